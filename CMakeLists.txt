@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(tracewind LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_package(PkgConfig)
+
+# Headers are included by their path from the root, so that an include shows which stage it reaches into.
+add_library(tracewind_options INTERFACE)
+target_include_directories(tracewind_options INTERFACE ${PROJECT_SOURCE_DIR})
+# Without fused multiply-adds a replay gives the same bits on every processor.
+target_compile_options(tracewind_options INTERFACE -Wall -Wextra -ffp-contract=off)
+
+# Builds the extension module tracewind.<stage>.<name> from the remaining arguments.
+function(tracewind_add_module stage name)
+  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${ARGN})
+  target_link_libraries(${name} PRIVATE tracewind_options)
+  install(TARGETS ${name} LIBRARY DESTINATION tracewind/${stage})
+endfunction()
+
+# Each part is left out where its library is missing; `tracewind doctor` says so.

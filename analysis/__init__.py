@@ -1,0 +1,1 @@
+"""SQL views and comparisons. It only reads runs."""

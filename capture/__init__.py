@@ -1,0 +1,1 @@
+"""Launches a program and leaves an OTF2 archive."""

@@ -1,0 +1,1 @@
+"""Turns an OTF2 archive into a run."""

@@ -1,0 +1,1 @@
+"""Workloads and small reference traces."""

@@ -1,0 +1,1 @@
+"""Machines as SimGrid XML: reading them, placing ranks on them, and routing."""

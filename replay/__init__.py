@@ -1,0 +1,1 @@
+"""Predicts a run on a platform: scenario, plan, native engine, results."""

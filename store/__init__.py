@@ -1,0 +1,1 @@
+"""The schema, runs on disk and the DuckDB session; also the base error and units."""

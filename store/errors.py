@@ -1,0 +1,26 @@
+"""The errors that users see. Each message names the cause, then the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TracewindError(Exception):
+    """Bad usage or input. The command line prints the message and exits with `exit_status`."""
+
+    exit_status = 2
+
+
+class ProgramFailedError(TracewindError):
+    """The captured program ended in failure."""
+
+    exit_status = 1
+
+
+class DeadlockError(TracewindError):
+    """A replay's ranks wait for one another for ever, so it has no time."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the choice nearest to `word`; empty if none is near."""
+    nearest = get_close_matches(word, list(choices), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""
