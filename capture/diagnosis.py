@@ -1,0 +1,36 @@
+"""What capture needs from the machine."""
+
+from collections.abc import Callable
+
+from ..store.errors import TracewindError
+from ..store.findings import Finding
+from .launcher import find_launcher
+from .toolchain import find_mpi_compiler, find_otf2, preprocess_mpi_header
+
+
+def diagnose() -> list[Finding]:
+    """Looks for each thing as a capture would, and starts no MPI job."""
+    return [
+        _finding("MPI compiler", "capture", _working_compiler),
+        _finding("MPI launcher", "capture -n", find_launcher),
+        _finding("OTF2 development files", "capture", _working_otf2),
+    ]
+
+
+def _finding(name: str, needed_for: str, look: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, needed_for, present=True, detail=look())
+    except TracewindError as error:
+        return Finding(name, needed_for, present=False, detail=str(error))
+
+
+def _working_compiler() -> str:
+    compiler = find_mpi_compiler()
+    preprocess_mpi_header(compiler)
+    return compiler
+
+
+def _working_otf2() -> str:
+    otf2 = find_otf2()
+    otf2.load()
+    return f"OTF2 {otf2.version}"

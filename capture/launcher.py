@@ -1,0 +1,144 @@
+"""The command and environment that start a program's ranks with the recorder in them."""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..store.errors import TracewindError
+from .processes import output_of
+
+_MPI_LAUNCHERS = ("mpirun", "mpiexec", "orterun")
+_OTHER_LAUNCHERS = ("srun", "aprun", "jsrun")
+# The loader splits LD_PRELOAD at spaces and colons, and expands dollar signs in it.
+_UNFIT_FOR_PRELOAD = re.compile(r"[\s:$]")
+
+# Settings rather than flags, so that the user's own settings of the same names win.
+_OPEN_MPI_ON_THIS_MACHINE = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader,tcp",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]
+    environment: Mapping[str, str]
+
+
+def find_launcher() -> str:
+    """The path of the MPI launcher: MPIEXEC, or else `mpirun` or `mpiexec`."""
+    names = [chosen] if (chosen := os.environ.get("MPIEXEC")) else ["mpirun", "mpiexec"]
+    for name in names:
+        if path := shutil.which(name):
+            return str(Path(path).absolute())
+    raise TracewindError(
+        f"The MPI launcher '{names[0]}' was not found. On Debian: apt-get install openmpi-bin. "
+        "Elsewhere, load your MPI's module, or set MPIEXEC to its launcher."
+    )
+
+
+def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
+    """`command` on `ranks` ranks of this machine; without `ranks`, `command` as it is."""
+    if not command:
+        raise TracewindError("There is no program to capture. Give its command after '--'.")
+    program = _find_program(command[0], cwd)
+    if ranks is None:
+        return Launch(tuple(command), dict(os.environ))
+    if ranks < 1:
+        raise TracewindError(f"The number of ranks must be at least 1, not {ranks}.")
+    if _tool_name(command[0]) in _MPI_LAUNCHERS + _OTHER_LAUNCHERS:
+        raise TracewindError(
+            f"With a number of ranks, Tracewind starts the launcher itself. Leave out either -n or '{command[0]}'."
+        )
+    if ":" in command:
+        raise TracewindError(
+            "To the launcher a lone ':' begins another program. Leave out -n, and give your own mpirun command."
+        )
+
+    launcher = find_launcher()
+    if not _is_open_mpi(launcher):
+        return Launch((launcher, "-n", str(ranks), program, *command[1:]), dict(os.environ))
+    # Unbound, ranks keep to the cores that Tracewind was given, and their threads can spread over them.
+    flags = ("-n", str(ranks), "--host", f"localhost:{ranks}", "--oversubscribe", "--bind-to", "none")
+    crowded = ranks > len(os.sched_getaffinity(0))
+    settings = {**_OPEN_MPI_ON_THIS_MACHINE, "OMPI_MCA_mpi_yield_when_idle": str(int(crowded))}
+    return Launch((launcher, *flags, program, *command[1:]), {**settings, **os.environ})
+
+
+@contextlib.contextmanager
+def preloaded(launch: Launch, library: Path, settings: Mapping[str, str]) -> Iterator[Launch]:
+    """`launch` with `library` and its `settings` in every process, on other nodes too."""
+    with _fit_for_preload(library) as path:
+        added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), str(path))}
+        # AddressSanitizer otherwise refuses to run behind a preloaded library.
+        added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
+        yield _forwarding(Launch(launch.command, {**launch.environment, **added}), list(added))
+
+
+def _find_program(name: str, cwd: Path) -> str:
+    if os.sep not in name:
+        if found := shutil.which(name):
+            return str(Path(found).absolute())
+        hint = (
+            f"Write ./{name} for the file here."
+            if (cwd / name).is_file()
+            else "Check its name, or give its path."
+        )
+        raise TracewindError(f"The program '{name}' was not found on PATH. {hint}")
+    path = (cwd / name).absolute()
+    if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, this never raises
+        raise TracewindError(f"The program '{name}' is not a file. Check its path.")
+    if not os.access(path, os.X_OK):
+        raise TracewindError(f"The program '{name}' is not executable. Compile it, or use chmod +x.")
+    return str(path)
+
+
+def _tool_name(path: str) -> str:
+    return Path(path).name.partition(".")[0]  # Debian also has mpirun.openmpi and mpiexec.mpich
+
+
+def _is_open_mpi(launcher: str) -> bool:
+    return re.search("Open MPI|OpenRTE", output_of([launcher, "--version"]) or "") is not None
+
+
+def _joined(*values: str | None) -> str:
+    return ":".join(filter(None, values))
+
+
+def _forwarding(launch: Launch, names: list[str]) -> Launch:
+    """Slurm and MPICH send the whole environment to other nodes; Open MPI sends only what it is asked to."""
+    launcher, *arguments = launch.command
+    if _tool_name(launcher) not in _MPI_LAUNCHERS or not _is_open_mpi(launcher):
+        return launch
+    # Open MPI has two ways to ask, and refuses a mixture.
+    setting = "OMPI_MCA_mca_base_env_list"
+    if listed := launch.environment.get(setting):
+        return Launch(launch.command, {**launch.environment, setting: ";".join([listed, *names])})
+    if "mca_base_env_list" in arguments:
+        return launch
+    exports = [word for name in names for word in ("-x", name)]
+    command = [launcher, *exports]
+    for argument in arguments:
+        command += [argument, *exports] if argument == ":" else [argument]
+    return Launch(tuple(command), launch.environment)
+
+
+@contextlib.contextmanager
+def _fit_for_preload(library: Path) -> Iterator[Path]:
+    if not _UNFIT_FOR_PRELOAD.search(str(library)):
+        yield library
+        return
+    parent = "/tmp" if _UNFIT_FOR_PRELOAD.search(tempfile.gettempdir()) else None
+    with tempfile.TemporaryDirectory(prefix="tracewind-", dir=parent) as folder:
+        link = Path(folder, library.name)
+        link.symlink_to(library)
+        yield link

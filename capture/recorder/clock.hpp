@@ -1,0 +1,56 @@
+// Wall time, a thread's CPU time, and the part of their difference that the thread slept.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+
+namespace tracewind::recorder {
+
+inline std::int64_t read_ns(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return (time.tv_sec * std::int64_t{1'000'000'000}) + time.tv_nsec;
+}
+
+inline std::int64_t wall_ns() { return read_ns(CLOCK_MONOTONIC); }
+
+struct Reading {
+  std::int64_t wall_ns = 0;
+  std::int64_t cpu_ns = 0;
+  std::int64_t asleep_ns = 0;
+};
+
+// The CPU clock of the thread that uses it. CPU time is read on the side nearest to the program's own code,
+// so that as little as possible of the recorder's work counts as computation.
+class CpuClock {
+ public:
+  CpuClock() = default;
+  CpuClock(const CpuClock&) = delete;
+  CpuClock& operator=(const CpuClock&) = delete;
+  ~CpuClock();
+
+  // Ends a stretch of the program's own code, and says how long it slept.
+  Reading end_computation();
+  // Ends a stretch inside MPI, where sleeping is only a way to wait.
+  Reading end_call();
+
+ private:
+  // Totals since the thread began. Off its core, a thread is either queued for one or asleep.
+  struct Absence {
+    std::int64_t off_core_ns = 0;
+    std::int64_t queued_ns = 0;
+    std::int64_t sleeps = 0;
+    std::int64_t preemptions = 0;
+  };
+
+  bool was_off_core(const Reading& reading) const;
+  std::int64_t take_asleep_ns();
+  Absence read_absence() const;
+  std::int64_t read_queued_ns() const;
+
+  Absence explained_;
+  int schedstat_ = -1;
+  bool started_ = false;
+};
+
+}  // namespace tracewind::recorder

@@ -1,0 +1,61 @@
+// One process's part of a recording: a folder with its journal and an OTF2 event file for each thread.
+// Ids are local to the part. The parts become one archive after the run, so nothing here needs MPI.
+#pragma once
+
+#include <otf2/otf2.h>
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "capture/recorder/journal.hpp"
+
+namespace tracewind::recorder {
+
+// Under Auto both clocks are read, until MPI_Init shows how crowded the nodes are.
+enum class Clock : std::uint8_t { Auto, Wall, Cpu };
+
+class Part {
+ public:
+  // Starts the part on first use, so that a process that never calls MPI leaves nothing behind.
+  // It is never destroyed, because programs call MPI from their exit handlers.
+  static Part& get() {
+    static Part& part = *new Part;
+    return part;
+  }
+
+  bool recording() const { return recording_.load(std::memory_order_relaxed); }
+  void stop() { recording_ = false; }
+
+  Clock clock() const { return clock_.load(std::memory_order_relaxed); }
+  void set_clock(Clock clock) { clock_ = clock; }
+
+  OTF2_Archive* archive() const { return archive_; }
+
+  void note(const Entry& entry);
+  OTF2_RegionRef define_region(Entry definition);
+  // Notes, once, something that the user should hear about. `archive/journal.py` has the wording.
+  void warn(std::string_view code);
+  // Gives up recording. The program runs on, and the capture reports the reason when it has ended.
+  void fail(std::string_view reason);
+  void check(OTF2_ErrorCode result) {
+    if (result != OTF2_SUCCESS) fail(OTF2_Error_GetDescription(result));
+  }
+
+ private:
+  Part();
+  void open_archive(const std::string& folder);
+
+  Journal journal_;
+  OTF2_Archive* archive_ = nullptr;
+  std::atomic<bool> recording_ = false;
+  std::atomic<Clock> clock_ = Clock::Auto;
+  std::atomic<OTF2_RegionRef> regions_ = 0;
+  std::mutex warnings_mutex_;
+  std::set<std::string_view> warnings_;
+};
+
+}  // namespace tracewind::recorder

@@ -1,0 +1,112 @@
+"""Records a command: checks the request, runs it under the recorder and assembles the archive."""
+
+import contextlib
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..store.errors import TracewindError, suggest
+from . import processes
+from .archive import ARCHIVE_FILES, assemble
+from .archive.journal import read_journals
+from .build import recorder_library
+from .launcher import plan_launch, preloaded
+from .outcome import remarks, whole_job
+from .toolchain import find_otf2
+
+_BACKENDS = ("auto", "builtin", "scorep")
+_CLOCKS = ("auto", "wall", "cpu")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """An OTF2 archive, and how it was made. `backend` and `clock` are the ones used, never `auto`."""
+
+    anchor: Path
+    backend: str
+    clock: str
+    command: tuple[str, ...]
+
+
+def record(
+    command: Sequence[str],
+    directory: Path,
+    *,
+    ranks: int | None = None,
+    backend: str = "auto",
+    clock: str = "auto",
+    notify: Callable[[str], None] = lambda line: None,
+    stdout: processes.Stream = None,
+    cwd: Path | None = None,
+) -> Recording:
+    """Runs `command` and leaves its trace in `directory`, which must be new or empty.
+
+    With `ranks`, the launcher is started here, on this machine. Without, `command` brings its own, if any.
+    `notify` gets lines of progress, and warnings, which begin with "Warning:".
+    """
+    _check_choice("back end", backend, _BACKENDS)
+    _check_choice("clock", clock, _CLOCKS)
+    if backend == "scorep":
+        raise TracewindError(
+            "Only the built-in recorder is available. Use --backend builtin, or run Score-P yourself "
+            "and give its archive to 'tracewind convert'."
+        )
+    if cwd is not None and not cwd.is_dir():
+        raise TracewindError(f"The working directory {cwd} does not exist.")
+    launch = plan_launch(command, ranks, cwd or Path.cwd())
+
+    with _claimed(directory) as parts:
+        otf2 = find_otf2()
+        libotf2 = otf2.load()
+        settings = {"TRACEWIND_PARTS": str(parts), "TRACEWIND_CLOCK": clock}
+        with preloaded(launch, recorder_library(otf2, notify), settings) as launch:
+            status = processes.run(launch.command, environment=launch.environment, cwd=cwd, stdout=stdout)
+        job = whole_job(command[0], status, read_journals(parts))
+        anchor = assemble(job, directory, libotf2)
+        for remark in remarks(job, clock):
+            notify(remark)
+    return Recording(anchor, "builtin", job[0].clock, tuple(command))
+
+
+def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise TracewindError(
+            f"Unknown {what} '{value}': use one of {', '.join(choices)}.{suggest(value, choices)}"
+        )
+
+
+@contextlib.contextmanager
+def _claimed(directory: Path) -> Iterator[Path]:
+    """Yields a folder in `directory` for the processes' parts. On failure, removes all that the capture made."""
+    parts = directory.absolute() / "parts"
+    try:
+        made = [folder for folder in parts.parents if not folder.exists()]
+        directory.mkdir(parents=True, exist_ok=True)
+        if any(directory.iterdir()):
+            raise FileExistsError
+        parts.mkdir()  # only one of two captures into the same folder gets past this
+    except FileExistsError:
+        raise TracewindError(f"{directory} exists and is not an empty folder. Choose another.") from None
+    except OSError as error:
+        raise TracewindError(
+            f"Cannot write to {directory}: {error.strerror}. Choose another folder."
+        ) from error
+
+    try:
+        yield parts
+    except BaseException:
+        for name in (*ARCHIVE_FILES, parts.name):
+            _remove(directory / name)
+        with contextlib.suppress(OSError):  # the program may have put its own files here
+            for folder in made:
+                folder.rmdir()
+        raise
+    _remove(parts)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
