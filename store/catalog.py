@@ -1,0 +1,132 @@
+"""The store: a folder of runs, each of which appears whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from .errors import TracewindError, suggest
+from .manifest import MANIFEST_FILE, Manifest
+from .run import Run, table_file
+from .schema import TABLES
+from .writer import write_table
+
+MAX_NAME_BYTES = 200
+
+
+def check_run_name(name: str) -> None:
+    if not name.strip() or not name.isprintable():
+        fault = "it is blank or holds a control character"
+    elif "/" in name or "\\" in name:
+        fault = "a slash would lead out of the store"
+    elif name.startswith((".", "-")):
+        fault = f"it starts with '{name[0]}'"
+    elif len(name.encode()) > MAX_NAME_BYTES:
+        fault = f"it is longer than {MAX_NAME_BYTES} bytes"
+    else:
+        return
+    raise TracewindError(f"{name!r} cannot name a run: {fault}. Choose a plain name, such as melt-8.")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A run being written. Nobody sees it until `publish`."""
+
+    directory: Path
+    destination: Path
+
+    def publish(self, manifest: Manifest) -> Run:
+        for table in TABLES:
+            if not table_file(self.directory, table).exists():
+                write_table(self.directory, table, [])
+        manifest.write(self.directory)
+        try:
+            self.directory.rename(self.destination)
+        except OSError:
+            _refuse_if_taken(self.destination)
+            raise
+        return Run(self.destination, manifest)
+
+
+def _refuse_if_taken(destination: Path) -> None:
+    if os.path.lexists(destination):
+        raise TracewindError(
+            f"The name '{destination.name}' is already taken in {destination.parent}. "
+            "Choose another with --name, or remove that run with `tracewind runs rm`."
+        )
+
+
+class Store:
+    """The runs in `directory`: by default $TRACEWIND_STORE, else ./tracewind-runs. It need not exist yet."""
+
+    def __init__(self, directory: str | os.PathLike[str] | None = None) -> None:
+        self.directory = Path(directory or os.environ.get("TRACEWIND_STORE") or "tracewind-runs").absolute()
+        if self.directory.exists() and not self.directory.is_dir():
+            raise TracewindError(f"The store {self.directory} is not a folder. Name another with --store.")
+
+    def names(self) -> list[str]:
+        if not self.directory.exists():
+            return []
+        return sorted(
+            entry.name
+            for entry in self.directory.iterdir()
+            if not entry.name.startswith(".") and (entry / MANIFEST_FILE).exists()
+        )
+
+    def runs(self) -> list[Run]:
+        return [Run(self.directory / name, Manifest.read(self.directory / name)) for name in self.names()]
+
+    def open(self, name: str) -> Run:
+        directory = self._directory_of(name)
+        return Run(directory, Manifest.read(directory))
+
+    def remove(self, name: str) -> None:
+        # Renamed first, so that an interrupted removal leaves no half of a run.
+        doomed = self._directory_of(name).rename(self._hidden_path("removed"))
+        if doomed.is_symlink():
+            doomed.unlink()
+        else:
+            shutil.rmtree(doomed)
+
+    def check_free(self, name: str) -> None:
+        check_run_name(name)
+        _refuse_if_taken(self.directory / name)
+
+    def free_name(self, wish: str) -> str:
+        """`wish` made fit to name a run, with a number after it if it is taken."""
+        stem = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in wish)
+        stem = stem.lstrip(".- ").encode()[: MAX_NAME_BYTES - 10].decode(errors="ignore") or "run"
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        return next(name for name in names if not os.path.lexists(self.directory / name))
+
+    @contextmanager
+    def draft(self, name: str) -> Iterator[Draft]:
+        """A hidden folder to write the run `name` in. It is deleted unless it was published."""
+        self.check_free(name)
+        directory = self._hidden_path("draft")
+        try:
+            directory.mkdir(parents=True)
+        except OSError as error:
+            raise TracewindError(
+                f"Cannot write in the store {self.directory}: {error.strerror}. Name another with --store."
+            ) from error
+        try:
+            yield Draft(directory, self.directory / name)
+        finally:
+            shutil.rmtree(directory, ignore_errors=True)
+
+    def _hidden_path(self, purpose: str) -> Path:
+        return self.directory / f".{purpose}-{uuid.uuid4().hex}"
+
+    def _directory_of(self, name: str) -> Path:
+        check_run_name(name)
+        if not (self.directory / name / MANIFEST_FILE).exists():
+            raise TracewindError(
+                f"There is no run '{name}' in {self.directory}.{suggest(name, self.names())} "
+                "`tracewind runs` lists the runs."
+            )
+        return self.directory / name

@@ -1,0 +1,29 @@
+"""The Python side of the border with native code, which takes and gives tables as columns of numbers."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Columns = dict[str, NDArray[Any]]
+
+NONE = -1  # how native code writes a null; `kNone` in none.hpp
+
+
+def to_arrow(columns: Columns, nullable: Collection[str] = ()) -> pa.Table:
+    """The columns as a table, without a copy. In those named in `nullable`, NONE becomes null."""
+    return pa.table(
+        {
+            name: pa.array(values, mask=values == NONE if name in nullable else None)
+            for name, values in columns.items()
+        }
+    )
+
+
+def to_columns(table: pa.Table) -> Columns:
+    return {
+        name: np.ascontiguousarray((column.fill_null(NONE) if column.null_count else column).to_numpy())
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }

@@ -1,0 +1,56 @@
+"""A run's manifest: its format version, headline figures and provenance."""
+
+import json
+import uuid
+from dataclasses import asdict, dataclass, field, fields
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from .errors import TracewindError
+from .schema import FORMAT_VERSION
+
+MANIFEST_FILE = "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    kind: Literal["recorded", "replayed", "synthetic"]
+    ranks: int
+    clock: str
+    complete: bool
+    duration_ns: int
+    elapsed_ns: int
+    events: int | None = None
+    detail: str = "full"
+    parent: str | None = None
+    platform: str | None = None
+    provenance: dict[str, Any] = field(default_factory=dict)
+    # A name can be freed and used again, so a replay knows its source by this.
+    identity: str = field(default_factory=lambda: uuid.uuid4().hex)
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
+    tracewind_version: str = field(default_factory=lambda: version("tracewind"))
+
+    def write(self, directory: Path) -> None:
+        text = json.dumps(asdict(self), indent=2, sort_keys=True)
+        (directory / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, directory: Path) -> "Manifest":
+        path = directory / MANIFEST_FILE
+        try:
+            content = json.loads(path.read_text(encoding="utf-8"))
+            if content["format_version"] > FORMAT_VERSION:
+                raise TracewindError(
+                    f"The run '{directory.name}' has format version {content['format_version']}, and this "
+                    f"Tracewind reads up to {FORMAT_VERSION}. Upgrade Tracewind to open it."
+                )
+            known = {each.name for each in fields(cls)}
+            return cls(**{key: value for key, value in content.items() if key in known})
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise TracewindError(
+                f"The manifest {path} cannot be read ({error}). "
+                "Restore it, or remove the run with `tracewind runs rm`."
+            ) from error

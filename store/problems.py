@@ -1,0 +1,16 @@
+"""Whatever was missing, repaired or assumed in making a run."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["info", "warning", "error"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A row of `problems`. An error means that part of the program is missing: the run is not complete."""
+
+    code: str
+    severity: Severity
+    count: int
+    message: str

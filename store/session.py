@@ -1,0 +1,67 @@
+"""DuckDB sessions over Parquet files. No database file holds data."""
+
+import glob
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from .run import table_file
+from .schema import TABLES
+from .writer import ROWS_PER_GROUP
+
+Session = duckdb.DuckDBPyConnection
+
+
+@contextmanager
+def open_session(*, spill_in: Path | None = None, memory_limit: str | None = None) -> Iterator[Session]:
+    """An empty session that never reaches for the network, and spills to a folder of its own."""
+    with tempfile.TemporaryDirectory(prefix="tracewind-", dir=spill_in) as spill:
+        settings: dict[str, str | bool | int | float | list[str]] = {
+            "temp_directory": spill,
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        if memory_limit:
+            settings["memory_limit"] = memory_limit
+        with duckdb.connect(config=settings) as session:
+            session.execute("SET enable_progress_bar = false")
+            try:
+                yield session
+            except RuntimeError as error:
+                # DuckDB turns Ctrl-C during a query into an error of its own.
+                if isinstance(error.__cause__, KeyboardInterrupt):
+                    raise KeyboardInterrupt from None
+                raise
+
+
+def sql_text(text: str) -> str:
+    """`text` as an SQL literal, for the statements that take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def parquet_scan(files: Sequence[Path], *, with_filename: bool = False) -> str:
+    """SQL that reads exactly these files, whatever characters their paths hold."""
+    patterns = ", ".join(sql_text(glob.escape(str(file))) for file in files)
+    return f"read_parquet([{patterns}], hive_partitioning = false, filename = {with_filename})"
+
+
+def view_tables(session: Session, directory: Path, tables: Sequence[str] = tuple(TABLES)) -> None:
+    """Shows the stored tables of one run as views of the same names."""
+    for table in tables:
+        session.execute(f"CREATE VIEW {table} AS FROM {parquet_scan([table_file(directory, table)])}")
+
+
+def stream(session: Session, sql: str) -> pa.RecordBatchReader:
+    return session.sql(sql).to_arrow_reader(ROWS_PER_GROUP)
+
+
+def fetch(session: Session, sql: str, parameters: object = None) -> pa.Table:
+    return session.sql(sql, params=parameters).to_arrow_table()
+
+
+def run_script(session: Session, script: Path) -> None:
+    session.execute(script.read_text(encoding="utf-8"))

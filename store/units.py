@@ -1,0 +1,83 @@
+"""Quantities with SimGrid's units, read from text and written for people."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from .errors import TracewindError
+
+_QUANTITY = re.compile(r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(\S*)\s*")
+_PREFIXES = (
+    {"": 1.0}
+    | {prefix: 1000.0**power for power, prefix in enumerate("kMGTPE", start=1)}
+    | {f"{prefix}i": 1024.0**power for power, prefix in enumerate("KMGTPE", start=1)}
+)
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A kind of quantity, with the worth of each of its units in the base unit."""
+
+    name: str
+    units: dict[str, float]
+    examples: str
+
+    def parse(self, text: str, *, unit_optional: bool = False) -> float:
+        """The finite, non-negative value of `text` in the base unit. Zero never needs a unit."""
+        match = _QUANTITY.fullmatch(text)
+        if not match:
+            raise self._refusal(text, "it is not a number with a unit")
+        number, unit = float(match[1]), match[2]
+        if unit and unit not in self.units:
+            raise self._refusal(text, f"the unit '{unit}' is unknown")
+        if not unit and number and not unit_optional:
+            raise self._refusal(text, "it has no unit")
+        value = number * self.units.get(unit, 1.0)
+        if value < 0 or math.isinf(value):
+            raise self._refusal(text, "it is negative" if value < 0 else "it is too large")
+        return value
+
+    def _refusal(self, text: str, reason: str) -> TracewindError:
+        return TracewindError(f"'{text}' is not a {self.name}: {reason}. Write it like {self.examples}.")
+
+
+def _bytes_and_bits(suffix: str) -> dict[str, float]:
+    return {
+        f"{prefix}{symbol}{suffix}": factor * size_bytes
+        for prefix, factor in _PREFIXES.items()
+        for symbol, size_bytes in (("B", 1.0), ("b", 0.125))
+    }
+
+
+BYTES = Dimension("size", _bytes_and_bits(""), "512B, 64KiB or 1MB")
+BYTES_PER_SECOND = Dimension("bandwidth", _bytes_and_bits("ps"), "25GBps or 100Gbps")
+SECONDS = Dimension(
+    "time",
+    {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "ps": 1e-12},
+    "100ns, 1.2us or 5ms",
+)
+
+
+def _in_best_unit(value: float, units: tuple[str, ...]) -> str:
+    for unit in units[:-1]:
+        if abs(value) < 999.95:
+            return f"{value:.4g} {unit}"
+        value /= 1000
+    return f"{value:.4g} {units[-1]}" if abs(value) < 9999.5 else f"{value:,.0f} {units[-1]}"
+
+
+def format_duration(duration_ns: float) -> str:
+    return _in_best_unit(duration_ns, ("ns", "us", "ms", "s")) if duration_ns else "0"
+
+
+def format_size(size_bytes: float) -> str:
+    return _in_best_unit(size_bytes, ("B", "kB", "MB", "GB", "TB", "PB"))
+
+
+def format_bandwidth(bytes_per_s: float) -> str:
+    return f"{format_size(bytes_per_s)}/s" if math.isfinite(bytes_per_s) else "unlimited"
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 rank', '1,024 ranks'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,56 @@
+"""Writes tables as Parquet, a batch at a time."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .problems import Problem
+from .run import table_file
+from .schema import TABLES
+
+ROWS_PER_GROUP = 122_880  # DuckDB's own row group, and so its unit of parallel work
+
+
+class TableWriter:
+    """Writes batches of one table of the schema to its file in `directory`."""
+
+    def __init__(self, directory: Path, table: str) -> None:
+        self._schema = TABLES[table]
+        # Times and ids mostly rise by small steps: delta coding nearly halves a run.
+        rising = [field.name for field in self._schema if pa.types.is_integer(field.type)]
+        self._file = pa.OSFile(str(table_file(directory, table)), "wb")
+        self._writer = pq.ParquetWriter(
+            self._file,
+            self._schema,
+            compression="zstd",
+            use_dictionary=[name for name in self._schema.names if name not in rising],
+            column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
+        )
+
+    def write(self, rows: pa.Table | pa.RecordBatch) -> None:
+        self._writer.write(rows.select(self._schema.names).cast(self._schema), row_group_size=ROWS_PER_GROUP)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._file:
+            self._writer.close()
+
+
+def write_table(directory: Path, table: str, rows: pa.Table | Iterable[pa.RecordBatch]) -> None:
+    with TableWriter(directory, table) as writer:
+        for batch in [rows] if isinstance(rows, pa.Table) else rows:
+            writer.write(batch)
+
+
+def write_problems(directory: Path, problems: Iterable[Problem]) -> None:
+    rows = [asdict(problem) for problem in problems]
+    write_table(directory, "problems", pa.Table.from_pylist(rows, TABLES["problems"]))
