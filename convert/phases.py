@@ -1,0 +1,63 @@
+"""Gives each call path its phase, and says to which path the computation that leads up to it belongs."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from ..store.schema import TABLES
+from .mpi_calls import activity_of
+
+# A path's phase is named by its innermost region of the strongest kind.
+_NAMING_STRENGTH = {"user": 2, "function": 1}
+
+
+@dataclass
+class _CallPath:
+    path: int
+    parent: int | None
+    name: str
+    kind: str
+    phase: str
+    activity: str
+    caller: str | None = None
+    file: str | None = None
+    line: int | None = None
+    lead_in: int | None = None
+    naming_strength: int = 0
+
+
+def build_paths(read_paths: list[dict[str, Any]]) -> pa.Table:
+    """The `paths` table, from the reader's paths, which come parents first."""
+    paths: list[_CallPath] = []
+    for read in read_paths:
+        paths.append(_classify(read, len(paths), None if read["parent"] is None else paths[read["parent"]]))
+    for path in list(paths):
+        if path.parent is not None and _owns_its_time(paths[path.parent]):
+            path.lead_in = path.parent
+        else:
+            path.lead_in = len(paths)
+            name = f"before {path.phase}"
+            paths.append(_CallPath(path.lead_in, path.parent, name, "before", phase=name, activity="compute"))
+    return pa.Table.from_pylist([asdict(path) for path in paths], TABLES["paths"])
+
+
+def _classify(read: dict[str, Any], number: int, parent: _CallPath | None) -> _CallPath:
+    path = _CallPath(
+        path=number,
+        phase=read["caller"] or read["name"],
+        activity="compute",
+        naming_strength=_NAMING_STRENGTH.get(read["kind"], 0),
+        **{field: read[field] for field in ("parent", "name", "kind", "caller", "file", "line")},
+    )
+    if parent and parent.naming_strength > path.naming_strength:
+        path.phase, path.naming_strength = parent.phase, parent.naming_strength
+    if parent and parent.activity != "compute":
+        path.activity = parent.activity
+    elif path.kind == "mpi":
+        path.activity = activity_of(path.name, has_records=read["calls_with_records"] > 0)
+    return path
+
+
+def _owns_its_time(path: _CallPath) -> bool:
+    return path.naming_strength > 0 or path.kind == "mpi"

@@ -1,0 +1,46 @@
+#include "convert/reader/call_stack.hpp"
+
+#include <algorithm>
+
+namespace tracewind::convert {
+
+void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now) {
+  const int32_t path = paths_.child(empty() ? kNone : top().path, region, caller);
+  end_stretch(path, true, now);
+  if (paths_[path].region->is_finalize) finalized_ = true;
+  calls_.push_back({region, position_++, path, now});
+}
+
+void CallStack::leave(const Instant& now) {
+  const Call call = top();
+  calls_.pop_back();
+  end_stretch(call.path, false, now);
+  CallPath& path = paths_[call.path];
+  if (path.region->is_init) stretches_.clear();
+  ++path.calls;
+  if (call.has_records) ++path.calls_with_records;
+  tables_.spans.add({call.span, position_++, location_, call.path, static_cast<int32_t>(calls_.size()),
+                     call.start.wall_ns, now.wall_ns, call.start.cpu_ns, now.cpu_ns});
+}
+
+void CallStack::write_stretches() {
+  for (const auto& [key, stretch] : stretches_) tables_.stretches.add(stretch);
+}
+
+bool CallStack::holds(OTF2_RegionRef region) const {
+  return std::any_of(calls_.rbegin(), calls_.rend(), [&](const Call& call) { return call.region == region; });
+}
+
+void CallStack::end_stretch(int32_t path, bool entering, const Instant& now) {
+  if (latest_.wall_ns != kNone && !finalized_) {
+    const auto side = static_cast<int8_t>(entering);
+    StretchRow& total =
+        stretches_.try_emplace((2 * int64_t{path}) + side, StretchRow{location_, path, side}).first->second;
+    total.wall_ns += now.wall_ns - latest_.wall_ns;
+    total.cpu_ns += now.cpu_ns - latest_.cpu_ns;
+    total.asleep_ns += now.asleep_ns;
+  }
+  latest_ = now;
+}
+
+}  // namespace tracewind::convert

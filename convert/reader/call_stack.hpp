@@ -1,0 +1,56 @@
+// Turns one location's Enter and Leave events into spans, and totals the stretches of time between them.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "convert/reader/call_paths.hpp"
+#include "convert/reader/rows.hpp"
+
+namespace tracewind::convert {
+
+struct Instant {
+  int64_t wall_ns = kNone;
+  int64_t cpu_ns = kNone;
+  int64_t asleep_ns = 0;  // since the location's last Enter or Leave
+};
+
+struct Call {
+  OTF2_RegionRef region;
+  int64_t span;
+  int32_t path;
+  Instant start;
+  bool has_records = false;
+};
+
+class CallStack {
+ public:
+  // `position` counts Enters and Leaves through all locations.
+  CallStack(int64_t location, CallPaths& paths, Tables& tables, int64_t& position)
+      : location_(location), paths_(paths), tables_(tables), position_(position) {}
+
+  void enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now);
+  void leave(const Instant& now);
+  void write_stretches();
+
+  bool empty() const { return calls_.empty(); }
+  Call& top() { return calls_.back(); }
+  bool holds(OTF2_RegionRef region) const;
+  bool in_mpi_call() { return !empty() && paths_[top().path].region->is_mpi; }
+  const Instant& latest() const { return latest_; }
+
+ private:
+  void end_stretch(int32_t path, bool entering, const Instant& now);
+
+  int64_t location_;
+  CallPaths& paths_;
+  Tables& tables_;
+  int64_t& position_;
+  std::vector<Call> calls_;
+  Instant latest_;
+  std::unordered_map<int64_t, StretchRow> stretches_;
+  bool finalized_ = false;
+};
+
+}  // namespace tracewind::convert

@@ -1,0 +1,48 @@
+// What the reading of all locations shares.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "convert/reader/call_paths.hpp"
+#include "convert/reader/definitions.hpp"
+#include "convert/reader/operations.hpp"
+#include "convert/reader/rows.hpp"
+
+namespace tracewind::convert {
+
+struct Conversion {
+  Conversion(const Definitions& definitions, Tables& tables) : definitions(definitions), tables(tables) {}
+
+  int64_t to_ns(OTF2_TimeStamp ticks) const {
+    const auto since_first = static_cast<double>(std::max(ticks, first_ticks) - first_ticks);
+    return std::llround(since_first * ns_per_tick);
+  }
+
+  template <class Action>
+  void for_each_kind(Action action) {
+    action(sends);
+    action(receives);
+    action(collectives);
+  }
+
+  const Definitions& definitions;
+  Tables& tables;
+  CallPaths paths{definitions};
+  Operations<MessageRow> sends{tables.sends, DescribedBy::kStart};
+  Operations<MessageRow> receives{tables.receives, DescribedBy::kCompletion};
+  Operations<CollectiveRow> collectives{tables.collectives, DescribedBy::kCompletion};
+
+  double ns_per_tick = 1e9 / static_cast<double>(definitions.ticks_per_second);
+  OTF2_TimeStamp first_ticks = UINT64_MAX;
+  int64_t last_ns = 0;
+  int64_t position = 0;
+  uint64_t events = 0;
+  std::map<std::string, int64_t, std::less<>> skipped_records;  // by the name of their type
+  std::map<std::string, int64_t> oddities;                      // by problem code
+};
+
+}  // namespace tracewind::convert

@@ -1,0 +1,103 @@
+// tracewind.convert._reader; _reader.pyi describes it.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+
+#include "convert/reader/events.hpp"
+#include "store/columns.hpp"
+
+namespace tracewind::convert {
+namespace {
+
+namespace nb = nanobind;
+
+// A trace's names are arbitrary bytes.
+nb::object text(const std::string& bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
+}
+
+nb::object text_or_none(const std::string& bytes) { return bytes.empty() ? nb::none() : text(bytes); }
+
+nb::object or_none(int64_t value) { return value == kNone ? nb::none() : nb::cast(value); }
+
+template <class Row>
+Batches<Row> batches_for(const nb::callable& on_batch, const char* table) {
+  return Batches<Row>([&on_batch, table](const std::vector<Row>& rows) {
+    const nb::gil_scoped_acquire python;
+    on_batch(table, to_columns(rows));
+  });
+}
+
+nb::dict describe(const Location& location) {
+  nb::dict row;
+  row["location"] = static_cast<int64_t>(location.id);
+  row["rank"] = or_none(location.rank);
+  row["thread"] = or_none(location.thread);
+  row["kind"] = location.kind;
+  row["name"] = text(location.name);
+  row["node"] = text_or_none(location.node);
+  return row;
+}
+
+nb::dict describe(const CallPath& path) {
+  const Region& source = path.caller == nullptr ? *path.region : *path.caller;
+  nb::dict row;
+  row["parent"] = or_none(path.parent);
+  row["name"] = text(path.region->name);
+  row["kind"] = path.region->kind;
+  row["caller"] = path.caller == nullptr ? nb::none() : text(path.caller->name);
+  row["file"] = source.is_mpi ? nb::none() : text_or_none(source.file);
+  row["line"] = source.line == 0 || source.line > INT32_MAX ? nb::none() : nb::cast(source.line);
+  row["calls"] = path.calls;
+  row["calls_with_records"] = path.calls_with_records;
+  return row;
+}
+
+template <class Item>
+nb::list describe_all(const std::vector<Item>& items) {
+  nb::list rows;
+  for (const Item& item : items) rows.append(describe(item));
+  return rows;
+}
+
+nb::dict read_archive(const std::filesystem::path& anchor, const nb::callable& on_batch) {
+  Archive archive(anchor);
+  const Definitions definitions = read_definitions(archive);
+  Tables tables{batches_for<SpanRow>(on_batch, "spans"),
+                batches_for<MessageRow>(on_batch, "sends"),
+                batches_for<MessageRow>(on_batch, "receives"),
+                batches_for<CollectiveRow>(on_batch, "collective_parts"),
+                batches_for<PeerBytesRow>(on_batch, "peer_bytes"),
+                batches_for<StretchRow>(on_batch, "stretches")};
+  Conversion conversion(definitions, tables);
+  {
+    const nb::gil_scoped_release python;
+    read_events(archive, conversion);
+  }
+  conversion.oddities["uncompleted_receive"] = conversion.receives.never_completed;
+  conversion.oddities["uncompleted_collective"] = conversion.collectives.never_completed;
+  conversion.for_each_kind(
+      [&](auto& operations) { conversion.oddities["unstarted_request"] += operations.never_started; });
+
+  nb::dict summary;
+  summary["creator"] = text(archive.creator());
+  summary["clock"] = archive.property("TRACEWIND::CLOCK") == "cpu" ? "cpu" : "wall";
+  summary["ranks"] = definitions.ranks;
+  summary["events"] = conversion.events;
+  summary["duration_ns"] = conversion.last_ns;
+  summary["locations"] = describe_all(definitions.locations);
+  summary["paths"] = describe_all(conversion.paths.all());
+  summary["skipped_records"] = conversion.skipped_records;
+  summary["oddities"] = conversion.oddities;
+  return summary;
+}
+
+}  // namespace
+}  // namespace tracewind::convert
+
+NB_MODULE(_reader, module) {
+  const nanobind::exception<tracewind::convert::DamagedArchive> damaged(module, "DamagedArchiveError");
+  module.attr("OTF2_VERSION") = OTF2_VERSION;
+  module.def("read_archive", tracewind::convert::read_archive);
+}

@@ -1,0 +1,174 @@
+// The rows that the reader gives to Python. A span is known by the position of its Enter in the whole run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "store/none.hpp"
+
+namespace tracewind::convert {
+
+struct SpanRow {
+  int64_t span, end_position, location;
+  int32_t path, depth;
+  int64_t start_ns, end_ns, cpu_start_ns, cpu_end_ns;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("span", &SpanRow::span);
+    visit("end_position", &SpanRow::end_position);
+    visit("location", &SpanRow::location);
+    visit("path", &SpanRow::path);
+    visit("depth", &SpanRow::depth);
+    visit("start_ns", &SpanRow::start_ns);
+    visit("end_ns", &SpanRow::end_ns);
+    visit("cpu_start_ns", &SpanRow::cpu_start_ns);
+    visit("cpu_end_ns", &SpanRow::cpu_end_ns);
+  }
+};
+
+// A send, a receive, or a rank's part in a collective: the call that starts it, and the one that completes
+// it.
+struct OperationRow {
+  int64_t order = kNone;  // in which operations of this kind were started
+  int32_t rank = kNone;
+  int64_t comm = kNone;
+  int64_t bytes = kNone;
+  int64_t span = kNone;
+  int32_t path = kNone;
+  int64_t start_ns = kNone;
+  int64_t done_location = kNone;
+  int64_t done_span = kNone;
+  int32_t done_path = kNone;
+  int64_t done_start_ns = kNone;
+  int64_t done_end_ns = kNone;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("order", &OperationRow::order);
+    visit("rank", &OperationRow::rank);
+    visit("comm", &OperationRow::comm);
+    visit("bytes", &OperationRow::bytes);
+    visit("span", &OperationRow::span);
+    visit("path", &OperationRow::path);
+    visit("start_ns", &OperationRow::start_ns);
+    visit("done_location", &OperationRow::done_location);
+    visit("done_span", &OperationRow::done_span);
+    visit("done_path", &OperationRow::done_path);
+    visit("done_start_ns", &OperationRow::done_start_ns);
+    visit("done_end_ns", &OperationRow::done_end_ns);
+  }
+};
+
+struct MessageRow : OperationRow {
+  int32_t peer = kNone;
+  int64_t tag = kNone;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    OperationRow::columns(visit);
+    visit("peer", &MessageRow::peer);
+    visit("tag", &MessageRow::tag);
+  }
+};
+
+// `bytes` is known only from our recorder. The two totals are Score-P's, which are not buffer sizes.
+struct CollectiveRow : OperationRow {
+  int32_t op = kNone;
+  int32_t comm_rank = kNone;
+  int32_t comm_size = kNone;
+  int32_t root = kNone;
+  int64_t sent_total = 0;
+  int64_t received_total = 0;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    OperationRow::columns(visit);
+    visit("op", &CollectiveRow::op);
+    visit("comm_rank", &CollectiveRow::comm_rank);
+    visit("comm_size", &CollectiveRow::comm_size);
+    visit("root", &CollectiveRow::root);
+    visit("sent_total", &CollectiveRow::sent_total);
+    visit("received_total", &CollectiveRow::received_total);
+  }
+};
+
+struct PeerBytesRow {
+  int64_t span;
+  int32_t peer_comm_rank;
+  int64_t bytes;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("span", &PeerBytesRow::span);
+    visit("peer_comm_rank", &PeerBytesRow::peer_comm_rank);
+    visit("bytes", &PeerBytesRow::bytes);
+  }
+};
+
+// A location's total, between MPI_Init and MPI_Finalize, of the stretches that end by entering `path`
+// (`entering` is 1) or by leaving it (0).
+struct StretchRow {
+  int64_t location = 0;
+  int32_t path = 0;
+  int8_t entering = 0;
+  int64_t wall_ns = 0;
+  int64_t cpu_ns = 0;
+  int64_t asleep_ns = 0;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("location", &StretchRow::location);
+    visit("path", &StretchRow::path);
+    visit("entering", &StretchRow::entering);
+    visit("wall_ns", &StretchRow::wall_ns);
+    visit("cpu_ns", &StretchRow::cpu_ns);
+    visit("asleep_ns", &StretchRow::asleep_ns);
+  }
+};
+
+// Hands rows on in batches, so that memory does not grow with the trace.
+template <class Row>
+class Batches {
+ public:
+  using Sink = std::function<void(const std::vector<Row>&)>;
+
+  explicit Batches(Sink sink) : sink_(std::move(sink)) {}
+
+  void add(const Row& row) {
+    rows_.push_back(row);
+    if (rows_.size() == kRowsPerBatch) flush();
+  }
+
+  void flush() {
+    sink_(rows_);
+    rows_.clear();
+  }
+
+ private:
+  static constexpr size_t kRowsPerBatch = 122'880;  // a row group of the store
+
+  Sink sink_;
+  std::vector<Row> rows_;
+};
+
+struct Tables {
+  Batches<SpanRow> spans;
+  Batches<MessageRow> sends;
+  Batches<MessageRow> receives;
+  Batches<CollectiveRow> collectives;
+  Batches<PeerBytesRow> peer_bytes;
+  Batches<StretchRow> stretches;
+
+  void flush() {
+    spans.flush();
+    sends.flush();
+    receives.flush();
+    collectives.flush();
+    peer_bytes.flush();
+    stretches.flush();
+  }
+};
+
+}  // namespace tracewind::convert

@@ -1,0 +1,94 @@
+"""Drives the native reader, and writes its batches to disk as they come."""
+
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from ..store.columns import Columns, to_arrow
+from ..store.errors import TracewindError
+from ..store.findings import Finding
+from ..store.native import NativePart
+from ..store.run import table_file
+from ..store.writer import TableWriter
+
+READER = NativePart(
+    "OTF2 reader", "tracewind.convert._reader", "convert", "OTF2 3.0 or later", "libopen-trace-format2-dev"
+)
+
+STORED_TABLES = ("spans", "peer_bytes")
+SCRATCH_TABLES = ("sends", "receives", "collective_parts", "stretches")
+
+_NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "root"}
+_BATCHES_IN_HAND = 4
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the reader knows of an archive beside its rows."""
+
+    creator: str
+    clock: str
+    ranks: int
+    events: int
+    duration_ns: int
+    locations: list[dict[str, Any]]
+    paths: list[dict[str, Any]]
+    skipped_records: dict[str, int]
+    oddities: dict[str, int]
+
+
+class _Spool:
+    """Writes batches on a second thread, while the reader goes on."""
+
+    def __init__(self, directory: Path, scratch: Path, files: ExitStack, thread: ThreadPoolExecutor) -> None:
+        self._scratch = scratch
+        self._files = files
+        self._thread = thread
+        self._writers = {table: files.enter_context(TableWriter(directory, table)) for table in STORED_TABLES}
+        self._backlog: deque[Future[None]] = deque()
+
+    def add(self, table: str, columns: Columns) -> None:
+        self._backlog.append(self._thread.submit(self._write, table, columns))
+        self.drain(keep=_BATCHES_IN_HAND)
+
+    def drain(self, keep: int = 0) -> None:
+        while len(self._backlog) > keep:
+            self._backlog.popleft().result()
+
+    def _write(self, table: str, columns: Columns) -> None:
+        rows = to_arrow(columns, _NULLABLE)
+        if table not in self._writers:
+            file = self._files.enter_context(table_file(self._scratch, table).open("wb"))
+            writer = pq.ParquetWriter(file, rows.schema, use_dictionary=False, write_statistics=False)
+            self._writers[table] = self._files.enter_context(writer)
+        self._writers[table].write(rows)
+
+
+def read_archive(anchor: Path, directory: Path, scratch: Path) -> Summary:
+    """Leaves the STORED_TABLES in `directory`, and the SCRATCH_TABLES in `scratch`."""
+    READER.require()
+    from . import _reader
+
+    with ExitStack() as files, ThreadPoolExecutor(max_workers=1) as thread:
+        spool = _Spool(directory, scratch, files, thread)
+        try:
+            summary = Summary(**_reader.read_archive(anchor, spool.add))
+        except _reader.DamagedArchiveError as error:
+            raise TracewindError(
+                f"The archive {anchor} cannot be read: {error}. Copy it again whole, or record it again."
+            ) from error
+        spool.drain()
+    return summary
+
+
+def diagnose() -> Finding:
+    if not READER.is_built():
+        return READER.missing()
+    from . import _reader
+
+    return Finding(READER.name, READER.needed_for, present=True, detail=f"OTF2 {_reader.OTF2_VERSION}")

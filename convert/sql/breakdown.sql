@@ -1,0 +1,71 @@
+-- When the partner of each completing call arrived, by Scalasca's definitions of the wait states.
+CREATE VIEW arrivals AS
+SELECT
+  recv_done_span AS span, recv_done_location AS location, recv_done_path AS path,
+  recv_done_start_ns AS start_ns, recv_ns AS end_ns, send_ns AS arrived_ns
+FROM matched
+UNION ALL
+SELECT send_done_span, send_done_location, send_done_path, send_done_start_ns, send_done_end_ns, post_ns
+FROM matched WHERE post_ns < send_done_end_ns
+UNION ALL
+SELECT
+  done_span, done_location, done_path, done_start_ns, done_end_ns,
+  CASE
+    WHEN op IN ('bcast', 'scatter', 'scatterv') THEN max(start_ns) FILTER (rank = root) OVER parts
+    WHEN op IN ('reduce', 'gather', 'gatherv') THEN if(rank = root, max(start_ns) OVER parts, NULL)
+    WHEN op IN ('scan', 'exscan') THEN max(start_ns) OVER (parts ORDER BY comm_rank)
+    ELSE max(start_ns) OVER parts
+  END
+FROM instances
+WINDOW parts AS (PARTITION BY instance);
+
+-- A call that completes several requests waits for the latest partner, not for each in turn. Tests never wait.
+CREATE VIEW waiting AS
+SELECT location, path, sum(wait_ns) AS wait_ns
+FROM (
+  SELECT span, location, path, max(least(arrived_ns, end_ns) - start_ns) AS wait_ns
+  FROM arrivals
+  WHERE arrived_ns > start_ns AND path NOT IN (SELECT path FROM paths WHERE name ILIKE 'MPI_Test%')
+  GROUP BY ALL
+)
+GROUP BY ALL;
+
+CREATE TABLE milestones AS
+SELECT location, path, name = 'MPI_Finalize' AS is_finalize, start_ns, end_ns
+FROM spans JOIN paths USING (path)
+WHERE kind = 'mpi' AND name IN ('MPI_Init', 'MPI_Init_thread', 'MPI_Finalize');
+
+-- A worker thread that is in no region has nothing to do.
+CREATE VIEW path_times AS
+SELECT
+  location,
+  charged.path,
+  if(entering = 1 AND edge.parent IS NULL AND thread > 0, 'idle', charged.activity) AS activity,
+  sum(wall_ns) AS wall_ns,
+  -- The two clocks are read one after the other, so CPU time can come out a little above wall time.
+  least(sum(if(getvariable('clock') = 'cpu', cpu_ns, wall_ns)), sum(wall_ns)) AS work_ns,
+  sum(asleep_ns) AS asleep_ns
+FROM stretches
+JOIN locations USING (location)
+JOIN paths edge USING (path)
+JOIN paths charged ON charged.path = if(entering = 1, edge.lead_in, edge.path)
+WHERE thread IS NOT NULL
+GROUP BY ALL;
+
+CREATE VIEW breakdown AS
+WITH parts AS (
+  SELECT
+    location, path,
+    if(activity = 'compute', work_ns, 0) AS compute_ns,
+    if(activity = 'communication', least(coalesce(waiting.wait_ns, 0), wall_ns), 0) AS wait_ns,
+    if(activity = 'communication', greatest(wall_ns - coalesce(waiting.wait_ns, 0), 0), 0) AS transfer_ns,
+    if(activity = 'io', wall_ns, 0) AS overhead_ns,
+    CASE activity WHEN 'idle' THEN wall_ns WHEN 'compute' THEN wall_ns - work_ns ELSE 0 END AS idle_ns
+  FROM path_times LEFT JOIN waiting USING (location, path)
+  UNION ALL
+  SELECT location, path, 0, 0, 0, 0, max(start_ns) OVER () - start_ns FROM milestones WHERE is_finalize
+)
+SELECT location, path, sum(COLUMNS('_ns$'))::BIGINT, NULL::BIGINT AS congestion_ns, NULL::BIGINT AS hidden_ns
+FROM parts
+GROUP BY location, path
+ORDER BY location, path;

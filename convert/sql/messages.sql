@@ -1,0 +1,36 @@
+-- MPI delivers in order on each channel (sender, receiver, communicator, tag), so the nth send meets the nth
+-- receive that was posted. Timestamps from different ranks play no part: their clocks may disagree.
+CREATE TABLE matched AS
+WITH
+  numbered_sends AS (
+    SELECT *, row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn
+    FROM sends WHERE peer >= 0
+  ),
+  numbered_receives AS (
+    SELECT *, row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn
+    FROM receives WHERE peer >= 0
+  )
+SELECT
+  s."order" AS message,
+  coalesce(s.rank, r.peer) AS sender,
+  coalesce(s.peer, r.rank) AS receiver,
+  s.comm, s.tag, s.bytes, s.path,
+  s.start_ns AS send_ns,
+  s.span AS send_span,
+  s.done_span AS send_done_span,
+  s.done_location AS send_done_location,
+  s.done_path AS send_done_path,
+  s.done_start_ns AS send_done_start_ns,
+  s.done_end_ns AS send_done_end_ns,
+  r.start_ns AS post_ns,
+  r.span AS recv_span,
+  r.done_span AS recv_done_span,
+  r.done_location AS recv_done_location,
+  r.done_path AS recv_done_path,
+  r.done_start_ns AS recv_done_start_ns,
+  r.done_end_ns AS recv_ns
+FROM numbered_sends s
+FULL JOIN numbered_receives r
+  ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
+
+CREATE VIEW messages AS FROM matched WHERE message IS NOT NULL ORDER BY message;
