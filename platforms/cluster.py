@@ -1,0 +1,164 @@
+"""Reads a platform from SimGrid XML that holds one <cluster>."""
+
+import math
+from dataclasses import replace
+
+from ..store.errors import TracewindError, suggest
+from ..store.problems import Problem
+from ..store.units import BYTES_PER_SECOND, SECONDS, Dimension
+from .hosts import HostNames, read_radical
+from .machine import LinkClass, Platform, Sharing
+from .shapes import IDEAL, MAX_NODES, SHAPE_READERS, Shape
+from .xml_tree import Element, read_xml
+
+_SUPPORTED = 'Describe the machine as one <cluster> whose topology is "TORUS", "FAT_TREE" or "DRAGONFLY".'
+_CLUSTER_ATTRIBUTES = {
+    *("id", "prefix", "suffix", "radical", "speed", "core", "router_id", "topology", "topo_parameters"),
+    *("bw", "lat", "sharing_policy", "bb_bw", "bb_lat", "bb_sharing_policy"),
+    *("limiter_link", "loopback_bw", "loopback_lat"),
+}
+_NO_LIMITER = LinkClass("limiter", math.inf, 0, Sharing.SHARED)
+
+
+def read_platform(name: str, xml: bytes, file_name: str) -> Platform:
+    root = read_xml(xml, file_name)
+    cluster = _only_cluster(root)
+    topology = _own_properties(cluster).get("tracewind/topology")
+    with cluster.blamed():
+        _check_attributes(cluster)
+        platform = (
+            _read_ideal(name, xml, cluster) if topology == "ideal" else _read_cluster(name, xml, cluster)
+        )
+    return replace(platform, problems=tuple(_unapplied_settings(root)))
+
+
+def _only_cluster(root: Element) -> Element:
+    if root.tag != "platform":
+        raise TracewindError(
+            f"{root.place}: the root is <{root.tag}>, not SimGrid's <platform>. {_SUPPORTED}"
+        )
+    clusters = [element for element in root.walk() if element.tag == "cluster"]
+    if not clusters:
+        raise TracewindError(f"{root.place}: the platform holds no <cluster>. {_SUPPORTED}")
+    for element in root.walk():
+        if element.tag not in ("platform", "zone", "AS", "config", "prop") and element is not clusters[0]:
+            raise TracewindError(
+                f"{element.place}: <{element.tag}> beside a cluster is not supported. {_SUPPORTED}"
+            )
+    return clusters[0]
+
+
+def _own_properties(cluster: Element) -> dict[str, str]:
+    properties = {}
+    for child in cluster.children:
+        with child.blamed():
+            key, value = child.required("id"), child.required("value")
+            if key.startswith("tracewind/") and (key, value) != ("tracewind/topology", "ideal"):
+                raise TracewindError(f'the property {key}="{value}" is unknown. Remove it.')
+        properties[key] = value
+    return properties
+
+
+def _check_attributes(cluster: Element) -> None:
+    for attribute in cluster.attributes:
+        if attribute not in _CLUSTER_ATTRIBUTES:
+            hint = suggest(attribute, _CLUSTER_ATTRIBUTES) or " Remove it."
+            raise TracewindError(f"<cluster> has no attribute '{attribute}'.{hint}")
+
+
+def _read_ideal(name: str, xml: bytes, cluster: Element) -> Platform:
+    unlimited = LinkClass("ideal", math.inf, 0, Sharing.FATPIPE)
+    hosts = HostNames(cluster.required("prefix"), (range(MAX_NODES),), cluster.attributes.get("suffix", ""))
+    return Platform(
+        name, xml, IDEAL, hosts, 1, (unlimited,), replace(unlimited, name="loopback"), _NO_LIMITER
+    )
+
+
+def _read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
+    radical = read_radical(cluster.required("radical"))
+    hosts = HostNames(cluster.required("prefix"), radical, cluster.attributes.get("suffix", ""))
+    shape = _read_shape(cluster, len(hosts))
+    bytes_per_s = _bandwidth(cluster, "bw")
+    latency_s = _quantity(cluster, "lat", SECONDS)
+    sharing = _read_sharing(cluster)
+    has_loopback = bool(cluster.attributes.get("loopback_bw"))
+    limiter_bytes_per_s = _optional(cluster, "limiter_link", BYTES_PER_SECOND)
+    return Platform(
+        name,
+        xml,
+        shape,
+        hosts,
+        cores_per_node=_read_cores(cluster),
+        network=tuple(
+            LinkClass(link_class, bytes_per_s, latency_s, sharing, cables)
+            for link_class, cables in shape.link_classes.items()
+        ),
+        loopback=LinkClass(
+            "loopback",
+            _bandwidth(cluster, "loopback_bw") if has_loopback else bytes_per_s,
+            _optional(cluster, "loopback_lat", SECONDS),
+            Sharing.FATPIPE,
+        ),
+        limiter=replace(_NO_LIMITER, cable_bytes_per_s=limiter_bytes_per_s or math.inf),
+        loopback_is_assumed=not has_loopback,
+    )
+
+
+def _read_shape(cluster: Element, named_nodes: int) -> Shape:
+    topology = cluster.attributes.get("topology", "FLAT")
+    if topology not in SHAPE_READERS:
+        hint = suggest(topology.upper(), SHAPE_READERS)
+        raise TracewindError(f"the topology '{topology}' is not supported.{hint} {_SUPPORTED}")
+    shape = SHAPE_READERS[topology](cluster.required("topo_parameters"))
+    if shape.nodes > MAX_NODES:
+        raise TracewindError(f"the {shape.description} has over {MAX_NODES:,} nodes. Describe a smaller one.")
+    if shape.nodes != named_nodes:
+        raise TracewindError(
+            f"the {shape.description} has {shape.nodes:,} nodes, but the radical names {named_nodes:,}. "
+            f'Write radical="0-{shape.nodes - 1}", or change topo_parameters.'
+        )
+    return shape
+
+
+def _read_sharing(cluster: Element) -> Sharing:
+    policy = cluster.attributes.get("sharing_policy", "SPLITDUPLEX").replace("FULLDUPLEX", "SPLITDUPLEX")
+    if policy not in Sharing.__members__:
+        raise TracewindError(f'sharing_policy="{policy}" is unknown. Use {", ".join(Sharing.__members__)}.')
+    return Sharing[policy]
+
+
+def _read_cores(cluster: Element) -> int:
+    cores = cluster.attributes.get("core", "1").strip()
+    if not (cores.isascii() and cores.isdigit() and len(cores) < 10 and int(cores) > 0):
+        raise TracewindError(f'core="{cores}" is not a count of cores. Write a whole number from 1.')
+    return int(cores)
+
+
+def _quantity(cluster: Element, attribute: str, dimension: Dimension) -> float:
+    text = cluster.required(attribute)
+    try:
+        return dimension.parse(text, unit_optional=True)
+    except TracewindError as error:
+        raise TracewindError(f"in {attribute}, {error}") from error
+
+
+def _optional(cluster: Element, attribute: str, dimension: Dimension) -> float:
+    return _quantity(cluster, attribute, dimension) if cluster.attributes.get(attribute) else 0
+
+
+def _bandwidth(cluster: Element, attribute: str) -> float:
+    bytes_per_s = _quantity(cluster, attribute, BYTES_PER_SECOND)
+    if bytes_per_s == 0:
+        raise TracewindError(f"{attribute} is zero, so nothing could be sent. Write a bandwidth like 25GBps.")
+    return bytes_per_s
+
+
+def _unapplied_settings(root: Element) -> list[Problem]:
+    keys = [
+        setting.attributes.get("id", "")
+        for config in root.walk()
+        if config.tag == "config"
+        for setting in config.children
+    ]
+    message = f"The platform's <config> is not applied: {', '.join(keys)}. Use --set for what matters in it."
+    return [Problem("unapplied_config", "warning", len(keys), message)] if keys else []

@@ -1,0 +1,50 @@
+"""The names of a cluster's nodes: a prefix, a number from the `radical`, and a suffix."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..store.errors import TracewindError
+
+
+@dataclass(frozen=True)
+class HostNames:
+    prefix: str
+    radical: tuple[range, ...]
+    suffix: str
+
+    def __len__(self) -> int:
+        return sum(map(len, self.radical))
+
+    def name_of(self, node: int) -> str:
+        for numbers in self.radical:
+            if node < len(numbers):
+                return f"{self.prefix}{numbers[node]}{self.suffix}"
+            node -= len(numbers)
+        raise IndexError(node)
+
+    def node_named(self, name: str) -> int | None:
+        match = re.fullmatch(f"{re.escape(self.prefix)}(0|[1-9][0-9]{{0,11}}){re.escape(self.suffix)}", name)
+        if not match:
+            return None
+        nodes_before = 0
+        for numbers in self.radical:
+            if int(match[1]) in numbers:
+                return nodes_before + numbers.index(int(match[1]))
+            nodes_before += len(numbers)
+        return None
+
+
+def read_radical(text: str) -> tuple[range, ...]:
+    ranges = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,12})\s*(?:-\s*([0-9]{1,12})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise TracewindError(
+                f'radical="{text}" is malformed. Write rising ranges, like "0-63" or "1-8,12".'
+            )
+        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+    ordered = sorted(ranges, key=lambda numbers: numbers.start)
+    if any(first.stop > second.start for first, second in pairwise(ordered)):
+        raise TracewindError(f'radical="{text}" names a node twice. Write ranges that do not overlap.')
+    return tuple(ranges)
