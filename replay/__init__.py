@@ -1,1 +1,7 @@
 """Predicts a run on a platform: scenario, plan, native engine, results."""
+
+from .child import ENGINE, diagnose
+from .prediction import Prediction, check_replayable
+from .scenario import Scenario
+
+__all__ = ["ENGINE", "Prediction", "Scenario", "check_replayable", "diagnose"]

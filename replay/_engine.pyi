@@ -1,0 +1,21 @@
+from collections.abc import Sequence
+from typing import Any
+
+from ..store.columns import Columns
+
+SIMGRID_VERSION: str
+
+def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str, Columns]:
+    """Runs the tables of engine/plan.hpp to those of engine/results.hpp, once in a process.
+
+    Prints the share that is done to stdout as it goes.
+    """
+
+class MaxMinSolver:
+    """See engine/network/max_min.hpp."""
+
+    def add_link(self, capacity: float, /) -> None: ...
+    def add_flow(self, flow: int, links: Sequence[int], ceiling: float, /) -> None: ...
+    def remove_flow(self, flow: int, /) -> None: ...
+    def solve(self) -> list[int]: ...
+    def rate(self, flow: int, /) -> float: ...

@@ -1,0 +1,48 @@
+"""What a replay takes over from its source and its platform, and what it assumes itself."""
+
+import numpy as np
+
+from ..platforms import Placement, Platform
+from ..store.columns import Columns
+from ..store.problems import Problem
+from ..store.run import Run
+from .plan import Plan
+
+# These concern the recording's own times, which a replay replaces.
+_LEFT_BEHIND = {"cpu_clock", "clock_violation"}
+
+
+def list_problems(
+    source: Run, platform: Platform, placement: Placement, plan: Plan, flows: Columns
+) -> list[Problem]:
+    inherited = [problem for problem in source.problems() if problem.code not in _LEFT_BEHIND]
+    setups = plan.collectives.filter(plan.collectives["op"].to_numpy(zero_copy_only=False) == "setup")
+    own = [
+        Problem(
+            "free_setup",
+            "info",
+            len(np.unique(setups["instance"])),
+            "Making a communicator waits for all its members, but is otherwise free in a replay.",
+        ),
+        Problem(
+            "recorded_timing",
+            "warning",
+            sum(lane.thread != 0 for lane in plan.timeline.lanes),
+            "Worker threads and device streams keep their recorded timing. What they wait for in one another "
+            "is not modelled, and the main thread's waits for them count as computation.",
+        ),
+        Problem(
+            "assumed_loopback",
+            "warning",
+            int((flows["hops"] == 0).sum()) if platform.loopback_is_assumed else 0,
+            f"{platform.name} gives no loopback_bw, so messages inside a node run at one link's bandwidth. "
+            "Add loopback_bw and loopback_lat to its <cluster>.",
+        ),
+        Problem(
+            "assumed_cores",
+            "info",
+            int(placement.most_on_a_node > platform.cores_per_node),
+            "Some nodes hold more ranks than the platform gives them cores. Each rank still gets a core.",
+        ),
+    ]
+    return [*inherited, *platform.problems, *(problem for problem in own if problem.count)]

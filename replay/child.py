@@ -1,0 +1,74 @@
+"""Runs the engine in a child process. SimGrid starts only once in a process, and aborts it on any fault."""
+
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..store.columns import Columns
+from ..store.errors import TracewindError
+from ..store.findings import Finding
+from ..store.native import NativePart
+from .exchange import PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
+
+ENGINE = NativePart(
+    "replay engine", "tracewind.replay._engine", "replay", "SimGrid 3.32 or later", "libsimgrid-dev"
+)
+
+
+def simulate(
+    plan: dict[str, Columns], settings: dict[str, Any], scratch: Path, on_progress: Callable[[float], None]
+) -> dict[str, Columns]:
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        directory = Path(name)
+        write_tables(directory / PLAN, plan)
+        (directory / SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
+        _run_worker(directory, on_progress)
+        if (directory / REFUSAL).exists():
+            raise TracewindError((directory / REFUSAL).read_text(encoding="utf-8"))
+        return read_tables(directory / RESULTS)
+
+
+def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> None:
+    command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(directory)]
+    log = directory / "stderr"
+    # In a process group of its own, Ctrl-C reaches the worker only through us, and SimGrid prints nothing.
+    with (
+        log.open("wb") as stderr,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, process_group=0
+        ) as worker,
+    ):
+        try:
+            for line in worker.stdout or ():
+                on_progress(float(line))
+            status = worker.wait()
+        finally:
+            worker.kill()
+            worker.wait()
+    if status != 0:
+        raise _failure(status, log.read_text(errors="replace").strip().splitlines())
+
+
+def _failure(status: int, log: list[str]) -> TracewindError:
+    if status == -signal.SIGKILL or any("MemoryError" in line or "bad_alloc" in line for line in log):
+        return TracewindError(
+            "The replay ran out of memory, or was killed. Free memory, or record a shorter run."
+        )
+    # SimGrid states the cause first and Python last; the rest is a backtrace.
+    cause = log[0 if status < 0 else -1] if log else f"status {status}"
+    return TracewindError(f"The replay engine failed: {cause}. `tracewind doctor` checks the installation.")
+
+
+def diagnose() -> Finding:
+    if not ENGINE.is_built():
+        return ENGINE.missing()
+    try:
+        from ._engine import SIMGRID_VERSION
+    except ImportError:
+        return ENGINE.missing()
+    return Finding(ENGINE.name, ENGINE.needed_for, present=True, detail=f"SimGrid {SIMGRID_VERSION}")

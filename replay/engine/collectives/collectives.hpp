@@ -1,0 +1,61 @@
+// Runs collectives as point-to-point transfers. A part advances on its own, so its rank may compute
+// meanwhile.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "replay/engine/collectives/schedule.hpp"
+#include "replay/engine/driver.hpp"
+#include "replay/engine/plan.hpp"
+
+namespace tracewind::replay {
+
+class Collectives {
+ public:
+  Collectives(const Plan& plan, Driver& driver);
+
+  void start(int64_t part) { parts_[part].start(); }
+  Request& request(int64_t part) { return parts_[part].request; }
+
+ private:
+  class PartRun final : public Waiter {
+   public:
+    PartRun(Collectives& collectives, int64_t index) : collectives_(collectives), index_(index) {}
+
+    void start();
+    void resume() override;
+
+    Request request;
+
+   private:
+    void meet();
+    void post(const Exchange& exchange);
+    const Part& part() const { return collectives_.plan_.parts[index_]; }
+    const Collective& collective() const { return collectives_.plan_.collectives[part().collective]; }
+
+    Collectives& collectives_;
+    int64_t index_;
+    std::vector<Exchange> exchanges_;
+    size_t next_exchange_ = 0;
+  };
+
+  std::vector<Exchange> exchanges_of(int64_t part) const;
+  int64_t pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const;
+  Transfer& pair_up(int64_t from_part, int64_t to_part, const Exchange& exchange);
+
+  const Plan& plan_;
+  Driver& driver_;
+  std::vector<PartRun> parts_;
+  std::vector<int64_t> bytes_before_part_;
+  std::deque<Transfer> transfers_;
+  // Transfers with one side posted, by their two parts and whether that side is the send; the oldest first.
+  std::multimap<std::tuple<int64_t, int64_t, bool>, Transfer*> half_posted_;
+  std::unordered_map<int64_t, int32_t> arrivals_;  // at a set-up, by collective
+};
+
+}  // namespace tracewind::replay

@@ -1,0 +1,114 @@
+#include <vector>
+
+#include "replay/engine/collectives/algorithms.hpp"
+
+namespace tracewind::replay {
+namespace {
+
+// Recursive algorithms need a power of two. The first ranks pair up, and the odd one of each pair sits out.
+class Fold {
+ public:
+  explicit Fold(Schedule& schedule)
+      : size(floor_power_of_two(schedule.size)),
+        schedule_(schedule),
+        pairs_(schedule.size - size),
+        is_paired_(schedule.rank < 2 * pairs_) {}
+
+  bool sits_out() const { return is_paired_ && schedule_.rank % 2 == 1; }
+  int64_t rank() const { return is_paired_ ? schedule_.rank / 2 : schedule_.rank - pairs_; }
+  int64_t unfolded(int64_t rank) const { return rank < pairs_ ? 2 * rank : rank + pairs_; }
+  int64_t peer_at(int64_t bit) const { return unfolded(rank() ^ bit); }
+
+  void hand_in(int64_t bytes) { pass(sits_out(), bytes); }
+  void hand_back(int64_t bytes) { pass(!sits_out(), bytes); }
+
+  const int64_t size;
+
+ private:
+  void pass(bool is_sender, int64_t bytes) {
+    if (!is_paired_) return;
+    if (is_sender) {
+      schedule_.send_step(schedule_.rank ^ 1, bytes);
+    } else {
+      schedule_.receive_step(schedule_.rank ^ 1, bytes);
+    }
+  }
+
+  Schedule& schedule_;
+  int64_t pairs_;
+  bool is_paired_;
+};
+
+struct Halving {
+  int64_t bit, kept_bytes, given_bytes;
+};
+
+// Halves the vector while the distance doubles. Returns the halvings, the last one first.
+std::vector<Halving> reduce_and_scatter(Schedule& schedule, const Fold& fold, int64_t bytes) {
+  std::vector<Halving> halvings;
+  for (int64_t bit = 1; bit < fold.size; bit *= 2) {
+    const int64_t kept_bytes = (fold.rank() & bit) == 0 ? bytes / 2 : bytes - (bytes / 2);
+    schedule.exchange_step(fold.peer_at(bit), bytes - kept_bytes, fold.peer_at(bit), kept_bytes);
+    halvings.insert(halvings.begin(), {bit, kept_bytes, bytes - kept_bytes});
+    bytes = kept_bytes;
+  }
+  return halvings;
+}
+
+}  // namespace
+
+void recursive_doubling_allreduce(Schedule& schedule, int64_t bytes) {
+  Fold fold(schedule);
+  fold.hand_in(bytes);
+  for (int64_t bit = 1; bit < fold.size && !fold.sits_out(); bit *= 2) {
+    schedule.exchange_step(fold.peer_at(bit), bytes, fold.peer_at(bit), bytes);
+  }
+  fold.hand_back(bytes);
+}
+
+void rabenseifner_allreduce(Schedule& schedule, int64_t bytes) {
+  Fold fold(schedule);
+  fold.hand_in(bytes);
+  if (!fold.sits_out()) {
+    for (const auto& [bit, kept_bytes, given_bytes] : reduce_and_scatter(schedule, fold, bytes)) {
+      schedule.exchange_step(fold.peer_at(bit), kept_bytes, fold.peer_at(bit), given_bytes);
+    }
+  }
+  fold.hand_back(bytes);
+}
+
+void rabenseifner_reduce(Schedule& schedule, int64_t bytes) {
+  Fold fold(schedule);
+  fold.hand_in(bytes);
+  if (fold.sits_out()) return;
+  for (const auto& [bit, kept_bytes, given_bytes] : reduce_and_scatter(schedule, fold, bytes)) {
+    if ((fold.rank() & bit) != 0) {
+      schedule.send_step(fold.peer_at(bit), kept_bytes);
+      return;
+    }
+    schedule.receive_step(fold.peer_at(bit), given_bytes);
+  }
+}
+
+void recursive_halving_reduce_scatter(Schedule& schedule, const Blocks& blocks) {
+  Fold fold(schedule);
+  const auto half_bytes = [&](int64_t rank, int64_t bit) {
+    const int64_t first = rank / bit * bit;
+    return blocks.offset_bytes(fold.unfolded(first + bit)) - blocks.offset_bytes(fold.unfolded(first));
+  };
+  fold.hand_in(blocks.total_bytes());
+  for (int64_t bit = fold.size / 2; bit > 0 && !fold.sits_out(); bit /= 2) {
+    schedule.exchange_step(fold.peer_at(bit), half_bytes(fold.rank() ^ bit, bit), fold.peer_at(bit),
+                           half_bytes(fold.rank(), bit));
+  }
+  fold.hand_back(blocks.bytes(schedule.rank | 1));
+}
+
+void recursive_doubling_scan(Schedule& schedule, int64_t bytes) {
+  for (int64_t bit = 1; bit < schedule.size; bit *= 2) {
+    const int64_t peer = schedule.rank ^ bit;
+    if (peer < schedule.size) schedule.exchange_step(peer, bytes, peer, bytes);
+  }
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "replay/engine/collectives/algorithms.hpp"
+
+namespace tracewind::replay {
+namespace {
+
+// In a binomial tree a rank's parent lies this far below it, and its children at each lower power of two
+// above.
+int64_t reach(const Schedule& schedule) {
+  return schedule.rank == 0 ? 2 * floor_power_of_two(schedule.size) : schedule.rank & -schedule.rank;
+}
+
+int64_t subtree_bytes(const Schedule& schedule, const SubtreeBytes& bytes, int64_t top, int64_t reach) {
+  return bytes(top, std::min(reach, schedule.size - top));
+}
+
+}  // namespace
+
+void binomial_down(Schedule& schedule, const SubtreeBytes& bytes) {
+  const int64_t rank = schedule.rank;
+  const int64_t up = reach(schedule);
+  if (rank > 0) schedule.receive_step(rank - up, subtree_bytes(schedule, bytes, rank, up));
+  for (int64_t distance = up / 2; distance > 0; distance /= 2) {
+    const int64_t child = rank + distance;
+    if (child < schedule.size) schedule.send_step(child, subtree_bytes(schedule, bytes, child, distance));
+  }
+}
+
+void binomial_up(Schedule& schedule, const SubtreeBytes& bytes) {
+  const int64_t rank = schedule.rank;
+  const int64_t up = reach(schedule);
+  for (int64_t distance = 1; distance < up && rank + distance < schedule.size; distance *= 2) {
+    schedule.receive_step(rank + distance, subtree_bytes(schedule, bytes, rank + distance, distance));
+  }
+  if (rank > 0) schedule.send_step(rank - up, subtree_bytes(schedule, bytes, rank, up));
+}
+
+void linear_scatter(Schedule& schedule, const Blocks& blocks) {
+  if (schedule.rank > 0) {
+    if (blocks.bytes(schedule.rank) > 0) schedule.receive(0, blocks.bytes(schedule.rank));
+  } else {
+    for (int64_t peer = 1; peer < schedule.size; ++peer) {
+      if (blocks.bytes(peer) > 0) schedule.send(peer, blocks.bytes(peer));
+    }
+  }
+  schedule.end_step();
+}
+
+void linear_gather(Schedule& schedule, const Blocks& blocks) {
+  linear_scatter(schedule, blocks);
+  for (Exchange& exchange : schedule.exchanges) exchange.is_send = !exchange.is_send;
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "replay/engine/transfer.hpp"
+
+namespace tracewind::replay {
+
+// Moves time and messages for the interpreter. No call here calls back before it has returned.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual double now_s() const = 0;
+  virtual void resume_at(double time_s, Waiter& waiter) = 0;
+
+  // An eager transfer flows once it is sent, any other once it is both sent and received.
+  // The driver calls its complete_send and complete_receive when MPI would complete them.
+  virtual void send(Transfer& transfer) = 0;
+  virtual void receive(Transfer& transfer) = 0;
+
+  // Returns when nothing more can happen.
+  virtual void run() = 0;
+};
+
+}  // namespace tracewind::replay

@@ -1,0 +1,78 @@
+// tracewind.replay._engine; _engine.pyi describes it.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "platforms/topology/border.hpp"
+#include "replay/engine/interpreter/interpreter.hpp"
+#include "replay/engine/network/max_min.hpp"
+#include "replay/engine/smpi/smpi_driver.hpp"
+#include "store/columns.hpp"
+
+namespace tracewind::replay {
+namespace {
+
+namespace nb = nanobind;
+
+Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
+  return {to_rows<Task>(tables["tasks"]),
+          to_rows<Op>(tables["ops"]),
+          to_rows<Message>(tables["messages"]),
+          to_rows<Collective>(tables["collectives"]),
+          to_rows<Part>(tables["parts"]),
+          to_rows<PairSize>(tables["pair_sizes"]),
+          nb::cast<std::vector<int64_t>>(settings["node_of_rank"]),
+          nb::cast<int64_t>(settings["eager_limit_bytes"])};
+}
+
+nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
+  std::vector<platforms::LinkRow> links;
+  links.reserve(fabric.links().size());
+  for (const platforms::Link& link : fabric.links()) links.emplace_back(link.hop);
+  nb::dict tables;
+  tables["ops"] = to_columns(results.ops);
+  tables["breakdown"] = to_columns(results.breakdown);
+  tables["flows"] = to_columns(results.flows);
+  tables["flow_links"] = to_columns(results.flow_links);
+  tables["links"] = to_columns(links);
+  tables["link_loads"] = to_columns(results.links);
+  tables["stuck"] = to_columns(results.stuck);
+  return tables;
+}
+
+// If nobody reads the progress any more, nobody wants the result.
+void print_progress(double share) {
+  if (dprintf(STDOUT_FILENO, "%.4f\n", share) < 0) std::_Exit(EXIT_FAILURE);
+}
+
+nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
+  const Plan plan = plan_from(tables, settings);
+  platforms::Fabric fabric = platforms::fabric_from(settings["fabric"]);
+  const Solver solver =
+      nb::cast<std::string>(settings["solver"]) == "fast" ? Solver::kFast : Solver::kSimgrid;
+  Results results;
+  Traffic traffic(fabric, plan.node_of_rank, results);
+  const std::unique_ptr<Driver> driver = make_smpi_driver(plan, traffic, solver);
+  Interpreter(plan, *driver, traffic, results, print_progress).run();
+  return tables_of(results, fabric);
+}
+
+void bind_solver(nb::module_& module) {
+  nb::class_<MaxMinSolver>(module, "MaxMinSolver")
+      .def(nb::init<>())
+      .def("add_link", &MaxMinSolver::add_link)
+      .def("add_flow", &MaxMinSolver::add_flow)
+      .def("remove_flow", &MaxMinSolver::remove_flow)
+      .def("solve", &MaxMinSolver::solve)
+      .def("rate", &MaxMinSolver::rate);
+}
+
+}  // namespace
+}  // namespace tracewind::replay
+
+NB_MODULE(_engine, module) {
+  module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
+  module.def("simulate", tracewind::replay::simulate);
+  tracewind::replay::bind_solver(module);
+}

@@ -1,0 +1,96 @@
+#include "replay/engine/network/flow_network.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "replay/engine/time.hpp"
+
+namespace tracewind::replay {
+
+void FlowNetwork::start(const platforms::Route& route, double bytes, double now_s,
+                        std::function<void()> on_end) {
+  const std::vector<platforms::Link>& links = fabric_.links();
+  while (solver_.link_count() < links.size())
+    solver_.add_link(links[solver_.link_count()].capacity.bytes_per_s);
+  const FlowId id = claim_id();
+  Flow& flow = flows_[id];
+  flow.shared_links.clear();
+  for (const platforms::LinkId link : route.links) {
+    if (links[link].capacity.sharing != platforms::Sharing::kFatPipe) flow.shared_links.push_back(link);
+  }
+  flow.ceiling_bytes_per_s = route.bytes_per_s;
+  flow.bytes_left = bytes;
+  flow.bytes_per_s = 0;
+  flow.is_draining = false;
+  flow.on_end = std::move(on_end);
+  schedule(id, now_s + route.latency_s);
+}
+
+double FlowNetwork::next_event_s(double now_s) {
+  for (const FlowId id : solver_.solve()) set_rate(id, solver_.rate(id), now_s);
+  drop_outdated_events();
+  return events_.empty() ? kNever : events_.front().time_s;
+}
+
+void FlowNetwork::advance(double now_s) {
+  while (!events_.empty() && events_.front().time_s <= now_s + kSimultaneousS) {
+    const Event event = pop_event();
+    if (is_outdated(event)) continue;
+    Flow& flow = flows_[event.flow];
+    if (flow.is_draining) {
+      solver_.remove_flow(event.flow);
+      free_ids_.push_back(event.flow);
+      std::exchange(flow.on_end, nullptr)();
+    } else {
+      flow.is_draining = true;
+      flow.updated_s = now_s;
+      solver_.add_flow(event.flow, flow.shared_links, flow.ceiling_bytes_per_s);
+    }
+  }
+}
+
+FlowNetwork::FlowId FlowNetwork::claim_id() {
+  if (free_ids_.empty()) {
+    flows_.emplace_back();
+    return static_cast<FlowId>(flows_.size() - 1);
+  }
+  const FlowId id = free_ids_.back();
+  free_ids_.pop_back();
+  return id;
+}
+
+void FlowNetwork::schedule(FlowId id, double time_s) {
+  flows_[id].event = ++event_count_;
+  events_.push_back({time_s, event_count_, id});
+  std::push_heap(events_.begin(), events_.end(), std::greater<>());
+}
+
+void FlowNetwork::set_rate(FlowId id, double bytes_per_s, double now_s) {
+  Flow& flow = flows_[id];
+  if (bytes_per_s == flow.bytes_per_s) return;
+  flow.bytes_left = std::max(0.0, flow.bytes_left - (flow.bytes_per_s * (now_s - flow.updated_s)));
+  flow.updated_s = now_s;
+  flow.bytes_per_s = bytes_per_s;
+  schedule(id, now_s + (flow.bytes_left / bytes_per_s));
+}
+
+// A change of rate leaves the flow's old event in the heap, which is cheaper than finding it.
+void FlowNetwork::drop_outdated_events() {
+  constexpr size_t kMostEventsPerFlow = 4;
+  if (events_.size() > kMostEventsPerFlow * flows_.size()) {
+    events_.erase(
+        std::remove_if(events_.begin(), events_.end(), [&](const Event& e) { return is_outdated(e); }),
+        events_.end());
+    std::make_heap(events_.begin(), events_.end(), std::greater<>());
+  }
+  while (!events_.empty() && is_outdated(events_.front())) pop_event();
+}
+
+FlowNetwork::Event FlowNetwork::pop_event() {
+  std::pop_heap(events_.begin(), events_.end(), std::greater<>());
+  const Event event = events_.back();
+  events_.pop_back();
+  return event;
+}
+
+}  // namespace tracewind::replay

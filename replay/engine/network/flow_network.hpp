@@ -1,0 +1,63 @@
+// The fast network: a flow waits out its route's latency, then drains at its max-min rate.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/max_min.hpp"
+
+namespace tracewind::replay {
+
+class FlowNetwork {
+ public:
+  explicit FlowNetwork(const platforms::Fabric& fabric) : fabric_(fabric) {}
+
+  void start(const platforms::Route& route, double bytes, double now_s, std::function<void()> on_end);
+
+  // Brings the rates up to date, and returns when the next flow starts to drain or ends.
+  double next_event_s(double now_s);
+
+  // Handles the events that are due.
+  void advance(double now_s);
+
+ private:
+  using FlowId = MaxMinSolver::FlowId;
+
+  struct Flow {
+    std::vector<platforms::LinkId> shared_links;
+    double ceiling_bytes_per_s = 0;
+    double bytes_left = 0;  // as of `updated_s`
+    double updated_s = 0;
+    double bytes_per_s = 0;
+    bool is_draining = false;
+    uint64_t event = 0;  // the only one of its events that still holds
+    std::function<void()> on_end;
+  };
+  struct Event {
+    double time_s;
+    uint64_t number;
+    FlowId flow;
+
+    bool operator>(const Event& other) const {
+      return time_s != other.time_s ? time_s > other.time_s : number > other.number;
+    }
+  };
+
+  FlowId claim_id();
+  void schedule(FlowId id, double time_s);
+  void set_rate(FlowId id, double bytes_per_s, double now_s);
+  void drop_outdated_events();
+  Event pop_event();
+  bool is_outdated(const Event& event) const { return flows_[event.flow].event != event.number; }
+
+  const platforms::Fabric& fabric_;
+  MaxMinSolver solver_;
+  std::vector<Flow> flows_;
+  std::vector<FlowId> free_ids_;
+  std::vector<Event> events_;  // a heap, the earliest on top
+  uint64_t event_count_ = 0;
+};
+
+}  // namespace tracewind::replay

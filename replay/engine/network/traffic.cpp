@@ -1,0 +1,68 @@
+#include "replay/engine/network/traffic.hpp"
+
+#include <algorithm>
+
+#include "replay/engine/time.hpp"
+
+namespace tracewind::replay {
+
+Flight Traffic::begin(Transfer& transfer, double now_s) {
+  Flight flight{static_cast<int64_t>(results_.flows.size()),
+                fabric_.route(node_of_rank_[transfer.sender], node_of_rank_[transfer.receiver])};
+  const platforms::Route& route = flight.route;
+  transfer.start_s = now_s;
+  transfer.ideal_end_s =
+      now_s + route.latency_s + (static_cast<double>(transfer.bytes + kEnvelopeBytes) / route.bytes_per_s);
+  results_.flows.push_back({transfer.message, transfer.sender, transfer.receiver, transfer.bytes,
+                            transfer.path, route.hops, to_ns(now_s)});
+  links_.resize(fabric_.links().size());
+  results_.links.resize(fabric_.links().size());
+  int32_t hop = 0;
+  for (const platforms::LinkId link : route.links) {
+    results_.flow_links.push_back({flight.flow, hop++, link});
+    results_.links[link].bytes += transfer.bytes;
+    ++results_.links[link].flows;
+    ++links_[link].flows;
+  }
+  ++flows_in_flight_;
+  count_flow(transfer.sender, +1, now_s);
+  count_flow(transfer.receiver, +1, now_s);
+  return flight;
+}
+
+void Traffic::end(Transfer& transfer, const Flight& flight, double now_s) {
+  transfer.end_s = now_s;
+  // A difference that is only rounding must not show as a nanosecond of congestion.
+  if (now_s - transfer.ideal_end_s < 10 * kSimultaneousS) transfer.ideal_end_s = now_s;
+  FlowRow& row = results_.flows[flight.flow];
+  row.end_ns = to_ns(now_s);
+  row.ideal_ns = to_ns(transfer.ideal_end_s) - row.start_ns;
+  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + flight.route.latency_s), row.end_ns);
+  for (const platforms::LinkId link : flight.route.links) release_link(link, drained_from_ns, row.end_ns);
+  --flows_in_flight_;
+  count_flow(transfer.sender, -1, now_s);
+  count_flow(transfer.receiver, -1, now_s);
+}
+
+double Traffic::communicating_s(int32_t rank, double now_s) const {
+  const RankLoad& load = ranks_[rank];
+  return load.total_s + (load.flows > 0 ? now_s - load.since_s : 0);
+}
+
+void Traffic::count_flow(int32_t rank, int change, double now_s) {
+  ranks_[rank] = {ranks_[rank].flows + change, now_s, communicating_s(rank, now_s)};
+}
+
+void Traffic::release_link(platforms::LinkId link, int64_t drained_from_ns, int64_t end_ns) {
+  auto& spells = links_[link].busy_spells_ns;
+  int64_t& busy_ns = results_.links[link].busy_ns;
+  for (; !spells.empty() && spells.back().second >= drained_from_ns; spells.pop_back()) {
+    busy_ns -= spells.back().second - spells.back().first;
+    drained_from_ns = std::min(drained_from_ns, spells.back().first);
+  }
+  busy_ns += end_ns - drained_from_ns;
+  spells.emplace_back(drained_from_ns, end_ns);
+  if (--links_[link].flows == 0) spells.clear();
+}
+
+}  // namespace tracewind::replay

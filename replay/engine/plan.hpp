@@ -1,0 +1,137 @@
+// What a replay executes. plan.py builds it, and numbers its enumerations alike.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tracewind::replay {
+
+enum class OpKind : int8_t {
+  kCompute,  // these three let `duration_ns` pass
+  kOverhead,
+  kIdle,
+  kBlock,  // until all that was awaited since the last block is complete
+  kSend,   // these start the message, or the part in a collective, that `subject` indexes
+  kReceive,
+  kCollective,
+  kAwaitSend,  // these name what the next block waits for
+  kAwaitReceive,
+  kAwaitCollective,
+};
+
+struct Op {
+  OpKind kind;
+  int32_t path;  // the call path that its time is charged to
+  int64_t subject;
+  double duration_ns;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("kind", &Op::kind);
+    visit("path", &Op::path);
+    visit("subject", &Op::subject);
+    visit("duration_ns", &Op::duration_ns);
+  }
+};
+
+// A list of operations that runs on one core. A plain MPI rank is one task.
+struct Task {
+  int32_t rank;
+  int64_t first_op, end_op;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("rank", &Task::rank);
+    visit("first_op", &Task::first_op);
+    visit("end_op", &Task::end_op);
+  }
+};
+
+struct Message {
+  int32_t sender, receiver, path;
+  int64_t bytes;
+  bool synchronous;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("sender", &Message::sender);
+    visit("receiver", &Message::receiver);
+    visit("path", &Message::path);
+    visit("bytes", &Message::bytes);
+    visit("synchronous", &Message::synchronous);
+  }
+};
+
+enum class CollectiveOp : int8_t {
+  kBarrier,
+  kBcast,
+  kGather,
+  kGatherv,
+  kScatter,
+  kScatterv,
+  kAllgather,
+  kAlltoall,
+  kAlltoallv,
+  kAllreduce,
+  kReduce,
+  kReduceScatter,
+  kScan,
+  kSetup,  // its members meet, and send nothing
+};
+
+// Its parts lie together in `Plan::parts`, in the order of its communicator.
+struct Collective {
+  CollectiveOp op;
+  int64_t first_part;
+  int32_t size;
+  int32_t root;  // counted among its parts
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("op", &Collective::op);
+    visit("first_part", &Collective::first_part);
+    visit("size", &Collective::size);
+    visit("root", &Collective::root);
+  }
+};
+
+struct Part {
+  int64_t collective;
+  int32_t rank, path;
+  int64_t bytes;
+  int64_t received_bytes;  // kNone, unless the sizes between pairs must be estimated from the totals
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("collective", &Part::collective);
+    visit("rank", &Part::rank);
+    visit("path", &Part::path);
+    visit("bytes", &Part::bytes);
+    visit("received_bytes", &Part::received_bytes);
+  }
+};
+
+// What one part of an Alltoallv sends to another. Sorted by both.
+struct PairSize {
+  int64_t from_part, to_part, bytes;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("from_part", &PairSize::from_part);
+    visit("to_part", &PairSize::to_part);
+    visit("bytes", &PairSize::bytes);
+  }
+};
+
+struct Plan {
+  std::vector<Task> tasks;
+  std::vector<Op> ops;
+  std::vector<Message> messages;
+  std::vector<Collective> collectives;
+  std::vector<Part> parts;
+  std::vector<PairSize> pair_sizes;
+  std::vector<int64_t> node_of_rank;
+  int64_t eager_limit_bytes = 0;  // smaller messages leave without waiting for their receive
+};
+
+}  // namespace tracewind::replay

@@ -1,0 +1,67 @@
+// Waiting for things to complete, and remembering what held them up.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace tracewind::replay {
+
+struct Transfer;
+
+// Why something completed when it did.
+struct Outcome {
+  double partners_arrived_s = 0;        // when the last rank that it depends on entered its call
+  const Transfer* last_flow = nullptr;  // the last to end of the flows that it depends on
+
+  void merge(const Outcome& other);
+};
+
+class Request;
+
+class Waiter {
+ public:
+  virtual ~Waiter() = default;
+
+  // Called when the last awaited request completes, or when a timer runs out.
+  virtual void resume() = 0;
+
+ protected:
+  void await(Request& request);
+  bool is_waiting() const { return pending_ > 0; }
+
+  Outcome outcome_;  // of all that was awaited
+
+ private:
+  friend class Request;
+
+  int64_t pending_ = 0;
+};
+
+class Request {
+ public:
+  bool is_complete() const { return outcome_.has_value(); }
+
+  void complete(const Outcome& outcome) {
+    outcome_ = outcome;
+    if (waiter_ == nullptr) return;
+    waiter_->outcome_.merge(outcome);
+    if (--waiter_->pending_ == 0) waiter_->resume();
+  }
+
+ private:
+  friend class Waiter;
+
+  std::optional<Outcome> outcome_;
+  Waiter* waiter_ = nullptr;
+};
+
+inline void Waiter::await(Request& request) {
+  if (request.outcome_) {
+    outcome_.merge(*request.outcome_);
+  } else {
+    request.waiter_ = this;
+    ++pending_;
+  }
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,172 @@
+// Each actor is its rank's progress engine: it makes the MPI calls that the interpreter asks for, and calls
+// MPI_Wait once a request's flow has ended. So it never blocks in MPI, and one rank can have many things
+// under way.
+//
+// Actors take turns, in the order of one queue of calls. SMPI's flows carry no tag, and this way the flow
+// that starts is always that of the call being made.
+#include "replay/engine/smpi/smpi_driver.hpp"
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "replay/engine/smpi/mpi_calls.hpp"
+#include "replay/engine/smpi/simulation.hpp"
+#include "replay/engine/smpi/wire.hpp"
+#include "replay/engine/timers.hpp"
+
+namespace tracewind::replay {
+namespace {
+
+class SmpiDriver final : public Driver {
+ public:
+  SmpiDriver(const Plan& plan, Traffic& traffic, Solver solver)
+      : traffic_(traffic),
+        mpi_(plan.node_of_rank.size()),
+        simulation_(std::min(plan.eager_limit_bytes, MpiCalls::kMostBytes + 1),
+                    [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
+        wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
+                                      : make_reference_wire(traffic.fabric())) {
+    compat::set_factors([this](compat::Action& flow) { return start_flow(flow); },
+                        [this] { return wire_->latency_factor(posting_->flight.route); });
+    compat::on_flow_end([this](compat::Action& flow) { end_flow(flow); });
+    simulation_.add_clockwork(
+        [this](double now_s) { return std::min(timers_.next_s(), wire_->next_event_s(now_s)); },
+        [this](double now_s) { advance(now_s); });
+    for (size_t rank = 0; rank < plan.node_of_rank.size(); ++rank)
+      turns_.push_back(compat::s4u::Semaphore::create(0));
+  }
+
+  double now_s() const override { return compat::s4u::Engine::get_clock(); }
+  void resume_at(double time_s, Waiter& waiter) override { timers_.set(time_s, waiter); }
+  void send(Transfer& transfer) override { calls_.push_back({Step::kSend, &envelope_of(transfer)}); }
+  void receive(Transfer& transfer) override { calls_.push_back({Step::kReceive, &envelope_of(transfer)}); }
+  void run() override {
+    simulation_.run(static_cast<int>(turns_.size()), [this](int rank) { serve(rank); });
+  }
+
+ private:
+  enum class Step : uint8_t { kSend, kReceive, kFinishSend, kFinishReceive };
+
+  struct Envelope {
+    Transfer* transfer = nullptr;
+    MpiCalls::Handles handles;
+    Flight flight;
+    bool has_arrived = false;
+    int open_sides = 2;
+  };
+  struct Call {
+    Step step;
+    Envelope* envelope;
+
+    int32_t rank() const {
+      return step == Step::kSend || step == Step::kFinishSend ? envelope->transfer->sender
+                                                              : envelope->transfer->receiver;
+    }
+  };
+
+  Envelope& envelope_of(Transfer& transfer) {
+    const auto [entry, is_new] = envelopes_.try_emplace(&transfer);
+    if (is_new) entry->second = {&transfer, mpi_.open(transfer), {}};
+    return entry->second;
+  }
+
+  void serve(int rank) {
+    for (turns_[rank]->acquire(); !is_over_; turns_[rank]->acquire()) {
+      while (!calls_.empty() && calls_.front().rank() == rank) {
+        const Call call = calls_.front();
+        calls_.pop_front();
+        make(call.step, *call.envelope);
+      }
+      is_turn_taken_ = false;
+      pass_turn();
+    }
+  }
+
+  void pass_turn() {
+    if (is_turn_taken_ || is_over_) return;
+    if (!calls_.empty()) {
+      is_turn_taken_ = true;
+      turns_[calls_.front().rank()]->release();
+    } else if (timers_.empty() && traffic_.flows_in_flight() == 0) {
+      is_over_ = true;
+      for (const auto& turn : turns_) turn->release();
+    }
+  }
+
+  void make(Step step, Envelope& envelope) {
+    posting_ = &envelope;
+    if (step == Step::kSend) mpi_.send(*envelope.transfer, envelope.handles);
+    if (step == Step::kReceive) mpi_.receive(*envelope.transfer, envelope.handles);
+    if (step == Step::kFinishSend || (step == Step::kSend && envelope.transfer->is_eager)) {
+      MpiCalls::wait(envelope.handles.send);
+      close_side(envelope).complete_send();
+    } else if (step == Step::kFinishReceive || (step == Step::kReceive && envelope.has_arrived)) {
+      MpiCalls::wait(envelope.handles.receive);
+      close_side(envelope).complete_receive();
+    }
+  }
+
+  Transfer& close_side(Envelope& envelope) {
+    Transfer& transfer = *envelope.transfer;
+    if (--envelope.open_sides == 0) {
+      mpi_.close(transfer, envelope.handles);
+      envelopes_.erase(&transfer);
+    }
+    return transfer;
+  }
+
+  void route_flow(compat::SimgridRoute& links, double& latency_s) {
+    posting_->flight = traffic_.begin(*posting_->transfer, now_s());
+    wire_->describe(posting_->flight.route, links, latency_s);
+  }
+
+  double start_flow(compat::Action& flow) {
+    in_flight_[&flow] = posting_;
+    return wire_->carry(posting_->flight.route,
+                        static_cast<double>(posting_->transfer->bytes + kEnvelopeBytes), flow);
+  }
+
+  void end_flow(compat::Action& flow) {
+    const auto entry = in_flight_.extract(&flow);
+    if (!entry) return;
+    Envelope& envelope = *entry.mapped();
+    envelope.has_arrived = true;
+    traffic_.end(*envelope.transfer, envelope.flight, now_s());
+    if (!envelope.transfer->is_eager) calls_.push_back({Step::kFinishSend, &envelope});
+    if (envelope.handles.receive != MPI_REQUEST_NULL) calls_.push_back({Step::kFinishReceive, &envelope});
+  }
+
+  // Comes last in each of SimGrid's steps, after its own network has ended its flows.
+  void advance(double now_s) {
+    wire_->advance(now_s);
+    timers_.fire(now_s);
+    pass_turn();
+  }
+
+  Traffic& traffic_;
+  MpiCalls mpi_;
+  Simulation simulation_;
+  std::unique_ptr<Wire> wire_;
+  Timers timers_;
+  std::deque<Call> calls_;
+  std::unordered_map<const Transfer*, Envelope> envelopes_;
+  std::unordered_map<const compat::Action*, Envelope*> in_flight_;
+  Envelope* posting_ = nullptr;
+  std::vector<compat::s4u::SemaphorePtr> turns_;
+  bool is_turn_taken_ = false;
+  bool is_over_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Solver solver) {
+  return std::make_unique<SmpiDriver>(plan, traffic, solver);
+}
+
+std::string simgrid_version() {
+  return std::to_string(SIMGRID_VERSION_MAJOR) + "." + std::to_string(SIMGRID_VERSION_MINOR);
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "replay/engine/driver.hpp"
+#include "replay/engine/network/traffic.hpp"
+#include "replay/engine/plan.hpp"
+
+namespace tracewind::replay {
+
+enum class Solver : uint8_t { kFast, kSimgrid };
+
+// A driver with an SMPI actor for each rank. SimGrid starts once in a process, and so does this.
+std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Solver solver);
+
+std::string simgrid_version();
+
+}  // namespace tracewind::replay

@@ -1,0 +1,49 @@
+// One message's way from its send to its receive, whether the program's own or one inside a collective.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "replay/engine/request.hpp"
+#include "store/none.hpp"
+
+namespace tracewind::replay {
+
+constexpr int64_t kEnvelopeBytes = 16;  // SMPI adds these to each message
+
+struct Transfer {
+  int64_t message = kNone;
+  int32_t sender = 0;
+  int32_t receiver = 0;
+  int32_t path = 0;
+  int64_t bytes = 0;
+  bool is_eager = false;
+
+  Request send;
+  Request receive;
+
+  Outcome origin;  // what its flow had to wait for before it could start
+  double start_s = 0;
+  double ideal_end_s = 0;  // had it been alone on its route
+  double end_s = 0;
+
+  void note_send(const Outcome& so_far) { origin.merge(so_far); }
+  void note_receive(const Outcome& so_far) {
+    if (!is_eager) origin.merge(so_far);
+  }
+
+  void complete_send() { send.complete(is_eager ? Outcome{} : delivery()); }
+  void complete_receive() { receive.complete(delivery()); }
+
+ private:
+  Outcome delivery() const { return {origin.partners_arrived_s, this}; }
+};
+
+inline void Outcome::merge(const Outcome& other) {
+  partners_arrived_s = std::max(partners_arrived_s, other.partners_arrived_s);
+  if (other.last_flow != nullptr && (last_flow == nullptr || other.last_flow->end_s > last_flow->end_s)) {
+    last_flow = other.last_flow;
+  }
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,100 @@
+"""One replay, from its checked inputs to its stored run."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from ..platforms import Platform, place_ranks
+from ..store.catalog import Draft
+from ..store.errors import TracewindError
+from ..store.manifest import Manifest
+from ..store.run import Run
+from ..store.writer import write_problems, write_table
+from .assumptions import list_problems
+from .child import ENGINE, diagnose, simulate
+from .deadlock import deadlock_error
+from .plan import Plan
+from .results import Results
+from .scenario import Scenario
+
+# Each actor's stack takes two of the 65,530 memory mappings that Linux allows a process.
+MOST_RANKS = 30_000
+
+
+def check_replayable(source: Run, *, allow_incomplete: bool) -> None:
+    ENGINE.require()
+    if not 0 < source.manifest.ranks <= MOST_RANKS:
+        raise TracewindError(
+            f"The run '{source.name}' has {source.manifest.ranks:,} ranks, and a replay holds from 1 to "
+            f"{MOST_RANKS:,}. Record it at another size."
+        )
+    if not (source.manifest.complete or allow_incomplete):
+        reasons = "".join(f"  {each.message}\n" for each in source.problems() if each.severity == "error")
+        raise TracewindError(
+            f"The run '{source.name}' is incomplete, so a replay would give a wrong time.\n{reasons}"
+            "--allow-incomplete replays what there is, and marks the result."
+        )
+
+
+class Prediction:
+    """Making one checks that the run fits the platform. `run` does the slow work."""
+
+    def __init__(self, source: Run, platform: Platform, scenario: Scenario) -> None:
+        self.source = source
+        self.platform = platform.with_links(scenario.bytes_per_s, scenario.latency_s)
+        self.scenario = scenario
+        self.placement = place_ranks(
+            platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
+        )
+
+    def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
+        plan = Plan(self.source, self.scenario)
+        if not plan.lanes:
+            raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
+        settings = {
+            "fabric": self.platform.describe_fabric(),
+            "node_of_rank": self.placement.nodes,
+            "eager_limit_bytes": self.scenario.eager_limit_bytes,
+            "solver": self.scenario.solver,
+        }
+        found = simulate(plan.tables, settings, draft.directory, on_progress)
+        if len(found["stuck"]["op"]):
+            raise deadlock_error(plan, found["stuck"], self.scenario)
+        results = Results(plan, found)
+        for table, rows in results.tables(self.platform):
+            write_table(draft.directory, table, rows)
+        write_table(draft.directory, "locations", self._placed_locations())
+        write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))
+        write_problems(
+            draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
+        )
+        (draft.directory / "platform.xml").write_bytes(self.platform.xml)
+        return draft.publish(self._manifest(results.elapsed_ns))
+
+    def _placed_locations(self) -> pa.Table:
+        locations = self.source.table("locations")
+        nodes = [
+            None if rank is None else self.platform.hosts.name_of(self.placement.nodes[rank])
+            for rank in locations["rank"].to_pylist()
+        ]
+        return locations.drop_columns("node").append_column("node", pa.array(nodes, pa.string()))
+
+    def _manifest(self, elapsed_ns: int) -> Manifest:
+        source = self.source.manifest
+        return Manifest(
+            kind="replayed",
+            parent=self.source.name,
+            platform=self.platform.name,
+            ranks=source.ranks,
+            clock=source.clock,
+            complete=source.complete,
+            duration_ns=elapsed_ns,
+            elapsed_ns=elapsed_ns,
+            provenance={
+                "source_identity": source.identity,
+                "machine": self.platform.shape.description,
+                "placement": str(self.placement),
+                "scenario": dict(self.scenario.settings),
+                "engine": diagnose().detail,
+            },
+        )

@@ -1,0 +1,121 @@
+"""Turns what the engine found into the tables of a run."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from ..platforms import Platform
+from ..store.columns import NONE, Columns, to_arrow, to_columns
+from .plan import OpKind, Plan
+from .timeline import Array
+
+
+class Results:
+    def __init__(self, plan: Plan, found: dict[str, Columns]) -> None:
+        self._plan = plan
+        self._found = found
+        self._time_ns = np.zeros(len(plan.timeline), np.int64)
+        is_edge = plan.tables["ops"]["kind"] <= OpKind.BLOCK
+        self._time_ns[plan.positions[is_edge]] = found["ops"]["end_ns"][is_edge]
+        self.elapsed_ns = int(self._time_ns.max(initial=0))
+        self._finish_together()
+        self._follow_main_threads()
+
+    def tables(self, platform: Platform) -> Iterator[tuple[str, pa.Table]]:
+        yield "paths", self._plan.timeline.paths
+        yield "spans", self._spans()
+        yield "messages", self._messages()
+        yield "collectives", self._collectives()
+        yield "breakdown", self._breakdown()
+        yield "flows", self._flows()
+        yield "flow_links", to_arrow(self._found["flow_links"])
+        yield "links", self._links(platform)
+
+    def _finish_together(self) -> None:
+        """Ranks that are done early stay in MPI_Finalize until the last one arrives."""
+        for lane in self._plan.lanes:
+            self._time_ns[lane.finishes : lane.end] = self.elapsed_ns
+
+    def _follow_main_threads(self) -> None:
+        """Threads and streams that do not communicate keep their place beside their rank's main thread."""
+        wall_ns = self._plan.timeline.wall_ns
+        mains = {lane.rank: slice(lane.first, lane.end) for lane in self._plan.lanes if lane.thread == 0}
+        for lane in set(self._plan.timeline.lanes) - set(self._plan.lanes):
+            own, main = slice(lane.first, lane.end), mains.get(lane.rank, next(iter(mains.values())))
+            self._time_ns[own] = np.interp(wall_ns[own], wall_ns[main], self._time_ns[main]).round()
+
+    def _entry_ns(self, spans: Array) -> Array:
+        return np.where(spans == NONE, NONE, self._time_ns[spans])
+
+    def _exit_ns(self, spans: Array) -> Array:
+        return np.where(spans == NONE, NONE, self._time_ns[self._plan.timeline.span_end[spans]])
+
+    def _spans(self) -> pa.Table:
+        spans = self._plan.timeline.spans
+        unknown = np.full(len(spans["span"]), NONE)
+        times = {"start_ns": self._entry_ns(spans["span"]), "end_ns": self._exit_ns(spans["span"])}
+        return to_arrow(
+            spans | times | {"cpu_start_ns": unknown, "cpu_end_ns": unknown}, {"cpu_start_ns", "cpu_end_ns"}
+        )
+
+    def _messages(self) -> pa.Table:
+        calls = to_columns(self._plan.messages.select(["send_span", "recv_span", "recv_done_span"]))
+        return _retimed(
+            self._plan.messages,
+            send_ns=self._entry_ns(calls["send_span"]),
+            post_ns=self._entry_ns(calls["recv_span"]),
+            recv_ns=self._exit_ns(calls["recv_done_span"]),
+        )
+
+    def _collectives(self) -> pa.Table:
+        calls = to_columns(self._plan.collectives.select(["span", "done_span"]))
+        return _retimed(
+            self._plan.collectives,
+            start_ns=self._entry_ns(calls["span"]),
+            end_ns=self._exit_ns(calls["done_span"]),
+        )
+
+    def _breakdown(self) -> pa.Table:
+        lanes, timeline = self._plan.lanes, self._plan.timeline
+        charged = self._found["breakdown"]
+        last_timed = np.array([lane.finishes - 1 for lane in lanes])
+        finished_early = {
+            column: np.zeros(len(lanes), values.dtype) for column, values in charged.items()
+        } | {
+            "task": np.arange(len(lanes), dtype=np.int32),
+            "path": timeline.charged_path[timeline.span_end[last_timed]],
+            "idle_ns": self.elapsed_ns - self._time_ns[last_timed],
+        }
+        rows = {column: np.concatenate([charged[column], finished_early[column]]) for column in charged}
+        rows["location"] = np.array([lane.location for lane in lanes])[rows.pop("task")]
+        return to_arrow(rows).sort_by([("location", "ascending"), ("path", "ascending")])
+
+    def _flows(self) -> pa.Table:
+        flows = self._found["flows"]
+        # The engine knows a message by its row.
+        message_of_row = np.append(self._plan.messages["message"].to_numpy(), NONE)
+        numbered = {"flow": np.arange(len(flows["message"])), "message": message_of_row[flows["message"]]}
+        return to_arrow(flows | numbered, {"message"})
+
+    def _links(self, platform: Platform) -> pa.Table:
+        links = platform.name_links(self._found["links"])
+        bandwidths = [link.link_class.bytes_per_s for link in links]
+        return pa.table(
+            {
+                "link_id": np.arange(len(links)),
+                "link": [link.name for link in links],
+                "class": [link.link_class.name for link in links],
+                "source": [link.source for link in links],
+                "target": [link.target for link in links],
+                "bandwidth": [each if math.isfinite(each) else None for each in bandwidths],
+                "latency_ns": [link.link_class.latency_s * 1e9 for link in links],
+                **self._found["link_loads"],
+            }
+        )
+
+
+def _retimed(table: pa.Table, **times_ns: Array) -> pa.Table:
+    times = to_arrow(times_ns, nullable=times_ns)
+    return pa.table({name: (times if name in times_ns else table)[name] for name in table.column_names})

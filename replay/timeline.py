@@ -1,0 +1,77 @@
+"""A run's Enters and Leaves as arrays, indexed by position: the form in which a replay times them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..store.columns import Columns, to_columns
+from ..store.run import Run
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One location's stretch of the timeline. Positions from `resumes` up to `finishes` have a duration."""
+
+    location: int
+    rank: int | None
+    thread: int | None
+    first: int
+    end: int
+    resumes: int  # the one after MPI_Init returns
+    finishes: int  # the one after the entry to MPI_Finalize
+
+
+class Timeline:
+    def __init__(self, run: Run) -> None:
+        self.spans: Columns = to_columns(run.table("spans"))
+        self.paths: pa.Table = run.table("paths")
+        self.wall_ns = self._by_position(self.spans["start_ns"], self.spans["end_ns"])
+        self.work_ns = (
+            self._by_position(self.spans["cpu_start_ns"], self.spans["cpu_end_ns"])
+            if run.manifest.clock == "cpu"
+            else self.wall_ns
+        )
+        self.span_end = self._by_position(self.spans["end_position"], self.spans["end_position"])
+        self.is_outermost_enter = self._by_position(self.spans["depth"] == 0, np.False_)
+        # The time that leads up to an Enter or a Leave is charged to this path.
+        lead_in = to_columns(self.paths.select(["lead_in"]))["lead_in"]
+        self.charged_path = self._by_position(lead_in[self.spans["path"]], self.spans["path"])
+        self.lanes = self._find_lanes(run.table("locations"))
+
+    def __len__(self) -> int:
+        return len(self.wall_ns)
+
+    def paths_named(self, *names: str) -> Array:
+        """Whether each path, by its number, is one of these MPI calls."""
+        rows = zip(self.paths["name"].to_pylist(), self.paths["kind"].to_pylist(), strict=True)
+        return np.array([name in names and kind == "mpi" for name, kind in rows], dtype=bool)
+
+    def _by_position(self, at_enter: Array, at_leave: Array | np.generic) -> Array:
+        values = np.empty(2 * len(at_enter), at_enter.dtype)
+        values[self.spans["span"]] = at_enter
+        values[self.spans["end_position"]] = at_leave
+        return values
+
+    def _find_lanes(self, locations: pa.Table) -> list[Lane]:
+        location_at = self._by_position(self.spans["location"], self.spans["location"])
+        firsts = np.flatnonzero(np.diff(location_at, prepend=location_at[:1] - 1)).tolist()
+        after_init = self._positions_after("end_position", "MPI_Init", "MPI_Init_thread")
+        after_finalize = self._positions_after("span", "MPI_Finalize")
+        described = {row["location"]: row for row in locations.to_pylist()}
+        lanes = []
+        for first, end in zip(firsts, [*firsts[1:], len(self)], strict=False):
+            location = int(location_at[first])
+            rank, thread = described[location]["rank"], described[location]["thread"]
+            resumes, finishes = after_init.get(location, first + 1), after_finalize.get(location, end)
+            lanes.append(Lane(location, rank, thread, first, end, resumes, finishes))
+        return lanes
+
+    def _positions_after(self, edge: str, *names: str) -> dict[int, int]:
+        chosen = self.paths_named(*names)[self.spans["path"]]
+        positions = self.spans[edge][chosen] + 1
+        return dict(zip(self.spans["location"][chosen].tolist(), positions.tolist(), strict=True))
