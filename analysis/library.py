@@ -1,0 +1,52 @@
+"""The SQL views over a set of runs, and users' queries on them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from ..store.errors import TracewindError
+from ..store.run import Run
+from ..store.session import Session, open_session, run_script
+from ..store.stored_views import view_runs
+
+_SQL = Path(__file__).parent / "sql"
+# CREATE touches only the session's memory. All else could write a file, or load code.
+_HARMLESS = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE, duckdb.StatementType.MULTI}
+
+
+@contextmanager
+def open_library(runs: Sequence[Run]) -> Iterator[Session]:
+    with open_session() as session:
+        try:
+            view_runs(session, runs)
+            run_script(session, _SQL / "tables.sql")
+            yield session
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+            raise TracewindError(
+                f"A file cannot be read: {error}\nIf it is in a run, remove that with `tracewind runs rm`."
+            ) from error
+
+
+def run_query(runs: Sequence[Run], sql: str) -> pa.Table:
+    """The result of the last statement in `sql`."""
+    with open_library(runs) as session:
+        try:
+            _check_reads_only(session, sql)
+            return session.sql(sql).to_arrow_table()
+        except duckdb.Error as error:
+            views = session.sql("SELECT view_name FROM duckdb_views WHERE schema_name = 'main' ORDER BY 1")
+            names = ", ".join(name for (name,) in views.fetchall())
+            raise TracewindError(
+                f"The query failed. {str(error).strip()}\nThe views are {names}; DESCRIBE shows columns."
+            ) from error
+
+
+def _check_reads_only(session: Session, sql: str) -> None:
+    kinds = [statement.type for statement in session.extract_statements(sql)]
+    if not _HARMLESS.issuperset(kinds):
+        raise TracewindError("A query may only read. To save a result, use --format and redirect the output.")
+    if not kinds or kinds[-1] == duckdb.StatementType.CREATE:
+        raise TracewindError("The query asks for nothing. End it with a SELECT, such as: SELECT * FROM runs")

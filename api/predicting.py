@@ -1,0 +1,87 @@
+"""Replays, and comparisons of them."""
+
+from collections.abc import Sequence
+
+from ..analysis import Comparison, compare_runs
+from ..platforms import load_platform
+from ..replay import Prediction, Scenario, check_replayable
+from ..store.catalog import Store
+from ..store.errors import TracewindError
+from ..store.run import Run
+from .arguments import PathLike, Settings, StoreLike, store_at
+from .reporter import SILENT, Reporter
+
+
+def replay(
+    run: str,
+    platform: PathLike,
+    *,
+    name: str | None = None,
+    settings: Settings = None,
+    allow_incomplete: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
+) -> Run:
+    """Predicts `run` on `platform`, a shipped one's name or an XML file, under the scenario in `settings`."""
+    store = store_at(store)
+    [prediction] = _prepare(store, [run], [platform], settings, allow_incomplete)
+    return _predict(store, prediction, name, reporter)
+
+
+def compare(
+    runs: str | Sequence[str],
+    platforms: Sequence[PathLike] = (),
+    *,
+    settings: Settings = None,
+    allow_incomplete: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
+) -> Comparison:
+    """Replays each run on each platform, and compares the stored replays; with no platform, the runs."""
+    store = store_at(store)
+    runs = [runs] if isinstance(runs, str) else runs
+    if platforms:
+        predictions = _prepare(store, runs, platforms, settings, allow_incomplete)
+        return compare_runs([_predict(store, prediction, None, reporter) for prediction in predictions])
+    if settings:
+        raise TracewindError(
+            "Settings apply to a replay, and none is asked for. Add --platform, or drop --set."
+        )
+    return compare_runs([store.open(run) for run in runs])
+
+
+def _prepare(
+    store: Store,
+    runs: Sequence[str],
+    platforms: Sequence[PathLike],
+    settings: Settings,
+    allow_incomplete: bool,
+) -> list[Prediction]:
+    """Checks all inputs, so that no mistake comes to light only after slow work."""
+    scenario = Scenario.from_settings(settings or {})
+    machines = [load_platform(platform) for platform in platforms]
+    sources = [_source_of(store, store.open(run)) for run in runs]
+    for source in sources:
+        check_replayable(source, allow_incomplete=allow_incomplete)
+    return [Prediction(source, machine, scenario) for source in sources for machine in machines]
+
+
+def _source_of(store: Store, run: Run) -> Run:
+    """A replay's computation is already scaled, so to replay it again is to replay what it came from."""
+    parent = run.manifest.parent
+    if parent is None:
+        return run
+    if parent in store.names():
+        source = store.open(parent)
+        if source.manifest.identity == run.manifest.provenance["source_identity"]:
+            return source
+    raise TracewindError(
+        f"'{run.name}' is a replay of '{parent}', which was since removed or replaced. Replay a recording."
+    )
+
+
+def _predict(store: Store, prediction: Prediction, name: str | None, reporter: Reporter) -> Run:
+    source, platform = prediction.source.name, prediction.platform.name
+    name = store.free_name(f"{source}-{platform}") if name is None else name
+    with store.draft(name) as draft, reporter.working(f"Replaying {source} on {platform}") as on_progress:
+        return prediction.run(draft, on_progress)

@@ -1,0 +1,45 @@
+import click
+
+from .. import api
+from .options import allow_incomplete_option, json_option, settings_option
+from .output.comparison import show_comparison
+from .output.terminal import TerminalReporter, say
+
+
+@click.command("compare")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.option(
+    "--platform",
+    "platforms",
+    multiple=True,
+    metavar="NAME|FILE.xml",
+    help="A machine to replay on. May be repeated.",
+)
+@settings_option
+@allow_incomplete_option
+@json_option
+@click.pass_obj
+def command(
+    store: str | None,
+    runs: tuple[str, ...],
+    platforms: tuple[str, ...],
+    settings: dict[str, str],
+    allow_incomplete: bool,
+    as_json: bool,
+) -> None:
+    """Replay runs on several machines and compare them. Without --platform, compare stored runs.
+
+    \b
+      tracewind compare melt --platform torus --platform fattree --platform dragonfly
+    """
+    comparison = api.compare(
+        runs,
+        platforms,
+        settings=settings,
+        allow_incomplete=allow_incomplete,
+        store=store,
+        reporter=TerminalReporter(),
+    )
+    show_comparison(comparison, as_json=as_json)
+    if platforms:
+        say(f"Stored as {', '.join(run.run for run in comparison.runs)}.")

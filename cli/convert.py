@@ -1,0 +1,20 @@
+import click
+
+from .. import api
+from .options import json_option
+from .output.recording import show_recording
+from .output.terminal import TerminalReporter
+
+
+@click.command("convert")
+@click.argument("path")
+@click.option("--name", metavar="RUN", help="The run's name.  [default: the archive's]")
+@json_option
+@click.pass_obj
+def command(store: str | None, path: str, name: str | None, as_json: bool) -> None:
+    """Store an OTF2 archive as a run. PATH is its anchor file, or the folder that holds one.
+
+    \b
+      tracewind convert scorep-melt --name melt
+    """
+    show_recording(api.convert(path, name=name, store=store, reporter=TerminalReporter()), as_json=as_json)

@@ -1,0 +1,34 @@
+"""What is said of a run that was just captured or converted."""
+
+from dataclasses import asdict
+
+from ...api import Run
+from ...store.units import counted
+from .terminal import print_json, printable, stdout, suggest_next, warn_of
+
+
+def show_recording(run: Run, *, as_json: bool) -> None:
+    problems, messages = run.problems(), run.row_count("messages")
+    warn_of(problems)
+    manifest = run.manifest
+    if as_json:
+        print_json(
+            {
+                "run": run.name,
+                **asdict(manifest),
+                "messages": messages,
+                "problems": list(map(asdict, problems)),
+            }
+        )
+        return
+    figures = (
+        counted(manifest.ranks, "rank"),
+        counted(manifest.events or 0, "event"),
+        counted(messages, "message"),
+    )
+    stdout().print(
+        printable(f"Stored {run.name}: {', '.join(figures)}, {manifest.clock} clock."), soft_wrap=True
+    )
+    suggest_next(
+        "compare", run.name, "--platform", "torus", "--platform", "fattree", "--platform", "dragonfly"
+    )
