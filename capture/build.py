@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..store.errors import TracewindError
 from .processes import output_of, run_tool
-from .toolchain import Otf2, find_mpi_compiler, preprocess_mpi_header
+from .toolchain import Otf2, find_mpi_compiler, library_folders, preprocess_mpi_header
 from .wrappers import generate_wrappers
 
 _SOURCES = Path(__file__).resolve().with_name("recorder")
@@ -28,9 +28,10 @@ def recorder_library(otf2: Otf2, notify: Callable[[str], None]) -> Path:
     compiler = find_mpi_compiler()
     header = preprocess_mpi_header(compiler)
     unit = _translation_unit(header)
-    command = _compile_command(compiler, otf2)
+    mpi_flags = (output_of([compiler, "-show"]) or "").split()
+    command = _compile_command(compiler, mpi_flags, otf2)
 
-    mpi = [os.path.realpath(compiler), output_of([compiler, "-show"]), header]
+    mpi = [os.path.realpath(compiler), mpi_flags, header]
     sources = [path.read_bytes() for path in _files("*.[ch]pp", "exports.map")]
     key = hashlib.sha256(repr([unit, sources, command, mpi, otf2]).encode()).hexdigest()[:16]
     library = _cache_folder() / f"recorder-{key}" / _LIBRARY
@@ -56,8 +57,10 @@ def _translation_unit(mpi_header: str) -> str:
     return "".join(includes) + generate_wrappers(_SOURCES / "mpi" / "calls.toml", mpi_header)
 
 
-def _compile_command(compiler: str, otf2: Otf2) -> list[str]:
-    run_paths = [word for folder in otf2.folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder)]
+def _compile_command(compiler: str, mpi_flags: list[str], otf2: Otf2) -> list[str]:
+    # Shells and launchers load the recorder too, so it must find its libraries without the program's help.
+    folders = library_folders([*mpi_flags, *otf2.link_flags])
+    run_paths = [word for folder in folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder)]
     libraries = [*otf2.link_flags, *run_paths, "-lstdc++", "-ldl"]
     return [compiler, *_OPTIONS, "-I.", *otf2.compile_flags, "recorder.cpp", "-o", _LIBRARY, *libraries]
 

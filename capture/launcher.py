@@ -14,6 +14,7 @@ from .processes import output_of
 
 _MPI_LAUNCHERS = ("mpirun", "mpiexec", "orterun")
 _OTHER_LAUNCHERS = ("srun", "aprun", "jsrun")
+_LEAST_RANK_BYTES = 16 << 20  # roughly what an MPI process takes before it does anything
 # The loader splits LD_PRELOAD at spaces and colons, and expands dollar signs in it.
 _UNFIT_FOR_PRELOAD = re.compile(r"[\s:$]")
 
@@ -53,15 +54,14 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
     program = _find_program(command[0], cwd)
     if ranks is None:
         return Launch(tuple(command), dict(os.environ))
-    if ranks < 1:
-        raise TracewindError(f"The number of ranks must be at least 1, not {ranks}.")
+    _check_ranks(ranks)
     if _tool_name(command[0]) in _MPI_LAUNCHERS + _OTHER_LAUNCHERS:
         raise TracewindError(
-            f"With a number of ranks, Tracewind starts the launcher itself. Leave out either -n or '{command[0]}'."
+            f"With -n, Tracewind starts the launcher itself. Leave out either -n or '{command[0]}'."
         )
     if ":" in command:
         raise TracewindError(
-            "To the launcher a lone ':' begins another program. Leave out -n, and give your own mpirun command."
+            "To the launcher a lone ':' begins another program. Leave out -n, and give your own mpirun."
         )
 
     launcher = find_launcher()
@@ -82,6 +82,17 @@ def preloaded(launch: Launch, library: Path, settings: Mapping[str, str]) -> Ite
         # AddressSanitizer otherwise refuses to run behind a preloaded library.
         added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
         yield _forwarding(Launch(launch.command, {**launch.environment, **added}), list(added))
+
+
+def _check_ranks(ranks: int) -> None:
+    if ranks < 1:
+        raise TracewindError(f"The number of ranks must be at least 1, not {ranks}.")
+    most = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _LEAST_RANK_BYTES
+    if ranks > most:
+        raise TracewindError(
+            f"This machine's memory holds at most {most} ranks, not {ranks}. "
+            "Use fewer, or leave out -n and give a launcher that reaches more nodes."
+        )
 
 
 def _find_program(name: str, cwd: Path) -> str:

@@ -31,7 +31,7 @@ def whole_job(program: str, status: int, journals: Sequence[Journal]) -> list[Ra
     if unfinished := [rank.number for rank in ranks if not rank.journal.finished]:
         raise TracewindError(
             f"The recording is incomplete: {_name_ranks(unfinished)} of '{program}' never reached the end of "
-            "MPI_Finalize. Every rank must call it before it exits, and the disk must have room for its events."
+            "MPI_Finalize. Every rank must call it before it exits."
         )
     return ranks
 
@@ -50,7 +50,7 @@ def remarks(ranks: Sequence[Rank], requested_clock: str) -> Iterator[str]:
             else "Used the wall clock: each rank has a core"
         )
     elif first.clock == "wall" and crowded:
-        yield f"Warning: {crowding}, so the wall clock counts waiting for a core as computation. Try --clock cpu."
+        yield f"Warning: {crowding}, so waiting for a core counts as computation. Try --clock cpu."
 
     if (hosts := len({rank.journal.host for rank in ranks})) > 1:
         yield f"Warning: times on the {hosts} nodes agree only as well as their system clocks do."
@@ -79,9 +79,9 @@ def _explain_silence(program: str, journals: Sequence[Journal]) -> str:
             "Record it with Score-P, and use 'tracewind convert'."
         )
     return (
-        f"Nothing was recorded: no process of '{program}' called MPI_Init through the recorder. It must be an MPI "
-        "program that is linked dynamically and uses the C bindings, not Fortran's, and nothing may reset "
-        "LD_PRELOAD on the way to it."
+        f"Nothing was recorded: no process of '{program}' called MPI_Init through the recorder. "
+        "It must be an MPI program that is linked dynamically and uses the C bindings, not Fortran's, "
+        "and nothing may reset LD_PRELOAD on the way to it."
     )
 
 

@@ -61,7 +61,7 @@ def run_tool(command: Sequence[str], *, failure: str, cwd: Path | None = None) -
 
 
 def output_of(command: Sequence[str], given: str = "", timeout_s: float = 60) -> str | None:
-    """What a short query prints when `given` is its input; None if the tool is missing, fails or is too slow."""
+    """What a short query prints for the input `given`; None if it is missing, fails or is too slow."""
     try:
         return subprocess.run(
             command,

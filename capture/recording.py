@@ -63,7 +63,10 @@ def record(
         with preloaded(launch, recorder_library(otf2, notify), settings) as launch:
             status = processes.run(launch.command, environment=launch.environment, cwd=cwd, stdout=stdout)
         job = whole_job(command[0], status, read_journals(parts))
-        anchor = assemble(job, directory, libotf2)
+        try:
+            anchor = assemble(job, directory, libotf2)
+        except OSError as error:
+            raise TracewindError(f"Cannot write the archive in {directory}: {error}.") from error
         for remark in remarks(job, clock):
             notify(remark)
     return Recording(anchor, "builtin", job[0].clock, tuple(command))
@@ -78,7 +81,7 @@ def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def _claimed(directory: Path) -> Iterator[Path]:
-    """Yields a folder in `directory` for the processes' parts. On failure, removes all that the capture made."""
+    """Yields a folder in `directory` for the processes' parts. On failure, removes what was made."""
     parts = directory.absolute() / "parts"
     try:
         made = [folder for folder in parts.parents if not folder.exists()]

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,14 +26,11 @@ class Otf2:
     compile_flags: tuple[str, ...]
     link_flags: tuple[str, ...]
 
-    @property
-    def folders(self) -> list[str]:
-        return [flag[2:] for flag in self.link_flags if flag.startswith("-L")]
-
     def load(self) -> ctypes.CDLL:
         files = [f"lib{flag[2:]}.so" for flag in self.link_flags if re.match("-l(otf2|open-trace)", flag)]
         # A bare file name, from the empty folder, is left to the loader's own search.
-        for path in (Path(folder, file) for folder in [*self.folders, ""] for file in files):
+        folders = [*library_folders(self.link_flags), ""]
+        for path in (Path(folder, file) for folder in folders for file in files):
             try:
                 return ctypes.CDLL(str(path))
             except OSError:
@@ -40,6 +38,10 @@ class Otf2:
         raise TracewindError(
             f"OTF2 {self.version} has no shared library. Build it with --enable-shared. {_OTF2_REMEDY}"
         )
+
+
+def library_folders(link_flags: Iterable[str]) -> list[str]:
+    return [flag[2:] for flag in link_flags if flag.startswith("-L/")]
 
 
 def find_otf2() -> Otf2:
@@ -90,7 +92,7 @@ def include_dir() -> Path:
 
 
 def compile_program(source: Path, output: Path) -> None:
-    """Compiles a C MPI program, which may include tracewind.h, so that its call sites have names and lines."""
+    """Compiles a C MPI program, which may include tracewind.h, with names and lines for its call sites."""
     options = ["-O2", "-g", "-fno-optimize-sibling-calls", f"-I{include_dir()}"]
     run_tool(
         [find_mpi_compiler(), *options, str(source.absolute()), "-o", str(output.absolute()), "-lm"],

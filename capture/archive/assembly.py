@@ -56,7 +56,7 @@ def assemble(ranks: Sequence[Rank], directory: Path, libotf2: ctypes.CDLL) -> Pa
 
 
 def _host_offsets_ns(ranks: Sequence[Rank]) -> dict[str, int]:
-    """What brings each host's timestamps, which count from its boot, to those of the host that booted first."""
+    """Timestamps count from a host's boot. This brings each host's to those of the first to boot."""
     epochs_ns = {rank.journal.host: rank.journal.epoch_ns for rank in ranks}
     earliest_ns = min(epochs_ns.values())
     return {host: epoch_ns - earliest_ns for host, epoch_ns in epochs_ns.items()}

@@ -101,7 +101,7 @@ def define_regions(archive: Archive, ranks: Sequence[Rank]) -> list[list[int]]:
 def define_communicators(archive: Archive, ranks: Sequence[Rank]) -> list[list[int]]:
     """Returns, for each rank, the archive's id for each of its own.
 
-    Ranks mean the same communicator when it has the same parent, tag and members, and as many like it before it.
+    Two ranks mean the same communicator if each made it as its nth with that parent, tag and members.
     """
     world = range(len(ranks))
     groups: dict[tuple[range, ...], int] = {(world,): 2}

@@ -13,6 +13,9 @@ constexpr std::int64_t kBufferBytes = std::int64_t{16} << 20;
 
 OTF2_ErrorCode use_event_buffers(OTF2_Archive* archive);
 
+// Writes out what is left. After a failure the archive must not be used again.
+OTF2_ErrorCode close_event_writer(OTF2_Archive* archive, OTF2_EvtWriter* writer);
+
 // How long the calling thread has spent writing buffers to disk since it last asked.
 std::int64_t take_flush_ns();
 

@@ -9,8 +9,9 @@ constexpr OTF2_AttributeRef id_of(Attribute attribute) { return static_cast<OTF2
 
 }  // namespace
 
-EventStream::EventStream(Part& part, std::uint32_t thread)
-    : part_(part), thread_(thread), writer_(OTF2_Archive_GetEvtWriter(part.archive(), thread)) {
+EventStream::EventStream(Part& part, std::uint32_t thread) : part_(part), thread_(thread) {
+  if (!part_.recording()) return;
+  writer_ = OTF2_Archive_GetEvtWriter(part_.archive(), thread);
   if (writer_ == nullptr) part_.fail("libotf2 cannot start an event file");
 }
 
@@ -58,7 +59,7 @@ void EventStream::close() {
   if (!is_open()) return;
   std::uint64_t events = 0;
   part_.check(OTF2_EvtWriter_GetNumberOfEvents(writer_, &events));
-  part_.check(OTF2_Archive_CloseEvtWriter(part_.archive(), writer_));
+  part_.check(close_event_writer(part_.archive(), writer_));
   writer_ = nullptr;
   part_.note(Entry("thread")
                  .number("number", thread_)

@@ -68,7 +68,7 @@ class EventStream {
 
   Part& part_;
   std::uint32_t thread_;
-  OTF2_EvtWriter* writer_;
+  OTF2_EvtWriter* writer_ = nullptr;
   OTF2_AttributeList* attributes_ = OTF2_AttributeList_New();
   std::vector<Boundary> queued_;
   std::int64_t first_ns_ = 0;

@@ -33,9 +33,7 @@ Entry describe_process() {
 }
 
 // A launcher's exit status does not tell a rank that failed from one that left without MPI_Finalize.
-void note_exit(int status, void* /*unused*/) {
-  if (Part::get().recording()) Part::get().note(Entry("exit").number("status", status));
-}
+void note_exit(int status, void* /*unused*/) { Part::get().note(Entry("exit").number("status", status)); }
 
 }  // namespace
 
@@ -43,7 +41,7 @@ Part::Part() : clock_(requested_clock()) {
   const char* parts = std::getenv("TRACEWIND_PARTS");
   if (parts == nullptr) return;
 
-  recording_ = true;
+  state_ = State::Recording;
   std::string folder = std::string(parts) + "/XXXXXX";
   if (mkdtemp(folder.data()) == nullptr || !journal_.create(folder + "/journal")) {
     fail(std::string(parts) + ": " + std::strerror(errno));
@@ -69,7 +67,7 @@ void Part::open_archive(const std::string& folder) {
 }
 
 void Part::note(const Entry& entry) {
-  if (!journal_.append(entry)) fail(std::strerror(errno));
+  if (recording() && !journal_.append(entry)) fail(std::strerror(errno));
 }
 
 OTF2_RegionRef Part::define_region(Entry definition) {
@@ -84,7 +82,8 @@ void Part::warn(std::string_view code) {
 }
 
 void Part::fail(std::string_view reason) {
-  if (!recording_.exchange(false)) return;
+  State expected = State::Recording;
+  if (!state_.compare_exchange_strong(expected, State::Failed)) return;
   if (!journal_.append(Entry("failure").text("reason", reason))) {
     std::fprintf(stderr, "Tracewind stopped recording: %s\n", std::string(reason).c_str());
   }

@@ -27,8 +27,10 @@ class Part {
     return part;
   }
 
-  bool recording() const { return recording_.load(std::memory_order_relaxed); }
-  void stop() { recording_ = false; }
+  // A part that has failed stays active and only writes nothing: the other ranks count on it in MPI_Init.
+  bool active() const { return state_.load(std::memory_order_relaxed) != State::Off; }
+  bool recording() const { return state_.load(std::memory_order_relaxed) == State::Recording; }
+  void stop() { state_ = State::Off; }
 
   Clock clock() const { return clock_.load(std::memory_order_relaxed); }
   void set_clock(Clock clock) { clock_ = clock; }
@@ -46,12 +48,14 @@ class Part {
   }
 
  private:
+  enum class State : std::uint8_t { Off, Recording, Failed };
+
   Part();
   void open_archive(const std::string& folder);
 
   Journal journal_;
   OTF2_Archive* archive_ = nullptr;
-  std::atomic<bool> recording_ = false;
+  std::atomic<State> state_ = State::Off;
   std::atomic<Clock> clock_ = Clock::Auto;
   std::atomic<OTF2_RegionRef> regions_ = 0;
   std::mutex warnings_mutex_;

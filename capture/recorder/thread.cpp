@@ -59,7 +59,7 @@ void Thread::end_phase() {
   } else if (!open_phases_.empty()) {
     queue_phase(Boundary::Leave, open_phases_.back());
     open_phases_.pop_back();
-  } else if (part_.recording()) {
+  } else {
     part_.warn("phase_not_begun");
   }
 }

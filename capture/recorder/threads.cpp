@@ -20,7 +20,7 @@ class Threads {
 
   Thread* start() {
     const std::lock_guard lock(mutex_);
-    if (!Part::get().recording()) return nullptr;
+    if (!Part::get().active()) return nullptr;
     auto* thread = new Thread(Part::get(), started_++);
     running_.insert(thread);
     pthread_setspecific(exit_hook_, thread);
@@ -30,7 +30,7 @@ class Threads {
   void finish() {
     const std::lock_guard lock(mutex_);
     for (Thread* thread : running_) thread->close();
-    if (Part::get().recording()) Part::get().note(Entry("finished"));
+    Part::get().note(Entry("finished"));
     Part::get().stop();
   }
 
@@ -38,7 +38,7 @@ class Threads {
   // A thread_local's destructor would also run in exit(), before the handlers that call MPI_Finalize.
   Threads() {
     pthread_key_create(&exit_hook_, [](void*) {
-      if (Part::get().recording()) get().end(std::exchange(this_thread, nullptr));
+      if (Part::get().active()) get().end(std::exchange(this_thread, nullptr));
     });
   }
 
@@ -58,7 +58,7 @@ class Threads {
 }  // namespace
 
 Thread* recordable_thread() {
-  if (!Part::get().recording()) return nullptr;
+  if (!Part::get().active()) return nullptr;
   if (this_thread == nullptr) return this_thread = Threads::get().start();
   return this_thread->in_call() ? nullptr : this_thread;
 }

@@ -30,7 +30,7 @@ int cores_within_quota(int cores) {
   if (limit == nullptr) return cores;
   long quota_us = 0;
   long period_us = 0;
-  const bool is_limited = std::fscanf(limit, "%ld %ld", &quota_us, &period_us) == 2;
+  const bool is_limited = std::fscanf(limit, "%ld %ld", &quota_us, &period_us) == 2 && period_us > 0;
   std::fclose(limit);
   return is_limited ? static_cast<int>(std::clamp<long>(quota_us / period_us, 1, cores)) : cores;
 }

@@ -9,7 +9,7 @@
 extern "C" MPI_Comm PMPI_Comm_f2c(MPI_Fint comm) {
   using tracewind::recorder::Part;
   static const auto real = [] {
-    if (Part::get().recording()) Part::get().warn("fortran");
+    Part::get().warn("fortran");
     return reinterpret_cast<decltype(PMPI_Comm_f2c)*>(dlsym(RTLD_NEXT, "PMPI_Comm_f2c"));
   }();
   return real(comm);
