@@ -1,0 +1,124 @@
+"""Each failure has one message with its cause, the right exit status, and leaves nothing behind."""
+
+import shlex
+
+import pytest
+
+from tracewind.capture import compile_program, diagnose, record
+from tracewind.store.errors import TracewindError
+
+FAILED, BAD_INPUT = 1, 2
+
+
+@pytest.fixture
+def refused(tmp_path):
+    def check(message: str, command, status: int = BAD_INPUT, **options) -> None:
+        with pytest.raises(TracewindError, match=message) as raised:
+            record(command, tmp_path / "trace", **options)
+        assert raised.value.exit_status == status
+        assert not (tmp_path / "trace").exists()
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("message", "command", "options"),
+    [
+        ("no program to capture", [], {}),
+        ("'no-such-program' was not found on PATH", ["no-such-program"], {"ranks": 2}),
+        ("'./no-such-program' is not a file", ["./no-such-program"], {}),
+        ("is not executable", [__file__], {"ranks": 2}),
+        ("at least 1, not 0", ["true"], {"ranks": 0}),
+        ("memory holds at most", ["true"], {"ranks": 10**9}),
+        ("Leave out either -n or 'mpirun'", ["mpirun", "true"], {"ranks": 2}),
+        ("a lone ':'", ["true", ":", "true"], {"ranks": 2}),
+        ("Unknown clock 'wal'.*Did you mean 'wall'", ["true"], {"clock": "wal"}),
+        ("Unknown back end 'eztrace'", ["true"], {"backend": "eztrace"}),
+        ("Only the built-in recorder", ["true"], {"backend": "scorep"}),
+        ("Nothing was recorded: no process of 'true' called MPI_Init", ["true"], {"ranks": 2}),
+        ("Nothing was recorded: no process of 'true' called MPI_Init", ["true"], {}),
+    ],
+)
+def test_a_bad_request_is_refused(refused, message, command, options):
+    refused(message, command, **options)
+
+
+def test_a_file_that_is_no_program_is_refused(refused, tmp_path):
+    (tmp_path / "notes").write_text("#!/no/such/interpreter\n")
+    (tmp_path / "notes").chmod(0o755)
+    refused("Cannot start './notes'", ["./notes"], cwd=tmp_path)
+    refused("Write ./notes", ["notes"], cwd=tmp_path)
+    refused("working directory", ["true"], cwd=tmp_path / "missing")
+
+
+@pytest.mark.parametrize(
+    ("message", "arguments", "ranks", "status"),
+    [
+        ("failed with exit status 7,", ["exit", "7"], 2, FAILED),
+        ("failed with exit status 1,", ["exit", "1"], 2, FAILED),
+        ("failed with exit status 1,", ["abort", "1"], 2, FAILED),
+        (r"exit status 137 \(usually signal SIGKILL\)", ["kill"], 2, FAILED),
+        ("was ended by signal SIGKILL", ["kill"], None, FAILED),
+        ("ranks 0, 1 of .* never reached the end of MPI_Finalize", ["exit", "0"], 2, BAD_INPUT),
+        ("rank 0 of .* never reached the end of MPI_Finalize", ["exit", "0"], None, BAD_INPUT),
+    ],
+)
+def test_a_program_that_ends_badly_is_reported(refused, program, mpirun, message, arguments, ranks, status):
+    refused(message, [program("behaviours"), *arguments], status, ranks=ranks)
+
+
+@pytest.mark.parametrize("barriers", [1_000, 100_000, 1_000_000], ids=["few", "at-the-end", "midway"])
+def test_a_full_disk_is_reported_and_the_program_runs_on(refused, program, barriers):
+    refused("room", [program("behaviours"), "full_disk", "10000", str(barriers)], ranks=1)
+
+
+def test_fortran_is_named_as_the_cause(refused, program):
+    refused("uses MPI's Fortran bindings", [program("fortran_bindings", "-lmpi_mpifh")], ranks=2)
+
+
+def test_two_jobs_in_one_command_are_refused(refused, program, mpirun):
+    job = shlex.join([*mpirun, "-n", "1", program("phases")])
+    refused("more than one MPI job", ["sh", "-c", f"{job} && {job}"])
+
+
+def test_a_rank_that_cannot_see_the_output_folder_does_not_stall_the_others(refused, program, mpirun):
+    blind = ["env", "TRACEWIND_PARTS=/no/such/folder", program("pingpong")]
+    refused(
+        "Nothing was recorded from rank 1", [*mpirun, "-n", "1", program("pingpong"), ":", "-n", "1", *blind]
+    )
+
+
+def test_nothing_is_overwritten(tmp_path):
+    (tmp_path / "traces.otf2").write_text("precious")
+    for directory in (tmp_path, tmp_path / "traces.otf2"):
+        with pytest.raises(TracewindError, match="not an empty folder"):
+            record(["true"], directory)
+    with pytest.raises(TracewindError, match="Cannot write to"):
+        record(["true"], tmp_path / "traces.otf2" / "below")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "finding", "remedy"),
+    [
+        ("MPICC", "no-such-mpicc", "MPI compiler", "apt-get install libopenmpi-dev"),
+        ("OMPI_CC", "no-such-cc", "MPI compiler", r"apt-get install libopenmpi-dev g\+\+"),
+        ("MPIEXEC", "no-such-mpirun", "MPI launcher", "apt-get install openmpi-bin"),
+        ("PKG_CONFIG_LIBDIR", "/no/such/folder", "OTF2 development files", "libopen-trace-format2-dev"),
+    ],
+)
+def test_a_missing_tool_comes_with_its_remedy(refused, monkeypatch, variable, value, finding, remedy):
+    monkeypatch.setenv(variable, value)
+    refused(remedy, ["true"], ranks=1)
+    assert [found.name for found in diagnose() if not found.present] == [finding]
+
+
+def test_a_cache_that_cannot_be_written_comes_with_its_remedy(refused, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", __file__)
+    refused("Set XDG_CACHE_HOME", ["true"])
+
+
+def test_a_program_that_does_not_compile_shows_the_compilers_words(tmp_path):
+    (tmp_path / "broken.c").write_text("int main(void) { return undeclared_thing; }\n")
+    with pytest.raises(TracewindError, match=r"(?s)Cannot compile .*undeclared_thing"):
+        compile_program(tmp_path / "broken.c", tmp_path / "broken")

@@ -1,0 +1,144 @@
+"""Starting and stopping programs, and the recorder's cache."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support.otf2_print import read_trace
+from tracewind.capture import Recording, diagnose, record
+
+# Records its arguments as the command line does, with SIGTERM turned into an interrupt.
+DRIVER = """
+import signal, sys
+from pathlib import Path
+from tracewind.capture import record
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+try:
+    record(sys.argv[3:], Path(sys.argv[1]), ranks=int(sys.argv[2]) or None)
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+OTF2_CONFIG = """#!/bin/sh
+case "$1" in
+  --version) echo "otf2-config: version 3.9.1" ;;
+  --libs) pkg-config otf2 --libs ;;
+esac
+"""
+
+
+def driver(directory: Path, ranks: int, *command: str) -> list[str]:
+    return [sys.executable, "-c", DRIVER, str(directory), str(ranks), *command]
+
+
+def test_a_capture_leaves_only_its_archive(program, tmp_path):
+    recording = record([program("phases")], tmp_path, ranks=1)
+
+    assert recording == Recording(tmp_path / "traces.otf2", "builtin", "wall", (program("phases"),))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["traces", "traces.def", "traces.otf2"]
+
+
+def test_streams_and_arguments_pass_through(program, tmp_path):
+    argument = "two words; $HOME `id` *"
+    command = driver(tmp_path, 2, program("behaviours"), "echo", argument)
+
+    ended = subprocess.run(command, input="typed\n", capture_output=True, text=True, check=True)
+
+    assert (ended.stdout, ended.stderr) == (f"input: typed\nargument: {argument}\n", "a complaint\n")
+
+
+def test_the_recorder_reaches_ranks_through_shells_and_is_silent_in_them(capture, program, mpirun, capfd):
+    script = f"echo before | cat && {shlex.join([*mpirun, '-n', '2', 'env', program('pingpong')])} && ls -d /"
+    trace, _ = capture(["bash", "-c", script])
+
+    assert len(trace.sends()) == 80
+    assert capfd.readouterr() == ("before\n/\n", "")
+
+
+def test_the_users_own_preload_and_exports_are_kept(capture, program, mpirun, monkeypatch, capfd):
+    monkeypatch.setenv("LD_PRELOAD", "libm.so.6")
+    monkeypatch.setenv("OMPI_MCA_mca_base_env_list", "GREETING=hello")
+
+    capture([*mpirun, "-n", "1", "sh", "-c", 'echo "$GREETING $LD_PRELOAD"; exec "$0"', program("phases")])
+
+    assert capfd.readouterr().out.startswith("hello libm.so.6:")
+
+
+def test_first_captures_at_once_share_a_cache_and_paths_may_be_awkward(program, tmp_path, monkeypatch):
+    home = tmp_path / "a folder: $with, 'everything'"
+    home.mkdir()
+    executable = shutil.copy(program("pingpong"), home / "ping pong")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+
+    def compiles(name: str) -> bool:
+        shown = []
+        trace = read_trace(record([str(executable)], home / name, ranks=2, notify=shown.append).anchor)
+        assert len(trace.sends()) == 80
+        assert trace.caller(trace.calls("MPI_Send")[0]).name("Name") == "main"
+        return shown[0].startswith("Compiling the recorder")
+
+    with ThreadPoolExecutor() as pool:
+        assert any(list(pool.map(compiles, ["first", "second"])))
+    assert not compiles("third")
+    assert [path.name for path in home.glob("cache/tracewind/*/*")] == ["libtracewind-recorder.so"]
+
+
+def test_otf2_config_is_preferred_to_pkg_config(tmp_path, monkeypatch):
+    tool = tmp_path / "otf2-config"
+    tool.write_text(OTF2_CONFIG)
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    findings = diagnose()
+
+    assert all(finding.present for finding in findings)
+    assert findings[-1].detail == "OTF2 3.9.1"
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "through_shell"),
+    [
+        (os.kill, signal.SIGINT, False),
+        (os.killpg, signal.SIGINT, False),
+        (os.kill, signal.SIGTERM, False),
+        (os.killpg, signal.SIGINT, True),
+    ],
+    ids=["interrupt", "interrupt-group", "terminate", "interrupt-background-job"],
+)
+def test_an_interrupt_ends_every_process_and_leaves_nothing(
+    program, mpirun, tmp_path, send, number, through_shell
+):
+    hang = [program("behaviours"), "hang"]
+    if through_shell:
+        script = f"sleep 1000 & echo $!; {shlex.join([*mpirun, '-n', '1', *hang])} & wait"
+        command = driver(tmp_path / "new" / "trace", 0, "sh", "-c", script)
+    else:
+        command = driver(tmp_path / "new" / "trace", 2, *hang)
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as capturing:
+        processes = [int(capturing.stdout.readline()) for _ in range(2)]
+        send(capturing.pid, number)
+        assert capturing.wait() == 130
+
+    assert not any(Path(f"/proc/{process}").exists() for process in processes)
+    with pytest.raises(ProcessLookupError):
+        os.killpg(capturing.pid, 0)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ranks_do_not_outlive_a_capture_that_is_killed(program, tmp_path):
+    command = driver(tmp_path, 1, program("behaviours"), "hang")
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as capturing:
+        rank = int(capturing.stdout.readline())
+        capturing.kill()
+        capturing.stdout.read()  # ends when the last process that holds the pipe has gone
+    assert not Path(f"/proc/{rank}").exists()

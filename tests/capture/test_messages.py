@@ -1,0 +1,131 @@
+"""Point-to-point records, against what each program's opening comment says that it sends."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support.otf2_print import Event, Trace
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+def total(events: list[Event]) -> tuple[int, int]:
+    return len(events), sum(event.number("Length") for event in events)
+
+
+def assert_all_received(trace: Trace) -> None:
+    def envelope(event: Event) -> tuple[int, int, int]:
+        return event.reference("Communicator"), event.number("Tag"), event.number("Length")
+
+    def rank(event: Event) -> int:
+        return event.location % 2**32
+
+    sent = Counter((rank(send), send.reference("Receiver"), envelope(send)) for send in trace.sends())
+    assert sent == Counter(
+        (recv.reference("Sender"), rank(recv), envelope(recv)) for recv in trace.receives()
+    )
+
+
+def requests(trace: Trace, kind: str, **where) -> list[tuple[int, int]]:
+    return [(event.location % 2**32, event.number("Request")) for event in trace.select(kind, **where)]
+
+
+def assert_all_completed(trace: Trace, **where) -> None:
+    for start, end in (("MPI_ISEND", "MPI_ISEND_COMPLETE"), ("MPI_IRECV_REQUEST", "MPI_IRECV")):
+        assert sorted(requests(trace, start, **where)) == sorted(requests(trace, end, **where))
+
+
+@pytest.mark.parametrize(
+    ("name", "ranks", "messages", "size"),
+    [
+        ("pingpong", 2, 80, 22_302_880),
+        ("halo", 8, 320, 983_040),
+        ("sendrecv_ring", 4, 64, 10_505_824),
+        ("wildcard_polling", 4, 24, 4_800),
+        ("communicators", 6, 12, 3_600),
+        ("datatypes", 2, 5, 1_560),
+        ("request_order", 2, 3, 12),
+    ],
+)
+def test_every_message_is_sent_received_and_completed(traced, name, ranks, messages, size):
+    trace = traced(name, ranks)
+    assert total(trace.sends()) == (messages, size)
+    assert_all_received(trace)
+    assert_all_completed(trace)
+    assert trace.properties["OTF2::MPI_COMMUNICATION_COMPLETE"] == "true"
+
+
+def test_lammps_melt_has_the_traffic_that_score_p_and_open_mpi_count(capture, tmp_path):
+    (tmp_path / "in.melt").write_text(MELT.read_text().partition("thermo\t")[0] + "thermo 10\nrun 40\n")
+
+    trace, _ = capture(["lmp", "-in", "in.melt"], ranks=8, cwd=tmp_path)
+
+    assert total(trace.sends()) == (4_224, 31_959_632)
+    assert_all_received(trace)
+    for rank in range(8):
+        operations = Counter(
+            end.word("Operation") for end in trace.select("MPI_COLLECTIVE_END", location=rank)
+        )
+        del operations["CREATE_HANDLE"], operations["DESTROY_HANDLE"]
+        assert operations == {"ALLREDUCE": 85, "BCAST": 64, "BARRIER": 5, "REDUCE": 3, "SCAN": 1}
+        callers = {trace.caller(call).name("Name") for call in trace.calls("MPI_Send", rank)}
+        assert {"LAMMPS_NS::CommBrick::forward_comm", "LAMMPS_NS::CommBrick::reverse_comm"} <= callers
+
+
+def test_each_send_mode_is_recorded_in_its_own_region(traced):
+    trace = traced("send_modes", 2)
+    assert [(send.path[-1], send.number("Length")) for send in trace.sends()] == [
+        ("MPI_Ssend", 100),
+        ("MPI_Bsend", 200),
+        ("MPI_Rsend", 300),
+        ("MPI_Issend", 400),
+        ("MPI_Ibsend", 500),
+        ("MPI_Isend", 700),
+        ("MPI_Send", 800),
+        ("MPI_Send", 0),
+        ("MPI_Sendrecv", 900),
+    ]
+    assert_all_received(trace)
+
+
+def test_cancelled_freed_and_inspected_requests_end_as_in_score_p(traced):
+    trace = traced("send_modes", 2)
+    (cancelled,) = requests(trace, "MPI_REQUEST_CANCELLED")
+    assert requests(trace, "MPI_IRECV_REQUEST", within="cancel") == [cancelled]
+    assert trace.select("MPI_ISEND_COMPLETE", within="request_free") == []
+    assert [receive.path[-1] for receive in trace.receives("get_status")] == ["MPI_Request_get_status"]
+
+
+@pytest.mark.parametrize(
+    ("name", "phase", "order"), [("request_order", None, -1), ("rare_calls", "copied", 1)]
+)
+def test_small_sends_that_share_a_handle_complete_in_the_order_of_waiting(traced, name, phase, order):
+    trace = traced(name, 2)
+    started = requests(trace, "MPI_ISEND", within=phase)
+    assert len(started) == 3
+    assert requests(trace, "MPI_ISEND_COMPLETE", within=phase) == started[::order]
+
+
+def test_testsome_pairs_each_request_with_its_own_status(traced):
+    trace = traced("rare_calls", 2)
+    posted = requests(trace, "MPI_IRECV_REQUEST", within="testsome")
+    tags = {(1, receive.number("Request")): receive.number("Tag") for receive in trace.receives("testsome")}
+    assert [tags[request] for request in posted] == list(range(100))
+    assert_all_completed(trace, within="testsome")
+
+
+def test_a_refused_call_has_no_message_and_a_truncated_receive_has_one(traced):
+    trace = traced("rare_calls", 2)
+    assert total(trace.sends("errors")) == (2, 16)
+    assert [receive.kind for receive in trace.receives("errors")] == ["MPI_RECV", "MPI_IRECV"]
+
+
+def test_threads_are_locations_and_complete_one_anothers_requests(capture, program):
+    trace, _ = capture([program("omp_thread_multiple", "-fopenmp")], ranks=2)
+
+    assert set(trace.definitions["LOCATION"]) == {0, 1, 2**32, 2**32 + 1}
+    assert total(trace.sends()) == (22, 24_000)
+    assert_all_received(trace)
+    assert_all_completed(trace)
+    assert {event.location for event in trace.select("MPI_IRECV")} == {2**32, 2**32 + 1}
