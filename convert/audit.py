@@ -16,6 +16,10 @@ _ODDITIES: dict[str, tuple[Severity, str]] = {
         "error",
         f"Recording was switched off for a time, so calls are missing. {_RECORD_AGAIN}",
     ),
+    "declared_incomplete": (
+        "error",
+        "The archive says that some of the program's communication was not recorded.",
+    ),
     "unknown_peer": ("error", "Some records name a communicator or a rank that cannot be resolved."),
     "unstarted_request": ("error", f"Some requests complete, but their start is missing. {_RECORD_AGAIN}"),
     "uncompleted_collective": ("error", f"Some nonblocking collectives never complete. {_RECORD_AGAIN}"),

@@ -58,6 +58,27 @@ SECONDS = Dimension(
 )
 
 
+@dataclass(frozen=True)
+class TimeScale:
+    """One unit and one count of decimals for a whole table of times, so that they compare at a glance."""
+
+    unit: str
+    unit_ns: int
+    decimals: int
+
+    @classmethod
+    def fitting(cls, duration_ns: int) -> "TimeScale":
+        """The scale that shows `duration_ns` to about four digits."""
+        digits = len(str(duration_ns))
+        thousands = min((digits - 1) // 3, 3)
+        decimals = max(4 - digits + 3 * thousands, 0) if thousands else 0
+        return cls(("ns", "us", "ms", "s")[thousands], 1000**thousands, decimals)
+
+    def format(self, duration_ns: float) -> str:
+        value = round(duration_ns / self.unit_ns, self.decimals)
+        return f"{value:,.{self.decimals}f}" if value else "0"
+
+
 def _in_best_unit(value: float, units: tuple[str, ...]) -> str:
     for unit in units[:-1]:
         if abs(value) < 999.95:
@@ -72,10 +93,6 @@ def format_duration(duration_ns: float) -> str:
 
 def format_size(size_bytes: float) -> str:
     return _in_best_unit(size_bytes, ("B", "kB", "MB", "GB", "TB", "PB"))
-
-
-def format_bandwidth(bytes_per_s: float) -> str:
-    return f"{format_size(bytes_per_s)}/s" if math.isfinite(bytes_per_s) else "unlimited"
 
 
 def counted(count: int, noun: str) -> str:

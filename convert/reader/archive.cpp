@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdlib>
 #include <fstream>
+#include <string_view>
 
 namespace tracewind::convert {
 namespace {
@@ -26,12 +27,15 @@ void check(OTF2_ErrorCode code, const fs::path& file) {
 
 // Given a cut file, libotf2 drops events in silence or never stops. Whole files end in these two bytes.
 void check_whole(const fs::path& file) {
-  constexpr std::array<char, 2> kEndOfFile{2, 1};
+  constexpr std::string_view kEndOfFile = "\x02\x01";
   std::ifstream stream(file, std::ios::binary);
   if (!stream) refuse(file, fs::exists(file) ? "cannot be read" : "is missing");
-  std::array<char, 2> ending{};
-  stream.seekg(-2, std::ios::end).read(ending.data(), ending.size());
-  if (ending != kEndOfFile) refuse(file, fs::file_size(file) == 0 ? "is empty" : "is cut short");
+  std::array<char, 3> bytes{};
+  stream.seekg(-3, std::ios::end).read(bytes.data(), bytes.size());
+  const std::string_view ending(bytes.data(), bytes.size());
+  // An editor, or a tool that took the file for text, may have added a newline.
+  if (ending.substr(ending.back() == '\n' ? 0 : 1, 2) != kEndOfFile)
+    refuse(file, fs::file_size(file) == 0 ? "is empty" : "is cut short");
 }
 
 OTF2_Reader* open(const fs::path& anchor) {

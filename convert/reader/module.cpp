@@ -80,6 +80,9 @@ nb::dict read_archive(const std::filesystem::path& anchor, const nb::callable& o
   conversion.for_each_kind(
       [&](auto& operations) { conversion.oddities["unstarted_request"] += operations.never_started; });
 
+  conversion.oddities["declared_incomplete"] =
+      archive.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false" ? 1 : 0;
+
   nb::dict summary;
   summary["creator"] = text(archive.creator());
   summary["clock"] = archive.property("TRACEWIND::CLOCK") == "cpu" ? "cpu" : "wall";

@@ -63,8 +63,8 @@ class Operations {
                                   [&](const Completion& each) { return each.row.done_span == span; });
     for (auto each = own; each != completing_.end(); ++each) {
       each->row.done_end_ns = end_ns;
-      if (each->stray_request) {
-        stray_completions_[*each->stray_request].push_back(each->row);
+      if (const std::optional<uint64_t> request = each->stray_request) {
+        stray_completions_[*request].push_back(each->row);
       } else {
         table_.add(each->row);
       }

@@ -53,7 +53,8 @@ nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
       nb::cast<std::string>(settings["solver"]) == "fast" ? Solver::kFast : Solver::kSimgrid;
   Results results;
   Traffic traffic(fabric, plan.node_of_rank, results);
-  const std::unique_ptr<Driver> driver = make_smpi_driver(plan, traffic, solver);
+  // Never freed: after a fault its actors are still blocked, and SimGrid aborts if it is taken apart then.
+  static Driver* const driver = make_smpi_driver(plan, traffic, solver).release();
   Interpreter(plan, *driver, traffic, results, print_progress).run();
   return tables_of(results, fabric);
 }

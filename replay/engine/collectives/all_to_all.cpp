@@ -49,7 +49,7 @@ void bruck_alltoall(Schedule& schedule, int64_t block_bytes) {
   for (int64_t bit = 1; bit < schedule.size; bit *= 2) {
     // Each step forwards the blocks whose distance to go has this bit set.
     const int64_t count =
-        (schedule.size / (2 * bit) * bit) + std::max<int64_t>(schedule.size % (2 * bit) - bit, 0);
+        (schedule.size / (2 * bit) * bit) + std::max<int64_t>((schedule.size % (2 * bit)) - bit, 0);
     schedule.exchange_step(schedule.rank + bit, count * block_bytes, schedule.rank - bit,
                            count * block_bytes);
   }

@@ -16,7 +16,7 @@ bool exceeds(double a, double b) { return a > b * (1 + kTolerance); }
 
 }  // namespace
 
-void MaxMinSolver::add_link(double capacity) { links_.push_back({capacity}); }
+void MaxMinSolver::add_link(double capacity) { links_.emplace_back().capacity = capacity; }
 
 void MaxMinSolver::add_flow(FlowId id, const std::vector<LinkId>& links, double ceiling) {
   flows_.resize(std::max(flows_.size(), static_cast<size_t>(id) + 1));

@@ -56,10 +56,10 @@ class MaxMinSolver {
     uint32_t member;
   };
   struct Link {
-    double capacity;
+    double capacity = 0;
     double level = kUnlimited;
     bool is_stale = false;
-    std::vector<Member> members{};
+    std::vector<Member> members;
   };
   struct Flow {
     std::vector<Crossing> crossings;

@@ -34,7 +34,7 @@ class Clockwork final : public compat::Model {
   std::function<void(double)> advance_;
 };
 
-compat::s4u::Engine* start_engine(int64_t eager_limit_bytes) {
+compat::s4u::Engine* start_engine(int64_t eager_limit_bytes, Solver solver) {
   const std::string eager_limit = std::to_string(eager_limit_bytes);
   std::vector<std::string> arguments = {
       "tracewind",
@@ -48,6 +48,8 @@ compat::s4u::Engine* start_engine(int64_t eager_limit_bytes) {
       "--cfg=smpi/send-is-detached-thresh:" + eager_limit,
       "--cfg=contexts/stack-size:256",  // KiB
   };
+  // With SimGrid 3.32's default, lazy update, some flows end sooner than max-min rates allow.
+  if (solver == Solver::kSimgrid) arguments.emplace_back("--cfg=network/optim:Full");
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -59,8 +61,8 @@ compat::s4u::Engine* start_engine(int64_t eager_limit_bytes) {
 
 }  // namespace
 
-Simulation::Simulation(int64_t eager_limit_bytes, compat::Zone::Router router)
-    : engine_(start_engine(eager_limit_bytes)), zone_(new compat::Zone("ranks", std::move(router))) {
+Simulation::Simulation(int64_t eager_limit_bytes, Solver solver, compat::Zone::Router router)
+    : engine_(start_engine(eager_limit_bytes, solver)), zone_(new compat::Zone("ranks", std::move(router))) {
   zone_->become_the_platform();
 }
 

@@ -6,12 +6,13 @@
 #include <functional>
 
 #include "replay/engine/smpi/compat.hpp"
+#include "replay/engine/smpi/smpi_driver.hpp"
 
 namespace tracewind::replay {
 
 class Simulation {
  public:
-  Simulation(int64_t eager_limit_bytes, compat::Zone::Router router);
+  Simulation(int64_t eager_limit_bytes, Solver solver, compat::Zone::Router router);
 
   // Adds events of our own to SimGrid's: one function gives the next one's time, the other handles those due.
   void add_clockwork(std::function<double(double)> next_event_s, std::function<void(double)> advance);

@@ -24,7 +24,7 @@ class SmpiDriver final : public Driver {
   SmpiDriver(const Plan& plan, Traffic& traffic, Solver solver)
       : traffic_(traffic),
         mpi_(plan.node_of_rank.size()),
-        simulation_(std::min(plan.eager_limit_bytes, MpiCalls::kMostBytes + 1),
+        simulation_(std::min(plan.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
                     [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
         wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
                                       : make_reference_wire(traffic.fabric())) {

@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import pytest
+
+from support.files import cluster_xml, shared
+from tracewind.api import TracewindError
+from tracewind.platforms import load_platform
+from tracewind.platforms.cluster import read_platform
+
+
+def read(text):
+    return replace(read_platform("machine", text.encode(), "machine.xml"), xml=b"")
+
+
+@pytest.mark.parametrize(
+    ("xml", "message"),
+    [
+        ("", "line 1: this is not well-formed XML"),
+        (cluster_xml()[:-12], "line 5: this is not well-formed XML"),
+        ("<html/>", "not SimGrid's <platform>"),
+        ("<platform/>", "holds no <cluster>"),
+        ('<!DOCTYPE p [<!ENTITY e "x">]><platform/>', "entity 'e' is not expanded"),
+        (cluster_xml(nodes=9), "line 4: the 8 torus has 8 nodes, but the radical names 9"),
+        ("\n\n" + cluster_xml(bw="0GBps"), "line 6: bw is zero"),
+        (cluster_xml(bw="-1GBps"), "in bw, .* negative"),
+        (cluster_xml(lat="3 parsecs"), "in lat, .* 'parsecs' is unknown"),
+        (cluster_xml(bw=None), "lacks bw="),
+        (cluster_xml(loopbak_bw="1GBps"), "Did you mean 'loopback_bw'"),
+        (cluster_xml("fat-tree"), "Did you mean 'FAT_TREE'"),
+        (cluster_xml(shape="8,0"), "topo_parameters.* is malformed"),
+        (cluster_xml("FAT_TREE", "2;4,2;1;1,1"), "topo_parameters.* is malformed"),
+        (cluster_xml("DRAGONFLY", "2,1;4"), "topo_parameters.* is malformed"),
+        (cluster_xml(shape="99999,99999"), "Describe a smaller one"),
+        (cluster_xml(radical="0-5,4-5"), "names a node twice"),
+        (cluster_xml(core="0"), "not a count of cores"),
+        (cluster_xml(sharing_policy="HALF"), "SPLITDUPLEX, SHARED, FATPIPE"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_place_and_cause(xml, message):
+    with pytest.raises(TracewindError, match=f"^machine.xml, .*{message}"):
+        read(xml)
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        "\ufeff" + cluster_xml(),
+        "\n  " + cluster_xml(),
+        cluster_xml().replace("\n", "\r\n"),
+        cluster_xml().split("\n", 2)[2],
+        cluster_xml(bw="8Gbps", lat="0.000001"),
+    ],
+)
+def test_a_file_as_people_type_it_means_the_same(xml):
+    assert read(xml) == read(cluster_xml())
+
+
+def test_nodes_take_their_names_from_the_radical():
+    hosts = read(cluster_xml(prefix="n0", radical="10-13,2,5-7", suffix=".lab")).hosts
+
+    assert [hosts.name_of(node) for node in (0, 4, 7)] == ["n010.lab", "n02.lab", "n07.lab"]
+    assert [hosts.node_named(name) for name in ("n05.lab", "n03.lab", "n05")] == [5, None, None]
+
+
+def test_settings_that_are_not_applied_are_reported():
+    config = '<config><prop id="network/model" value="SMPI"/></config><zone'
+
+    [problem] = read(cluster_xml().replace("<zone", config)).problems
+
+    assert (problem.severity, "network/model" in problem.message) == ("warning", True)
+
+
+def test_a_missing_platform_suggests_a_shipped_one():
+    with pytest.raises(TracewindError, match="Did you mean 'fattree'"):
+        load_platform("fat-tree")
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes"), [("uts-torus", 12), ("uts-fat-tree", 16), ("wrench-dragonfly", 120)]
+)
+def test_other_peoples_clusters_load(name, nodes):
+    assert load_platform(shared(f"public-platforms/{name}.xml")).nodes == nodes

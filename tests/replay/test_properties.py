@@ -1,0 +1,98 @@
+"""What holds for any program, checked on seeded random ones."""
+
+import random
+
+import pytest
+
+from tracewind.store.schema import TABLES
+
+MACHINES = [
+    ("TORUS", "4,3,2", 24),
+    ("FAT_TREE", "2;4,6;1,2;1,2", 24),
+    ("DRAGONFLY", "6,1;2,2;2,1;1", 24),
+]
+OPS = ["barrier", "bcast", "reduce", "allreduce", "gather", "scatterv", "allgatherv", "alltoall", "scan"]
+
+
+def random_program(seed, ranks):
+    """All ranks draw the same rounds, and each plays its part in them."""
+
+    def program(mpi):
+        chance, own = random.Random(seed), random.Random(f"{seed} {mpi.rank}")
+        for step in range(12):
+            with mpi.region(f"phase {step % 3}"):
+                mpi.compute(own.randrange(200_000))
+                if chance.random() < 0.6:
+                    pairs = [(chance.randrange(ranks), chance.randrange(ranks)) for _ in range(3 * ranks)]
+                    requests = [
+                        mpi.isend(to, int(10 ** own.uniform(0, 6))) for by, to in pairs if by == mpi.rank
+                    ]
+                    mpi.compute(own.randrange(50_000))
+                    requests += [mpi.irecv(by) for by, to in pairs if to == mpi.rank]
+                else:
+                    members = chance.sample(range(ranks), chance.randint(1, ranks))
+                    op, size = chance.choice(OPS), int(10 ** chance.uniform(0, 5.5))
+                    root = chance.randrange(len(members))
+                    requests = [mpi.icollective(op, size, root, members)] if mpi.rank in members else []
+                mpi.compute(own.randrange(20_000))
+                mpi.wait(*requests)
+
+    return program
+
+
+@pytest.fixture(scope="module", params=range(6))
+def replays(request, module_lab):
+    """The same replay twice by the fast solver, then by SimGrid's."""
+    seed = request.param
+    recording = module_lab.record(7 + 3 * seed, random_program(seed, 7 + 3 * seed))
+    platform = module_lab.platform(*MACHINES[seed % 3], sharing_policy="SHARED" if seed > 3 else None)
+    settings = {"placement": "random", "seed": seed, "ranks_per_node": 1 + seed % 2}
+    return [
+        module_lab.replay(recording, platform, solver=each, **settings)
+        for each in ("fast", "fast", "simgrid")
+    ]
+
+
+def test_two_replays_are_identical(replays):
+    for table in TABLES:
+        assert replays[0].table(table).equals(replays[1].table(table)), table
+
+
+def test_the_fast_solver_agrees_with_simgrids(replays):
+    fast, _, reference = (run.table("spans")["end_ns"].to_pylist() for run in replays)
+
+    assert fast == pytest.approx(reference, abs=1)
+
+
+def test_each_ranks_breakdown_adds_up_to_the_elapsed_time(module_lab, replays):
+    run = replays[0]
+    sql = """SELECT sum(compute_ns + wait_ns + transfer_ns + congestion_ns + overhead_ns + idle_ns)
+             FROM breakdown WHERE {run} GROUP BY rank"""
+
+    assert module_lab.rows(run, sql) == run.manifest.ranks * [(run.manifest.elapsed_ns,)]
+    assert module_lab.value(run, "SELECT sum(congestion_ns) FROM breakdown WHERE {run}") > 0
+
+
+def test_blocked_time_is_the_time_inside_mpi_calls(module_lab, replays):
+    blocked = "SELECT rank, sum(wait_ns + transfer_ns + congestion_ns) FROM breakdown WHERE {run} GROUP BY 1 ORDER BY 1"
+    inside = """SELECT rank, sum(end_ns - start_ns) FROM spans
+                WHERE {run} AND name LIKE 'MPI_%' AND name != 'MPI_Finalize' GROUP BY 1 ORDER BY 1"""
+
+    assert module_lab.rows(replays[0], blocked) == module_lab.rows(replays[0], inside)
+
+
+def test_no_part_is_negative_and_no_flow_or_link_beats_physics(module_lab, replays):
+    faults = """SELECT (SELECT count(*) FROM breakdown WHERE {run} AND (least(*COLUMNS('_ns$')) < 0 OR hidden_ns > compute_ns))
+                + (SELECT count(*) FROM flows WHERE {run} AND end_ns - start_ns < ideal_ns)
+                + (SELECT count(*) FROM links WHERE {run} AND class != 'loopback'
+                   AND bytes / bandwidth * 1e9 > busy_ns + flows)"""
+
+    assert module_lab.value(replays[0], faults) == 0
+
+
+def test_links_carry_the_bytes_of_the_flows_that_cross_them(module_lab, replays):
+    crossing = "SELECT link, sum(bytes) FROM flows JOIN flow_links USING (run, flow) WHERE {run} GROUP BY 1 ORDER BY 1"
+
+    assert module_lab.rows(replays[0], crossing) == module_lab.rows(
+        replays[0], "SELECT link, bytes FROM links WHERE {run} ORDER BY 1"
+    )

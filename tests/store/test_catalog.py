@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from support.files import REFERENCE_TRACES
+from tracewind import api
+
+PINGPONG = REFERENCE_TRACES / "pingpong"
+
+
+@pytest.mark.parametrize(
+    "name", ["", " ", "..", "../out", "/tmp/out", "a/b", "a\\b", ".hidden", "-n", "a\nb", 300 * "x"]
+)
+def test_a_name_that_is_not_plain_is_refused_before_anything_is_written(lab, name):
+    with pytest.raises(api.TracewindError, match="cannot name a run"):
+        api.convert(PINGPONG, name=name, store=lab.store)
+
+    assert list(lab.directory.iterdir()) == []
+
+
+def test_a_taken_name_is_refused_and_its_run_kept(lab):
+    first = api.convert(PINGPONG, name="taken", store=lab.store)
+
+    with pytest.raises(api.TracewindError, match="already taken"):
+        api.convert(PINGPONG, name="taken", store=lab.store)
+
+    assert lab.store.runs() == [first]
+
+
+def test_of_two_writers_of_one_name_the_second_is_refused(lab):
+    with lab.store.draft("raced") as slow:
+        winner = api.convert(PINGPONG, name="raced", store=lab.store)
+        with pytest.raises(api.TracewindError, match="already taken"):
+            slow.publish(winner.manifest)
+
+    assert lab.leftovers() == ["raced"]
+
+
+def test_names_and_paths_stay_text_in_sql_and_in_globs(tmp_path):
+    store = tmp_path / "it's [a] run=1 *"
+    names = ["a*", "ab", "a?", "[ab]", "x'); DROP VIEW runs; --", "größe 8", "k=v"]
+    for name in names:
+        api.convert(PINGPONG, name=name, store=store)
+    api.replay("a*", "ideal", name="replay", store=store)
+
+    counts = api.query("SELECT run, count(*) AS messages FROM messages GROUP BY run", store=store).to_pylist()
+
+    assert {row["run"]: row["messages"] for row in counts} == dict.fromkeys([*names, "replay"], 80)
+
+
+def test_a_newer_format_is_refused_but_can_be_removed(lab):
+    manifest = lab.convert(PINGPONG).directory / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
+
+    with pytest.raises(api.TracewindError, match=r"format version 99.*Upgrade"):
+        api.query("FROM runs", store=lab.store)
+    api.remove_run("pingpong", store=lab.store)
+
+    assert lab.leftovers() == []
+
+
+def test_a_missing_run_suggests_the_nearest(lab):
+    lab.convert(PINGPONG)
+
+    with pytest.raises(api.TracewindError, match="Did you mean 'pingpong'"):
+        lab.store.open("pinpong")

@@ -1,0 +1,30 @@
+"""Where the tests' inputs are, and platform files made to order."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+REFERENCE_TRACES = ROOT / "datasets" / "traces"
+
+
+def shared(relative):
+    """Other people's files lie beside the checkout, if at all."""
+    path = ROOT.parent / "shared" / relative
+    if not path.exists():
+        pytest.skip(f"../shared/{relative} is absent")
+    return path
+
+
+def cluster_xml(topology="TORUS", shape="8", nodes=8, **attributes):
+    """Links carry 1 GB/s, a byte in a nanosecond, and have a latency of 1 us. None leaves an attribute out."""
+    defaults = {"id": "c", "prefix": "node-", "suffix": "", "radical": f"0-{nodes - 1}", "speed": "1Gf"}
+    defaults |= {"topology": topology, "topo_parameters": shape, "bw": "1GBps", "lat": "1us"}
+    defaults |= {"loopback_bw": "10GBps", "loopback_lat": "100ns"}
+    text = " ".join(
+        f'{name}="{value}"' for name, value in (defaults | attributes).items() if value is not None
+    )
+    return (
+        '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+        f'<platform version="4.1"><zone id="world" routing="Full">\n<cluster {text}/>\n</zone></platform>\n'
+    )
