@@ -1,6 +1,6 @@
 """The fast solver beside SimGrid's, on a jittered halo of 1,024 ranks on the shipped fat-tree.
 
-Run from the checkout: .venv/bin/python -m benchmarks.solver_speed
+Run from the checkout: .venv/bin/python -m benchmarks.solver_speed [ROUNDS]
 Times are the CPU seconds of whole commands, results stored, so start-up counts against the fast solver.
 """
 
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tests.support.halo import Halo
 
-ROUNDS = 3
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
 PLATFORM = Path(__file__).parents[1] / "platforms" / "fattree.xml"
 
 

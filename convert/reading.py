@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..store.columns import Columns, to_arrow
@@ -63,7 +64,7 @@ class _Spool:
     def _write(self, table: str, columns: Columns) -> None:
         rows = to_arrow(columns, _NULLABLE)
         if table not in self._writers:
-            file = self._files.enter_context(table_file(self._scratch, table).open("wb"))
+            file = self._files.enter_context(pa.OSFile(str(table_file(self._scratch, table)), "wb"))
             writer = pq.ParquetWriter(file, rows.schema, use_dictionary=False, write_statistics=False)
             self._writers[table] = self._files.enter_context(writer)
         self._writers[table].write(rows)

@@ -29,7 +29,8 @@ class Run:
         """One of the stored tables, whole."""
         path = table_file(self.directory, table)
         try:
-            with path.open("rb") as file:
+            # Not a Python file: Arrow's threads may let go of it as Python exits, which aborts the process.
+            with pa.OSFile(str(path)) as file:
                 return pq.ParquetFile(file).read().select(TABLES[table].names)
         except (OSError, pa.ArrowException) as error:
             raise TracewindError(
@@ -38,7 +39,7 @@ class Run:
             ) from error
 
     def row_count(self, table: str) -> int:
-        with table_file(self.directory, table).open("rb") as file:
+        with pa.OSFile(str(table_file(self.directory, table))) as file:
             return int(pq.read_metadata(file).num_rows)
 
     def problems(self) -> list[Problem]:

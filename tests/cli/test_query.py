@@ -14,7 +14,8 @@ CONTRACT = {
     "runs": "kind parent platform ranks clock complete detail events duration_ns elapsed_ns",
     "locations": "location rank kind node",
     "spans": "location rank name depth start_ns end_ns",
-    "breakdown": "location rank phase compute_ns wait_ns transfer_ns congestion_ns overhead_ns idle_ns hidden_ns",
+    "breakdown": "location rank phase "
+    "compute_ns wait_ns transfer_ns congestion_ns overhead_ns idle_ns hidden_ns",
     "messages": "message sender receiver comm tag bytes phase send_ns recv_ns",
     "collectives": "rank op comm instance root bytes phase start_ns end_ns",
     "flows": "flow message sender receiver bytes phase hops start_ns end_ns ideal_ns",

@@ -50,7 +50,8 @@ def test_lammps_has_its_collectives_and_no_set_up_among_them(module_lab, convert
 
 @pytest.mark.parametrize("phase", ["plain", "in_place"])
 def test_collective_sizes_are_buffers_and_not_score_ps_totals(module_lab, converted, phase):
-    sql = f"SELECT op, list(bytes ORDER BY rank) FROM collectives WHERE {{run}} AND phase = '{phase}' GROUP BY op"
+    sql = f"""SELECT op, list(bytes ORDER BY rank) FROM collectives
+              WHERE {{run}} AND phase = '{phase}' GROUP BY op"""
 
     sizes = dict(module_lab.rows(converted("collectives"), sql))
 
@@ -93,8 +94,8 @@ def test_planted_waits_are_found_on_their_ranks(module_lab, converted, name, wai
 def test_a_recordings_breakdown_adds_up_from_init_to_the_last_finalize(module_lab, converted, name):
     parts = """SELECT sum(compute_ns + wait_ns + transfer_ns + overhead_ns + idle_ns) FROM breakdown
                WHERE {run} GROUP BY rank ORDER BY rank"""
-    times = """SELECT (SELECT max(start_ns) FROM spans WHERE {run} AND name = 'MPI_Finalize') - end_ns FROM spans
-               WHERE {run} AND name = 'MPI_Init' ORDER BY rank"""
+    times = """SELECT (SELECT max(start_ns) FROM spans WHERE {run} AND name = 'MPI_Finalize') - end_ns
+               FROM spans WHERE {run} AND name = 'MPI_Init' ORDER BY rank"""
 
     run = converted(name)
 

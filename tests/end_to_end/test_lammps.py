@@ -30,7 +30,8 @@ def test_melt_is_captured_as_score_p_captures_it_and_both_replay_alike(lab):
     assert lab.rows(ours, "SELECT count(recv_ns), sum(bytes) FROM messages WHERE {run}") == [
         (4_224, 31_959_632)
     ]
-    matrix = "SELECT sender, receiver, list(bytes ORDER BY message) FROM messages WHERE {run} GROUP BY ALL ORDER BY ALL"
+    matrix = """SELECT sender, receiver, list(bytes ORDER BY message) FROM messages
+                WHERE {run} GROUP BY ALL ORDER BY ALL"""
     assert lab.rows(ours, matrix) == lab.rows(theirs, matrix)
     assert [replay["platform"] for replay in replays] == 2 * ["torus", "fattree", "dragonfly"]
     assert all(replay["time"]["transfer_ns"] > 0 for replay in replays)

@@ -74,7 +74,8 @@ def test_each_ranks_breakdown_adds_up_to_the_elapsed_time(module_lab, replays):
 
 
 def test_blocked_time_is_the_time_inside_mpi_calls(module_lab, replays):
-    blocked = "SELECT rank, sum(wait_ns + transfer_ns + congestion_ns) FROM breakdown WHERE {run} GROUP BY 1 ORDER BY 1"
+    blocked = """SELECT rank, sum(wait_ns + transfer_ns + congestion_ns) FROM breakdown
+                 WHERE {run} GROUP BY 1 ORDER BY 1"""
     inside = """SELECT rank, sum(end_ns - start_ns) FROM spans
                 WHERE {run} AND name LIKE 'MPI_%' AND name != 'MPI_Finalize' GROUP BY 1 ORDER BY 1"""
 
@@ -82,7 +83,8 @@ def test_blocked_time_is_the_time_inside_mpi_calls(module_lab, replays):
 
 
 def test_no_part_is_negative_and_no_flow_or_link_beats_physics(module_lab, replays):
-    faults = """SELECT (SELECT count(*) FROM breakdown WHERE {run} AND (least(*COLUMNS('_ns$')) < 0 OR hidden_ns > compute_ns))
+    faults = """SELECT (SELECT count(*) FROM breakdown
+                        WHERE {run} AND (least(*COLUMNS('_ns$')) < 0 OR hidden_ns > compute_ns))
                 + (SELECT count(*) FROM flows WHERE {run} AND end_ns - start_ns < ideal_ns)
                 + (SELECT count(*) FROM links WHERE {run} AND class != 'loopback'
                    AND bytes / bandwidth * 1e9 > busy_ns + flows)"""
@@ -91,7 +93,8 @@ def test_no_part_is_negative_and_no_flow_or_link_beats_physics(module_lab, repla
 
 
 def test_links_carry_the_bytes_of_the_flows_that_cross_them(module_lab, replays):
-    crossing = "SELECT link, sum(bytes) FROM flows JOIN flow_links USING (run, flow) WHERE {run} GROUP BY 1 ORDER BY 1"
+    crossing = """SELECT link, sum(bytes) FROM flows JOIN flow_links USING (run, flow)
+                  WHERE {run} GROUP BY 1 ORDER BY 1"""
 
     assert module_lab.rows(replays[0], crossing) == module_lab.rows(
         replays[0], "SELECT link, bytes FROM links WHERE {run} ORDER BY 1"

@@ -17,7 +17,7 @@ def shared(relative):
 
 
 def cluster_xml(topology="TORUS", shape="8", nodes=8, **attributes):
-    """Links carry 1 GB/s, a byte in a nanosecond, and have a latency of 1 us. None leaves an attribute out."""
+    """Links carry 1 GB/s, a byte in a nanosecond, with a latency of 1 us. None leaves an attribute out."""
     defaults = {"id": "c", "prefix": "node-", "suffix": "", "radical": f"0-{nodes - 1}", "speed": "1Gf"}
     defaults |= {"topology": topology, "topo_parameters": shape, "bw": "1GBps", "lat": "1us"}
     defaults |= {"loopback_bw": "10GBps", "loopback_lat": "100ns"}

@@ -47,7 +47,7 @@ class Archive:
 
 
 class Rank:
-    """One rank of a made-up program. Only `compute` takes time. Peers count within `comm`, a list of world ranks."""
+    """One rank of a made-up program. Only `compute` takes time. Peers count within `comm`, a rank list."""
 
     def __init__(self, archive, rank):
         self.rank, self.size, self.now_ns = rank, len(archive.locations), 0
