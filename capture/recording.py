@@ -1,4 +1,4 @@
-"""Records a command: checks the request, runs it under the recorder and assembles the archive."""
+"""Records a command: checks the request, and hands it to a back end."""
 
 import contextlib
 import shutil
@@ -8,12 +8,9 @@ from pathlib import Path
 
 from ..store.errors import TracewindError, suggest
 from . import processes
-from .archive import ARCHIVE_FILES, assemble
-from .archive.journal import read_journals
-from .build import recorder_library
-from .launcher import plan_launch, preloaded
-from .outcome import remarks, whole_job
-from .toolchain import find_otf2
+from .archive import ARCHIVE_FILES
+from .builtin import record_builtin
+from .launcher import plan_launch
 
 _BACKENDS = ("auto", "builtin", "scorep")
 _CLOCKS = ("auto", "wall", "cpu")
@@ -36,6 +33,7 @@ def record(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    window: tuple[float, float | None] | None = None,
     notify: Callable[[str], None] = lambda line: None,
     stdout: processes.Stream = None,
     cwd: Path | None = None,
@@ -43,6 +41,7 @@ def record(
     """Runs `command` and leaves its trace in `directory`, which must be new or empty.
 
     With `ranks`, the launcher is started here, on this machine. Without, `command` brings its own, if any.
+    `window` is the part of the run to record, in seconds after MPI_Init: its start, and its end or None.
     `notify` gets lines of progress, and warnings, which begin with "Warning:".
     """
     _check_choice("back end", backend, _BACKENDS)
@@ -57,19 +56,18 @@ def record(
     launch = plan_launch(command, ranks, cwd or Path.cwd())
 
     with _claimed(directory) as parts:
-        otf2 = find_otf2()
-        libotf2 = otf2.load()
-        settings = {"TRACEWIND_PARTS": str(parts), "TRACEWIND_CLOCK": clock}
-        with preloaded(launch, recorder_library(otf2, notify), settings) as launch:
-            status = processes.run(launch.command, environment=launch.environment, cwd=cwd, stdout=stdout)
-        job = whole_job(command[0], status, read_journals(parts))
-        try:
-            anchor = assemble(job, directory, libotf2)
-        except OSError as error:
-            raise TracewindError(f"Cannot write the archive in {directory}: {error}.") from error
-        for remark in remarks(job, clock):
-            notify(remark)
-    return Recording(anchor, "builtin", job[0].clock, tuple(command))
+        anchor, clock = record_builtin(
+            command[0],
+            launch,
+            directory,
+            parts,
+            clock=clock,
+            window=window,
+            notify=notify,
+            stdout=stdout,
+            cwd=cwd,
+        )
+    return Recording(anchor, "builtin", clock, tuple(command))
 
 
 def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
