@@ -5,11 +5,12 @@ from ..capture import include_dir
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
 from ..store.run import Run
+from .checking import Verdict, check
 from .demonstration import demo
 from .diagnosis import doctor
 from .predicting import compare, replay
 from .querying import query, remove_run, runs
-from .recording import capture, capture_archive, convert
+from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
 
 __all__ = [
@@ -23,8 +24,11 @@ __all__ = [
     "Store",
     "TimeSplit",
     "TracewindError",
+    "Verdict",
+    "Window",
     "capture",
     "capture_archive",
+    "check",
     "compare",
     "convert",
     "demo",

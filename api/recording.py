@@ -10,6 +10,8 @@ from ..store.run import Run
 from .arguments import PathLike, StoreLike, store_at
 from .reporter import SILENT, Reporter
 
+Window = tuple[float, float | None]  # seconds after MPI_Init: the start, and the end if any
+
 
 def capture(
     command: Sequence[str],
@@ -18,6 +20,7 @@ def capture(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    window: Window | None = None,
     stdout: IO[bytes] | int | None = None,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
@@ -34,6 +37,7 @@ def capture(
             ranks=ranks,
             backend=backend,
             clock=clock,
+            window=window,
             stdout=stdout,
             reporter=reporter,
         )
@@ -49,6 +53,7 @@ def capture_archive(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    window: Window | None = None,
     stdout: IO[bytes] | int | None = None,
     reporter: Reporter = SILENT,
 ) -> Recording:
@@ -59,13 +64,19 @@ def capture_archive(
         ranks=ranks,
         backend=backend,
         clock=clock,
+        window=window,
         notify=reporter.note,
         stdout=stdout,
     )
 
 
 def convert(
-    path: PathLike, *, name: str | None = None, store: StoreLike = None, reporter: Reporter = SILENT
+    path: PathLike,
+    *,
+    name: str | None = None,
+    salvage: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
 ) -> Run:
     """Stores the OTF2 archive at `path`, an anchor file or its folder. The run takes its name by default."""
     store = store_at(store)
@@ -73,4 +84,4 @@ def convert(
     if name is None:
         name = store.free_name(anchor.resolve().parent.name if anchor.stem == "traces" else anchor.stem)
     with store.draft(name) as draft, reporter.working("Converting the trace"):
-        return convert_archive(anchor, draft, {"archive": str(anchor)})
+        return convert_archive(anchor, draft, {"archive": str(anchor)}, salvage=salvage)

@@ -3,6 +3,7 @@ import sys
 import click
 
 from .. import api
+from ..store.units import SECONDS
 from .options import json_option
 from .output.recording import show_recording
 from .output.terminal import TerminalReporter, print_json, printable, suggest_next
@@ -12,6 +13,18 @@ def _print_include_dir(context: click.Context, option: click.Parameter, wanted: 
     if wanted:
         click.echo(api.include_dir())
         context.exit()
+
+
+def _read_window(context: click.Context, option: click.Parameter, text: str | None) -> api.Window | None:
+    if text is None:
+        return None
+    start, colon, end = (part.strip() for part in text.partition(":"))
+    start_s, end_s = SECONDS.parse(start or "0"), SECONDS.parse(end) if end else None
+    if not colon or (end_s is not None and end_s <= start_s):
+        raise click.BadParameter(
+            "write a start and a later end, like 2s:5s, or 10s: for the rest of the run."
+        )
+    return start_s, end_s
 
 
 @click.command("capture", context_settings={"allow_interspersed_args": False})
@@ -28,6 +41,12 @@ def _print_include_dir(context: click.Context, option: click.Parameter, wanted: 
     type=click.Choice(["auto", "wall", "cpu"]),
     default="auto",
     help="What times computation. auto takes cpu when ranks outnumber cores.",
+)
+@click.option(
+    "--window",
+    metavar="START:END",
+    callback=_read_window,
+    help="Record only this time after MPI_Init, like 2s:5s.",
 )
 @click.option(
     "--include-dir",
@@ -47,6 +66,7 @@ def command(
     ranks: int | None,
     backend: str,
     clock: str,
+    window: api.Window | None,
     as_json: bool,
     program: tuple[str, ...],
 ) -> None:
@@ -65,6 +85,7 @@ def command(
             ranks=ranks,
             backend=backend,
             clock=clock,
+            window=window,
             stdout=stdout,
             store=store,
             reporter=reporter,
@@ -72,7 +93,14 @@ def command(
         show_recording(run, as_json=as_json)
     elif output is not None and name is None:
         recording = api.capture_archive(
-            program, output, ranks=ranks, backend=backend, clock=clock, stdout=stdout, reporter=reporter
+            program,
+            output,
+            ranks=ranks,
+            backend=backend,
+            clock=clock,
+            window=window,
+            stdout=stdout,
+            reporter=reporter,
         )
         if as_json:
             print_json(

@@ -12,7 +12,7 @@ from ..store.errors import TracewindError
 from ..store.manifest import Manifest
 from ..store.run import Run
 from ..store.schema import TABLES
-from ..store.session import Session, fetch, open_session, run_script, stream, view_tables
+from ..store.session import Session, count_rows, fetch, open_session, run_script, stream, view_tables
 from ..store.writer import write_problems, write_table
 from .audit import find_problems
 from .phases import build_paths
@@ -22,22 +22,18 @@ _SQL = Path(__file__).parent / "sql"
 _MEMORY_LIMIT = "900MB"  # past it, matching spills to disk
 
 
-def convert_archive(anchor: Path, draft: Draft, provenance: Mapping[str, Any]) -> Run:
+def convert_archive(
+    anchor: Path, draft: Draft, provenance: Mapping[str, Any], *, salvage: bool = False
+) -> Run:
+    """With `salvage`, a damaged or truncated archive gives an incomplete run instead of an error."""
     with tempfile.TemporaryDirectory(dir=draft.directory) as scratch:
-        summary = read_archive(anchor, draft.directory, Path(scratch))
-        if not summary.events:
-            raise TracewindError(f"The archive {anchor} holds no events. Record the program again.")
-        write_table(
-            draft.directory, "locations", pa.Table.from_pylist(summary.locations, TABLES["locations"])
-        )
-        write_table(draft.directory, "paths", build_paths(summary.paths))
+        summary = read_archive(anchor, draft.directory, Path(scratch), salvage=salvage)
+        _check_usable(anchor, summary, salvage)
+        _write_definitions(draft.directory, summary)
         with open_session(spill_in=Path(scratch), memory_limit=_MEMORY_LIMIT) as session:
             view_tables(session, draft.directory, ("locations", "paths", "spans"))
             view_tables(session, Path(scratch), SCRATCH_TABLES)
-            session.execute("SET VARIABLE clock = ?", [summary.clock])
-            for table in ("messages", "collectives", "breakdown"):
-                run_script(session, _SQL / f"{table}.sql")
-                write_table(draft.directory, table, stream(session, f"FROM {table}"))
+            _write_matched_tables(session, draft.directory, summary)
             problems = find_problems(session, summary)
             elapsed_ns = _elapsed_ns(session, summary)
     write_problems(draft.directory, problems)
@@ -55,7 +51,35 @@ def convert_archive(anchor: Path, draft: Draft, provenance: Mapping[str, Any]) -
     )
 
 
+def _check_usable(anchor: Path, summary: Summary, salvage: bool) -> None:
+    if not summary.events:
+        raise TracewindError(
+            f"The archive {anchor} holds no events that can be read. Record the program again."
+        )
+    if summary.properties.get("TRACEWIND::TRUNCATED") == "true" and not salvage:
+        raise TracewindError(
+            f"The archive {anchor} is what a failed program left. --salvage stores it, marked incomplete."
+        )
+
+
+def _write_definitions(directory: Path, summary: Summary) -> None:
+    write_table(directory, "locations", pa.Table.from_pylist(summary.locations, TABLES["locations"]))
+    write_table(directory, "counters", pa.Table.from_pylist(summary.counters, TABLES["counters"]))
+    write_table(directory, "paths", build_paths(summary.paths))
+
+
+def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
+    session.execute("SET VARIABLE clock = ?", [summary.clock])
+    run_script(session, _SQL / "messages.sql")
+    if count_rows(session, "FROM unrecorded_receives"):
+        run_script(session, _SQL / "matched_probes.sql")
+    for script in ("collectives", "rma", "breakdown"):
+        run_script(session, _SQL / f"{script}.sql")
+    for table in ("messages", "collectives", "rma", "breakdown"):
+        write_table(directory, table, stream(session, f"FROM {table}"))
+
+
 def _elapsed_ns(session: Session, summary: Summary) -> int:
     sql = "SELECT max(start_ns) FILTER (is_finalize) - max(end_ns) FILTER (NOT is_finalize) FROM milestones"
     elapsed_ns: int | None = fetch(session, sql)[0][0].as_py()
-    return summary.duration_ns if elapsed_ns is None else elapsed_ns
+    return summary.duration_ns if elapsed_ns is None or elapsed_ns < 0 else elapsed_ns

@@ -55,7 +55,9 @@ def _classify(read: dict[str, Any], number: int, parent: _CallPath | None) -> _C
     if parent and parent.activity != "compute":
         path.activity = parent.activity
     elif path.kind == "mpi":
-        path.activity = activity_of(path.name, has_records=read["calls_with_records"] > 0)
+        path.activity = activity_of(
+            path.name, has_records=read["calls_with_records"] > 0, waits_for_file=read["waits_for_file"]
+        )
     return path
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,16 @@ from ..store.findings import Finding
 from ..store.native import NativePart
 from ..store.run import table_file
 from ..store.writer import TableWriter
+from .salvage import pad_cut_files
 
 READER = NativePart(
     "OTF2 reader", "tracewind.convert._reader", "convert", "OTF2 3.0 or later", "libopen-trace-format2-dev"
 )
 
-STORED_TABLES = ("spans", "peer_bytes")
-SCRATCH_TABLES = ("sends", "receives", "collective_parts", "stretches")
+STORED_TABLES = ("spans", "peer_bytes", "metrics")
+SCRATCH_TABLES = ("sends", "receives", "collective_parts", "rma_records", "stretches")
 
-_NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "root"}
+_NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "probe_span", "root", "side"}
 _BATCHES_IN_HAND = 4
 
 
@@ -33,7 +34,7 @@ class Summary:
     """What the reader knows of an archive beside its rows."""
 
     creator: str
-    clock: str
+    properties: dict[str, str]
     ranks: int
     events: int
     duration_ns: int
@@ -41,6 +42,16 @@ class Summary:
     paths: list[dict[str, Any]]
     skipped_records: dict[str, int]
     oddities: dict[str, int]
+    counters: list[dict[str, Any]]
+    salvaged_files: list[str]  # what is wrong with each
+
+    @property
+    def is_ours(self) -> bool:
+        return "TRACEWIND::CLOCK" in self.properties
+
+    @property
+    def clock(self) -> str:
+        return "cpu" if self.properties.get("TRACEWIND::CLOCK") == "cpu" else "wall"
 
 
 class _Spool:
@@ -70,21 +81,33 @@ class _Spool:
         self._writers[table].write(rows)
 
 
-def read_archive(anchor: Path, directory: Path, scratch: Path) -> Summary:
+def read_archive(anchor: Path, directory: Path, scratch: Path, *, salvage: bool) -> Summary:
     """Leaves the STORED_TABLES in `directory`, and the SCRATCH_TABLES in `scratch`."""
     READER.require()
     from . import _reader
 
+    source = pad_cut_files(anchor, scratch / "padded") if salvage else anchor
+
+    def as_the_user_knows_it(text: str) -> str:
+        return text.replace(str(source.parent), str(anchor.parent))
+
     with ExitStack() as files, ThreadPoolExecutor(max_workers=1) as thread:
         spool = _Spool(directory, scratch, files, thread)
         try:
-            summary = Summary(**_reader.read_archive(anchor, spool.add))
+            summary = Summary(**_reader.read_archive(source, salvage, spool.add))
         except _reader.DamagedArchiveError as error:
+            could_salvage = not salvage and str(anchor.with_suffix("")) + "/" in str(error)
             raise TracewindError(
-                f"The archive {anchor} cannot be read: {error}. Copy it again whole, or record it again."
+                f"The archive cannot be read: {as_the_user_knows_it(str(error))}. Copy it again, or record again."
+                + (" --salvage keeps what is whole." if could_salvage else "")
+            ) from error
+        except _reader.OversizedArchiveError as error:
+            raise TracewindError(
+                f"The archive {anchor} has {error}, which is past Tracewind's limit. "
+                "Record fewer functions, with a filter, or a smaller run."
             ) from error
         spool.drain()
-    return summary
+    return replace(summary, salvaged_files=[as_the_user_knows_it(fault) for fault in summary.salvaged_files])
 
 
 def diagnose() -> Finding:

@@ -88,11 +88,15 @@ def _read_text(path: Path) -> str:
 
 def _node_from(platform: Platform, entry: str, place: str) -> int:
     node = platform.hosts.node_named(entry)
-    if node is None and re.fullmatch("[0-9]{1,12}", entry) and int(entry) < platform.nodes:
+    example = platform.hosts.name_of(0)
+    # Where the names are numbers themselves, a number could mean two nodes.
+    takes_numbers = not example.isdigit()
+    if node is None and takes_numbers and re.fullmatch("[0-9]{1,12}", entry) and int(entry) < platform.nodes:
         node = int(entry)
     if node is None:
+        by_number = f" or its number (0 to {platform.nodes - 1})" if takes_numbers else ""
         raise TracewindError(
-            f"{place}: {platform.name} has no node '{entry}'. Write one node on each line, by its name "
-            f"(like {platform.hosts.name_of(0)}) or its number (0 to {platform.nodes - 1})."
+            f"{place}: {platform.name} has no node '{entry}'. "
+            f"Write one node on each line, by its name (like {example}){by_number}."
         )
     return node

@@ -1,6 +1,7 @@
 """What a replay takes over from its source and its platform, and what it assumes itself."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..platforms import Placement, Platform
 from ..store.columns import Columns
@@ -16,19 +17,39 @@ def list_problems(
     source: Run, platform: Platform, placement: Placement, plan: Plan, flows: Columns
 ) -> list[Problem]:
     inherited = [problem for problem in source.problems() if problem.code not in _LEFT_BEHIND]
-    setups = plan.collectives.filter(plan.collectives["op"].to_numpy(zero_copy_only=False) == "setup")
+    parts, rma = plan.parts, plan.rma
+    setups = parts.filter(pc.field("op") == "setup")
+    across_groups = parts.filter(pc.field("side").is_valid() & (pc.field("op") != "setup"))
+    ordered = rma.filter(
+        (pc.field("op") == "exclusive_lock")
+        | ((pc.field("op") == "atomic") & (pc.field("returned_bytes") > 0))
+    )
     own = [
         Problem(
             "free_setup",
             "info",
             len(np.unique(setups["instance"])),
-            "Making a communicator waits for all its members, but is otherwise free in a replay.",
+            "Making a communicator or a window waits for all its members, but is otherwise free.",
+        ),
+        Problem(
+            "intercomm_collective",
+            "info",
+            len(np.unique(across_groups["instance"])),
+            "A collective on an intercommunicator runs by the algorithm for all its ranks together, or, between "
+            "all pairs, as direct messages. Real MPIs go through a leader in each group.",
+        ),
+        Problem(
+            "recorded_order",
+            "info",
+            len(ordered),
+            "Locks are granted and atomics applied in their recorded order, and retries are repeated as "
+            "recorded. On another machine the program might have taken another order.",
         ),
         Problem(
             "recorded_timing",
             "warning",
-            sum(lane.thread != 0 for lane in plan.timeline.lanes),
-            "Worker threads and device streams keep their recorded timing. What they wait for in one another "
+            sum(bool(lane.thread) for lane in plan.timeline.lanes),
+            "Worker threads keep their recorded timing. What they wait for in one another "
             "is not modelled, and the main thread's waits for them count as computation.",
         ),
         Problem(

@@ -34,8 +34,10 @@ def _call(plan: Plan, op: int) -> str:
 
 def _operation(plan: Plan, op: int) -> str:
     kind, subject = plan.tables["ops"]["kind"][op], plan.tables["ops"]["subject"][op]
+    if kind == OpKind.AWAIT_RELAY:
+        return "waiting for a message to probe, a lock, or a one-sided operation"
     if kind == OpKind.AWAIT_COLLECTIVE:
-        [part] = plan.collectives.slice(subject, 1).to_pylist()
+        [part] = plan.parts.slice(subject, 1).to_pylist()
         return f"waiting for the other members of communicator {part['comm']}"
     [message] = plan.messages.slice(subject, 1).to_pylist()
     what = f"{counted(message['bytes'], 'byte')} with tag {message['tag']}"

@@ -7,13 +7,15 @@ import numpy as np
 
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
-from .plan_collectives import plan_collectives
+from .plan_collectives import plan_collectives, taking_part
+from .plan_rma import plan_rma
+from .relays import Relays
 from .scenario import Scenario
 from .timeline import Array, Lane, Timeline
 
 
 class OpKind(IntEnum):
-    """As in engine/plan.hpp. Operations at one position of the timeline run in this order."""
+    """As in engine/plan.hpp."""
 
     COMPUTE = 0
     OVERHEAD = 1
@@ -22,9 +24,11 @@ class OpKind(IntEnum):
     SEND = 4
     RECEIVE = 5
     COLLECTIVE = 6
-    AWAIT_SEND = 7
-    AWAIT_RECEIVE = 8
-    AWAIT_COLLECTIVE = 9
+    ISSUE = 7
+    AWAIT_SEND = 8
+    AWAIT_RECEIVE = 9
+    AWAIT_COLLECTIVE = 10
+    AWAIT_RELAY = 11
 
 
 _KIND_OF_ACTIVITY = {"compute": OpKind.COMPUTE, "io": OpKind.OVERHEAD, "communication": OpKind.BLOCK}
@@ -40,8 +44,13 @@ class Plan:
         self.timeline = Timeline(run)
         self.messages = run.table("messages")
         self.collectives = run.table("collectives")
+        self.parts = taking_part(self.collectives)
+        self.rma = run.table("rma")
         messages = to_columns(self.messages)
-        communication = list(self._communication(messages))
+        relays = Relays()
+        plan_rma(self.rma, self.timeline, relays)
+        _plan_probes(messages, relays)
+        communication = list(self._communication(messages, relays))
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in communication]))
         ops = _in_order([self._edges(scenario), *communication])
         self.positions = ops.pop("position")
@@ -52,25 +61,41 @@ class Plan:
                 "first_op": np.searchsorted(self.positions, [lane.first for lane in self.lanes]),
                 "end_op": np.searchsorted(self.positions, [lane.end for lane in self.lanes]),
             },
-            "messages": {column: messages[column] for column in ("sender", "receiver", "path", "bytes")}
-            | {"synchronous": self.timeline.paths_named("MPI_Ssend", "MPI_Issend")[messages["path"]]},
-            **plan_collectives(self.collectives, run.table("peer_bytes")),
+            "messages": {
+                name: messages[name] for name in ("sender", "receiver", "path", "bytes", "synchronous")
+            },
+            "relays": relays.columns(),
+            "dependencies": relays.dependencies(),
+            **plan_collectives(self.parts, run.table("peer_bytes")),
         }
 
-    def _communication(self, messages: Columns) -> Iterator[Columns]:
-        is_buffered = self.timeline.paths_named("MPI_Bsend", "MPI_Ibsend")[messages["path"]]
-        can_block = ~is_buffered & (messages["recv_span"] != NONE)
-        parts = to_columns(self.collectives.select(["span", "done_span"]))
-        for kind, positions in {
-            OpKind.SEND: messages["send_span"],
-            OpKind.RECEIVE: messages["recv_span"],
-            OpKind.COLLECTIVE: parts["span"],
-            OpKind.AWAIT_SEND: np.where(can_block, messages["send_done_span"], NONE),
-            OpKind.AWAIT_RECEIVE: messages["recv_done_span"],
-            OpKind.AWAIT_COLLECTIVE: parts["done_span"],
-        }.items():
-            subjects = np.flatnonzero(positions != NONE)
-            yield _ops(positions[subjects], kind, subject=subjects)
+    def _communication(self, messages: Columns, relays: Relays) -> Iterator[Columns]:
+        """Groups of operations, in the order in which those of one call run."""
+        parts = to_columns(self.parts.select(["span", "done_span", "path"]))
+        yield _for_rows(OpKind.SEND, messages["send_span"])
+        yield _for_rows(OpKind.RECEIVE, messages["recv_span"])
+        yield _for_rows(OpKind.ISSUE, relays.columns()["issued_in"])
+        awaits = relays.awaits()
+        yield _ops(awaits["span"], OpKind.AWAIT_RELAY, subject=awaits["relay"])
+        # A fence first sees its rank's operations through, and then meets the other ranks.
+        is_fence = self.timeline.paths_named("MPI_Win_fence")[parts["path"]]
+        yield _ops(parts["span"][is_fence], OpKind.BLOCK, path=parts["path"][is_fence])
+        yield _for_rows(OpKind.COLLECTIVE, parts["span"])
+        yield _for_rows(OpKind.AWAIT_SEND, self._calls_that_await_sends(messages))
+        yield _for_rows(OpKind.AWAIT_RECEIVE, messages["recv_done_span"])
+        yield _for_rows(OpKind.AWAIT_COLLECTIVE, parts["done_span"])
+
+    def _calls_that_await_sends(self, messages: Columns) -> Array:
+        """A buffered send holds up only its thread's next MPI_Buffer_detach, and one never received nothing."""
+        sends = messages["send_span"]
+        detaches = np.append(
+            np.flatnonzero(self.timeline.calls_named("MPI_Buffer_detach")), len(self.timeline)
+        )
+        next_detach = detaches[np.searchsorted(detaches, sends)]
+        lane_ends = np.array([lane.end for lane in self.timeline.lanes], np.int64)
+        next_detach[next_detach >= lane_ends[np.searchsorted(lane_ends, sends, "right")]] = NONE
+        calls = np.where(messages["buffered"], next_detach, messages["send_done_span"])
+        return np.where(messages["recv_span"] == NONE, NONE, calls)
 
     def _task_lanes(self, communicating_positions: Array) -> list[Lane]:
         """Each rank's main thread, and those of its other threads that communicate."""
@@ -108,6 +133,21 @@ class Plan:
         )
 
 
+def _plan_probes(messages: Columns, relays: Relays) -> None:
+    """A probe waits until its message has been sent."""
+    probed = messages["probe_span"] != NONE
+    for send, probe in zip(
+        messages["send_span"][probed].tolist(), messages["probe_span"][probed].tolist(), strict=True
+    ):
+        relays.wait_in(probe, relays.join(issued_in=send))
+
+
+def _for_rows(kind: OpKind, positions: Array) -> Columns:
+    """An operation on each row of a table that has a position for it."""
+    subjects = np.flatnonzero(positions != NONE)
+    return _ops(positions[subjects], kind, subject=subjects)
+
+
 def _ops(
     position: Array,
     kind: Array | int,
@@ -126,6 +166,6 @@ def _ops(
 
 
 def _in_order(groups: list[Columns]) -> Columns:
-    """The groups come in the order of their kinds, which a stable sort keeps."""
+    """By position, and within one in the order of the groups."""
     order = np.argsort(np.concatenate([group["position"] for group in groups]), kind="stable")
     return {column: np.concatenate([group[column] for group in groups])[order] for column in groups[0]}

@@ -1,13 +1,16 @@
 """The plan's tables of collectives, their parts, and the sizes between pairs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 
-from ..store.columns import Columns, to_columns
+from ..store.columns import NONE, Columns, to_columns
+from .timeline import Array
 
 # In the order of CollectiveOp in engine/plan.hpp. The operations of one entry share their algorithms.
 _ENGINE_OPS = (
-    "barrier",
+    "barrier fence",
     "bcast",
     "gather",
     "gatherv",
@@ -21,38 +24,87 @@ _ENGINE_OPS = (
     "reduce_scatter reduce_scatter_block",
     "scan exscan",
     "setup",
+    "listed",  # each part sends what `pair_sizes` lists for it, all at once
 )
 _OP_NUMBERS = {name: number for number, names in enumerate(_ENGINE_OPS) for name in names.split()}
+_BETWEEN_ALL_PAIRS = ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
 
 
-def plan_collectives(stored: pa.Table, peer_bytes: pa.Table) -> dict[str, Columns]:
-    """A part has the index of its row in `stored`, which is sorted by instance and then by `comm_rank`."""
-    rows = to_columns(stored.drop_columns("op"))
+def taking_part(stored: pa.Table) -> pa.Table:
+    """The stored rows, less those of an intercommunicator's ranks that stand by while the root, one of their own
+    group, talks to the other."""
+    rows = to_columns(stored.select(["instance", "rank", "root", "side"]))
+    is_root = (rows["rank"] == rows["root"]) & (rows["side"] != NONE)
+    group = 2 * rows["instance"] + rows["side"]
+    return stored.filter(is_root | (rows["side"] == NONE) | ~np.isin(group, group[is_root]))
+
+
+def plan_collectives(parts: pa.Table, peer_bytes: pa.Table) -> dict[str, Columns]:
+    """A part is known by its row in `parts`, which is sorted by instance and then by `comm_rank`."""
+    rows = to_columns(parts.drop_columns("op"))
     _, first_part, collective, size = np.unique(
         rows["instance"], return_index=True, return_inverse=True, return_counts=True
     )
     roots = np.flatnonzero(rows["rank"] == rows["root"])
     root = np.zeros(len(size), np.int32)
     root[collective[roots]] = roots - first_part[collective[roots]]
-    ops = [_OP_NUMBERS[name] for name in stored["op"].take(first_part).to_pylist()]
+    names = parts["op"].take(first_part).to_pylist()
+    pairs = [_recorded_pairs(rows, collective, to_columns(peer_bytes))]
+    for index, name in enumerate(names):
+        members = np.arange(first_part[index], first_part[index] + size[index])
+        if name in _BETWEEN_ALL_PAIRS and rows["side"][members[0]] != NONE:
+            pairs += _pairs_across(rows, members, name)
+            names[index] = "listed"
+        elif name.startswith("neighbor"):
+            names[index] = "listed"
+    listed = np.concatenate(pairs, axis=1)
     return {
         "collectives": {
-            "op": np.array(ops, np.int8),
+            "op": np.array([_OP_NUMBERS[name] for name in names], np.int8),
             "first_part": first_part,
             "size": size.astype(np.int32),
             "root": root,
         },
         "parts": {"collective": collective}
         | {column: rows[column] for column in ("rank", "path", "bytes", "received_bytes")},
-        "pair_sizes": _pair_sizes(stored, peer_bytes),
+        "pair_sizes": dict(
+            zip(("from_part", "to_part", "bytes"), listed[:, np.lexsort(listed[1::-1])], strict=True)
+        ),
     }
 
 
-def _pair_sizes(stored: pa.Table, peer_bytes: pa.Table) -> Columns:
-    parts = stored.select(["instance", "comm_rank", "span"]).append_column("part", [np.arange(len(stored))])
-    senders = parts.drop_columns("comm_rank").rename_columns({"part": "from_part"})
-    receivers = parts.drop_columns("span").rename_columns({"part": "to_part", "comm_rank": "peer_comm_rank"})
-    pairs = peer_bytes.join(senders, "span", join_type="inner")
-    pairs = pairs.join(receivers, ["instance", "peer_comm_rank"], join_type="inner")
-    pairs = pairs.sort_by([("from_part", "ascending"), ("to_part", "ascending")])
-    return to_columns(pairs.select(["from_part", "to_part", "bytes"]))
+def _recorded_pairs(rows: Columns, collective: Array, peer_bytes: Columns) -> Array:
+    """Three rows: the sending parts, the receiving parts, and the bytes. Parts that are missing are left out."""
+    by_span = np.argsort(rows["span"])
+    sender, is_there = _find(rows["span"][by_span], peer_bytes["span"])
+    sender, peer, size_bytes = (
+        by_span[sender],
+        peer_bytes["peer_comm_rank"][is_there],
+        peer_bytes["bytes"][is_there],
+    )
+    # An intercommunicator's first group names peers in the second, whose ranks count after its own.
+    first_group_size = np.bincount(collective, weights=rows["side"] == 0).astype(np.int64)
+    peer = peer + np.where(rows["side"][sender] == 0, first_group_size[collective[sender]], 0)
+    receiver, is_there = _find((collective << 32) + rows["comm_rank"], (collective[sender] << 32) + peer)
+    return np.stack([sender[is_there], receiver, size_bytes[is_there]])
+
+
+def _find(ordered: Array, wanted: Array) -> tuple[Array, Array]:
+    """The indices of those of `wanted` that are in `ordered`, and which those are."""
+    is_there = np.isin(wanted, ordered)
+    return np.searchsorted(ordered, wanted[is_there]), is_there
+
+
+def _pairs_across(rows: Columns, members: Array, name: str) -> Iterator[Array]:
+    """From each group of an intercommunicator to the other, unless the recorder has listed the sizes."""
+    is_uneven = name in ("alltoallv", "alltoallw")
+    if is_uneven and rows["received_bytes"][members[0]] == NONE:
+        return
+    for side in (0, 1):
+        is_sender = rows["side"][members] == side
+        sender, receiver = (grid.ravel() for grid in np.meshgrid(members[is_sender], members[~is_sender]))
+        size_bytes = rows["bytes"][sender]
+        if is_uneven:
+            share = rows["received_bytes"][receiver] / max(rows["bytes"][members[is_sender]].sum(), 1)
+            size_bytes = np.rint(size_bytes * share).astype(np.int64)
+        yield np.stack([sender, receiver, size_bytes])[:, size_bytes > 0]

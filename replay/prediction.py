@@ -69,7 +69,7 @@ class Prediction:
             draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
         )
         (draft.directory / "platform.xml").write_bytes(self.platform.xml)
-        return draft.publish(self._manifest(results.elapsed_ns))
+        return draft.publish(self._manifest(results))
 
     def _placed_locations(self) -> pa.Table:
         locations = self.source.table("locations")
@@ -79,7 +79,7 @@ class Prediction:
         ]
         return locations.drop_columns("node").append_column("node", pa.array(nodes, pa.string()))
 
-    def _manifest(self, elapsed_ns: int) -> Manifest:
+    def _manifest(self, results: Results) -> Manifest:
         source = self.source.manifest
         return Manifest(
             kind="replayed",
@@ -88,8 +88,8 @@ class Prediction:
             ranks=source.ranks,
             clock=source.clock,
             complete=source.complete,
-            duration_ns=elapsed_ns,
-            elapsed_ns=elapsed_ns,
+            duration_ns=results.duration_ns,
+            elapsed_ns=results.elapsed_ns,
             provenance={
                 "source_identity": source.identity,
                 "machine": self.platform.shape.description,

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from ..platforms import Platform
 from ..store.columns import NONE, Columns, to_arrow, to_columns
-from .plan import OpKind, Plan
-from .timeline import Array
+from .plan import Plan
+from .timeline import Array, Lane
 
 
 class Results:
@@ -17,17 +17,19 @@ class Results:
         self._plan = plan
         self._found = found
         self._time_ns = np.zeros(len(plan.timeline), np.int64)
-        is_edge = plan.tables["ops"]["kind"] <= OpKind.BLOCK
+        is_edge = np.diff(plan.positions, prepend=-1) > 0  # the first operation at its position
         self._time_ns[plan.positions[is_edge]] = found["ops"]["end_ns"][is_edge]
         self.elapsed_ns = int(self._time_ns.max(initial=0))
         self._finish_together()
         self._follow_main_threads()
+        self.duration_ns = int(self._time_ns.max(initial=0))
 
     def tables(self, platform: Platform) -> Iterator[tuple[str, pa.Table]]:
         yield "paths", self._plan.timeline.paths
         yield "spans", self._spans()
         yield "messages", self._messages()
         yield "collectives", self._collectives()
+        yield "rma", self._rma()
         yield "breakdown", self._breakdown()
         yield "flows", self._flows()
         yield "flow_links", to_arrow(self._found["flow_links"])
@@ -45,6 +47,16 @@ class Results:
         for lane in set(self._plan.timeline.lanes) - set(self._plan.lanes):
             own, main = slice(lane.first, lane.end), mains.get(lane.rank, next(iter(mains.values())))
             self._time_ns[own] = np.interp(wall_ns[own], wall_ns[main], self._time_ns[main]).round()
+            if lane.is_stream:
+                self._keep_lengths(lane)
+
+    def _keep_lengths(self, stream: Lane) -> None:
+        """Gives what runs on a device its recorded length, and lets nothing start before the last has ended."""
+        timeline, own = self._plan.timeline, slice(stream.first, stream.end)
+        is_start, wall_ns = timeline.is_outermost_enter[own], timeline.wall_ns[own]
+        busy_ns = np.where(is_start, 0, np.diff(wall_ns, prepend=0)).cumsum()
+        idle_ns = np.maximum.accumulate(np.where(is_start, self._time_ns[own] - busy_ns, 0))
+        self._time_ns[own] = idle_ns + busy_ns
 
     def _entry_ns(self, spans: Array) -> Array:
         return np.where(spans == NONE, NONE, self._time_ns[spans])
@@ -75,6 +87,12 @@ class Results:
             self._plan.collectives,
             start_ns=self._entry_ns(calls["span"]),
             end_ns=self._exit_ns(calls["done_span"]),
+        )
+
+    def _rma(self) -> pa.Table:
+        calls = to_columns(self._plan.rma.select(["span", "done_span"]))
+        return _retimed(
+            self._plan.rma, start_ns=self._entry_ns(calls["span"]), end_ns=self._exit_ns(calls["done_span"])
         )
 
     def _breakdown(self) -> pa.Table:

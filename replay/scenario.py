@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES, BYTES_PER_SECOND, SECONDS
 
+_LARGEST_FACTOR = 1e9
+
 
 def _whole_number(least: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
@@ -33,8 +35,8 @@ def _factor(text: str) -> float:
         factor = float(text)
     except ValueError:
         factor = math.nan
-    if not 0 <= factor < math.inf:
-        raise TracewindError(f"'{text}' is not a factor. Write a number from 0, like 0.5 or 2.")
+    if not 0 <= factor <= _LARGEST_FACTOR:
+        raise TracewindError(f"'{text}' is not a factor. Write a number from 0 to a billion, like 0.5 or 2.")
     return factor
 
 

@@ -20,6 +20,7 @@ class Lane:
     location: int
     rank: int | None
     thread: int | None
+    is_stream: bool
     first: int
     end: int
     resumes: int  # the one after MPI_Init returns
@@ -51,6 +52,10 @@ class Timeline:
         rows = zip(self.paths["name"].to_pylist(), self.paths["kind"].to_pylist(), strict=True)
         return np.array([name in names and kind == "mpi" for name, kind in rows], dtype=bool)
 
+    def calls_named(self, *names: str) -> Array:
+        """Whether each position is the Enter of one of these MPI calls."""
+        return self._by_position(self.paths_named(*names)[self.spans["path"]], np.False_)
+
     def _by_position(self, at_enter: Array, at_leave: Array | np.generic) -> Array:
         values = np.empty(2 * len(at_enter), at_enter.dtype)
         values[self.spans["span"]] = at_enter
@@ -68,7 +73,18 @@ class Timeline:
             location = int(location_at[first])
             rank, thread = described[location]["rank"], described[location]["thread"]
             resumes, finishes = after_init.get(location, first + 1), after_finalize.get(location, end)
-            lanes.append(Lane(location, rank, thread, first, end, resumes, finishes))
+            lanes.append(
+                Lane(
+                    location,
+                    rank,
+                    thread,
+                    described[location]["kind"] == "stream",
+                    first,
+                    end,
+                    resumes,
+                    finishes,
+                )
+            )
         return lanes
 
     def _positions_after(self, edge: str, *names: str) -> dict[int, int]:

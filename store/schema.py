@@ -4,7 +4,7 @@ import pyarrow as pa
 
 FORMAT_VERSION = 1
 
-_TYPES = {"i32": pa.int32(), "i64": pa.int64(), "f64": pa.float64(), "text": pa.string()}
+_TYPES = {"i32": pa.int32(), "i64": pa.int64(), "f64": pa.float64(), "text": pa.string(), "bool": pa.bool_()}
 
 
 def _schema(**columns: str) -> pa.Schema:
@@ -46,6 +46,8 @@ TABLES: dict[str, pa.Schema] = {
         receiver="i32",
         comm="i64",
         tag="i64",
+        synchronous="bool",
+        buffered="bool",
         bytes="i64",
         path="i32",
         send_ns="i64",
@@ -53,6 +55,7 @@ TABLES: dict[str, pa.Schema] = {
         recv_ns="i64?",
         send_span="i64",
         send_done_span="i64?",
+        probe_span="i64?",
         recv_span="i64?",
         recv_done_span="i64?",
     ),
@@ -60,6 +63,7 @@ TABLES: dict[str, pa.Schema] = {
         instance="i64",
         rank="i32",
         comm_rank="i32",
+        side="i32?",
         comm="i64",
         op="text",
         root="i32?",
@@ -72,6 +76,23 @@ TABLES: dict[str, pa.Schema] = {
         done_span="i64",
     ),
     "peer_bytes": _schema(span="i64", peer_comm_rank="i32", bytes="i64"),
+    "rma": _schema(
+        op="text",
+        origin="i32",
+        target="i32",
+        window="i64",
+        bytes="i64",
+        returned_bytes="i64",
+        offset="i64?",
+        path="i32",
+        start_ns="i64",
+        end_ns="i64?",
+        span="i64",
+        done_span="i64?",
+        epoch_span="i64?",
+    ),
+    "counters": _schema(counter="i32", name="text", unit="text?", cumulative="bool"),
+    "metrics": _schema(location="i64", counter="i32", time_ns="i64", value="f64"),
     "breakdown": _schema(
         location="i64",
         path="i32",

@@ -65,3 +65,7 @@ def fetch(session: Session, sql: str, parameters: object = None) -> pa.Table:
 
 def run_script(session: Session, script: Path) -> None:
     session.execute(script.read_text(encoding="utf-8"))
+
+
+def count_rows(session: Session, sql: str) -> int:
+    return int(fetch(session, f"SELECT count(*) FROM ({sql})")[0][0].as_py())

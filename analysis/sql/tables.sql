@@ -17,7 +17,19 @@ FROM stored.messages JOIN stored.paths USING (run, path);
 CREATE VIEW collectives AS
 SELECT run, rank, op, comm, instance, root, bytes, phase, start_ns, end_ns, path
 FROM stored.collectives JOIN stored.paths USING (run, path)
-WHERE op != 'setup';
+WHERE op NOT IN ('setup', 'fence');
+
+-- Of a get, `bytes` is what comes back.
+CREATE VIEW rma AS
+SELECT
+  run, origin, target, op, if(op = 'get', returned_bytes, bytes) AS bytes, start_ns, end_ns, returned_bytes,
+  "window" AS win, phase, path
+FROM stored.rma JOIN stored.paths USING (run, path)
+WHERE op IN ('put', 'get', 'atomic');
+
+CREATE VIEW metrics AS
+SELECT run, location, rank, c.name, time_ns, value, unit, cumulative
+FROM stored.metrics JOIN stored.locations USING (run, location) JOIN stored.counters c USING (run, counter);
 
 CREATE VIEW breakdown AS
 SELECT run, location, rank, phase, sum(COLUMNS('_ns$'))::BIGINT

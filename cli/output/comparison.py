@@ -57,13 +57,12 @@ class _Tables:
 
     def print_totals(self) -> None:
         ranked = [run for run in self._runs.values() if run.complete and run.times_are_real]
-        best_ns = min((run.elapsed_ns for run in ranked), default=0)
         is_contest = len(ranked) > 1
         rows = [
             [
                 label if run.complete else f"{label} (incomplete)",
                 self._scale.format(run.elapsed_ns) if run.times_are_real else "-",
-                *([_standing(run.elapsed_ns, best_ns) if run in ranked else "-"] if is_contest else []),
+                *([_standing(run, ranked) if run in ranked else "-"] if is_contest else []),
                 *self._cells(run, [run.time]),
             ]
             for label, run in self._runs.items()
@@ -80,9 +79,10 @@ class _Tables:
             cells = {
                 label: self._cells(run, [run.phases.get(phase, TimeSplit()) for phase in phases])
                 for label, run in self._runs.items()
+                if not run.phases.keys().isdisjoint(phases)
             }
             first, *others = cells.values()
-            if others and all(other == first for other in others):
+            if others and len(cells) == len(self._runs) and all(other == first for other in others):
                 cells = {"all": first}
             rows += [name, *([f"  {label}", *figures] for label, figures in cells.items())]
         if rows:
@@ -123,10 +123,13 @@ class _Tables:
         return self._scale.format(sum(getattr(split, part) for split in splits)) if is_known else "-"
 
 
-def _standing(elapsed_ns: int, best_ns: int) -> str:
-    if elapsed_ns == best_ns:
+def _standing(run: RunSummary, ranked: list[RunSummary]) -> str:
+    """Against the other replays of the same recording, if there are any."""
+    siblings = [other for other in ranked if other.parent == run.parent]
+    best_ns = min(other.elapsed_ns for other in (siblings if len(siblings) > 1 else ranked))
+    if run.elapsed_ns == best_ns:
         return "best"
-    return f"+{elapsed_ns / best_ns - 1:.2%}" if best_ns else "-"
+    return f"+{run.elapsed_ns / best_ns - 1:.2%}" if best_ns else "-"
 
 
 def _network_share(run: RunSummary) -> float:

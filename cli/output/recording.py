@@ -29,6 +29,9 @@ def show_recording(run: Run, *, as_json: bool) -> None:
     stdout().print(
         printable(f"Stored {run.name}: {', '.join(figures)}, {manifest.clock} clock."), soft_wrap=True
     )
-    suggest_next(
-        "compare", run.name, "--platform", "torus", "--platform", "fattree", "--platform", "dragonfly"
-    )
+    if manifest.complete:
+        suggest_next(
+            "compare", run.name, "--platform", "torus", "--platform", "fattree", "--platform", "dragonfly"
+        )
+    else:
+        suggest_next("check", run.name)

@@ -25,7 +25,7 @@ void check(OTF2_ErrorCode code, const fs::path& file) {
   if (code != OTF2_SUCCESS) refuse(file, std::string("is damaged (") + OTF2_Error_GetDescription(code) + ")");
 }
 
-// Given a cut file, libotf2 drops events in silence or never stops. Whole files end in these two bytes.
+// Whole files end in the same two bytes.
 void check_whole(const fs::path& file) {
   constexpr std::string_view kEndOfFile = "\x02\x01";
   std::ifstream stream(file, std::ios::binary);
@@ -58,10 +58,18 @@ Archive::Archive(const fs::path& anchor) : anchor_(anchor), reader_(open(anchor)
   check(OTF2_Reader_OpenEvtFiles(reader_.get()), anchor_);
 }
 
-std::optional<std::string> Archive::property(const char* name) const {
-  char* value = nullptr;
-  if (OTF2_Reader_GetProperty(reader_.get(), name, &value) != OTF2_SUCCESS) return std::nullopt;
-  return take(value);
+std::map<std::string, std::string> Archive::properties() const {
+  uint32_t count = 0;
+  char** names = nullptr;
+  check(OTF2_Reader_GetPropertyNames(reader_.get(), &count, &names), anchor_);
+  const std::unique_ptr<char*, decltype(&free)> owner(names, free);
+  std::map<std::string, std::string> values;
+  for (uint32_t index = 0; index < count; ++index) {
+    char* value = nullptr;
+    OTF2_Reader_GetProperty(reader_.get(), names[index], &value);
+    values[names[index]] = take(value);
+  }
+  return values;
 }
 
 std::string Archive::creator() const {
@@ -71,47 +79,89 @@ std::string Archive::creator() const {
 }
 
 void Archive::read_definitions(const OTF2_GlobalDefReaderCallbacks* callbacks, void* receiver) {
-  const fs::path file = fs::path(anchor_).replace_extension(".def");
+  const fs::path file = global_definition_file();
   check_whole(file);
   OTF2_GlobalDefReader* definitions = OTF2_Reader_GetGlobalDefReader(reader_.get());
   if (definitions == nullptr) refuse(file, "is damaged");
   check(OTF2_Reader_RegisterGlobalDefCallbacks(reader_.get(), definitions, callbacks, receiver), file);
   uint64_t count = 0;
-  check(OTF2_Reader_ReadAllGlobalDefinitions(reader_.get(), definitions, &count), file);
+  uint64_t declared = 0;
+  check(OTF2_Reader_GetNumberOfGlobalDefinitions(reader_.get(), &declared), anchor_);
+  const OTF2_ErrorCode outcome =
+      OTF2_Reader_ReadGlobalDefinitions(reader_.get(), definitions, fs::file_size(file), &count);
+  if (outcome == OTF2_ERROR_INTERRUPTED_BY_CALLBACK) return;
+  check(outcome, file);
+  if (count != declared)
+    refuse(file, "is cut short or damaged (its definitions do not tally with the anchor)");
   OTF2_Reader_CloseGlobalDefReader(reader_.get(), definitions);
 }
 
-void Archive::prepare(OTF2_LocationRef location) {
-  check_whole(event_file(location));
-  check(OTF2_Reader_SelectLocation(reader_.get(), location), anchor_);
-  const fs::path file = file_of(location, ".def");
-  if (!fs::exists(file)) return;
+void Archive::read_local_definitions(OTF2_LocationRef location) {
+  const fs::path file = definition_file(location);
   check_whole(file);
+  check(OTF2_Reader_SelectLocation(reader_.get(), location), anchor_);
   OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader_.get(), location);
   if (definitions == nullptr) refuse(file, "is damaged");
   uint64_t count = 0;
-  check(OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), definitions, &count), file);
+  const uint64_t most_possible = fs::file_size(file);
+  check(OTF2_Reader_ReadLocalDefinitions(reader_.get(), definitions, most_possible, &count), file);
+  if (count == most_possible) refuse(file, "is damaged (its definitions never end)");
   OTF2_Reader_CloseDefReader(reader_.get(), definitions);
 }
 
-uint64_t Archive::read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks,
-                              void* receiver, uint64_t limit) {
+// A file is a row of chunks. Each begins with a mark, its byte order, and the numbers of its first and last
+// event.
+uint64_t Archive::count_events(OTF2_LocationRef location) const {
+  constexpr char kChunkMark = 3;
+  constexpr char kLittleEndian = 'B';
   const fs::path file = event_file(location);
-  OTF2_EvtReader* events = OTF2_Reader_GetEvtReader(reader_.get(), location);
-  if (events == nullptr) refuse(file, "is damaged");
-  check(OTF2_Reader_RegisterEvtCallbacks(reader_.get(), events, callbacks, receiver), file);
-  // No event takes less than a byte, so a reader that delivers more is going in circles.
-  const uint64_t most_possible = fs::file_size(file);
+  check_whole(file);
+  uint64_t chunk_bytes = 0;
+  uint64_t definition_chunk_bytes = 0;
+  check(OTF2_Reader_GetChunkSize(reader_.get(), &chunk_bytes, &definition_chunk_bytes), anchor_);
+  if (chunk_bytes == 0) refuse(anchor_, "is damaged");
+  const uint64_t size_bytes = fs::file_size(file);
+  std::array<char, 18> header{};
+  std::ifstream(file, std::ios::binary)
+      .seekg(static_cast<std::streamoff>((size_bytes - 1) / chunk_bytes * chunk_bytes))
+      .read(header.data(), header.size());
+  if (header[1] == kLittleEndian) std::reverse(header.end() - 8, header.end());
   uint64_t count = 0;
-  const OTF2_ErrorCode outcome =
-      OTF2_Reader_ReadLocalEvents(reader_.get(), events, std::min(limit, most_possible), &count);
-  OTF2_Reader_CloseEvtReader(reader_.get(), events);
-  if (outcome != OTF2_ERROR_INTERRUPTED_BY_CALLBACK) check(outcome, file);
-  if (count == most_possible) refuse(file, "is damaged (its events never end)");
+  std::for_each(header.end() - 8, header.end(),
+                [&](char byte) { count = count << 8 | static_cast<uint8_t>(byte); });
+  if (header[0] != kChunkMark || count > size_bytes) refuse(file, "is damaged");
   return count;
 }
 
-bool Archive::has_event_file(OTF2_LocationRef location) const { return fs::exists(event_file(location)); }
+uint64_t Archive::count_sound_events(OTF2_LocationRef location) {
+  const Reading all = read_up_to(location, nullptr, nullptr, fs::file_size(event_file(location)));
+  try {
+    if (all.outcome == OTF2_SUCCESS && all.count == count_events(location)) return all.count;
+  } catch (const DamagedArchive&) {  // NOLINT(bugprone-empty-catch): that is what is being salvaged
+  }
+  // The last event may have been made up of padding, and a failed one is counted too.
+  return all.count - std::min<uint64_t>(all.count, all.outcome == OTF2_SUCCESS ? 1 : 2);
+}
+
+void Archive::read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
+                          uint64_t count) {
+  const Reading reading = read_up_to(location, callbacks, receiver, count);
+  if (reading.outcome == OTF2_ERROR_INTERRUPTED_BY_CALLBACK) return;
+  check(reading.outcome, event_file(location));
+  if (reading.count != count) refuse(event_file(location), "is cut short or damaged (events are missing)");
+}
+
+Archive::Reading Archive::read_up_to(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks,
+                                     void* receiver, uint64_t limit) {
+  OTF2_Reader_SelectLocation(reader_.get(), location);
+  OTF2_EvtReader* events = OTF2_Reader_GetEvtReader(reader_.get(), location);
+  if (events == nullptr) refuse(event_file(location), "is damaged");
+  if (callbacks != nullptr) OTF2_Reader_RegisterEvtCallbacks(reader_.get(), events, callbacks, receiver);
+  Reading reading{};
+  reading.outcome = OTF2_Reader_ReadLocalEvents(reader_.get(), events, limit, &reading.count);
+  OTF2_Reader_CloseEvtReader(reader_.get(), events);
+  return reading;
+}
 
 fs::path Archive::file_of(OTF2_LocationRef location, const char* extension) const {
   return fs::path(anchor_).replace_extension() / (std::to_string(location) + extension);

@@ -1,42 +1,55 @@
-// An open OTF2 archive, with libotf2's failures turned into exceptions that name the file.
+// An open OTF2 archive. Given a cut file, libotf2 drops events in silence or never stops; this refuses it by
+// name.
 #pragma once
 
 #include <otf2/otf2.h>
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
-#include <optional>
-#include <stdexcept>
 #include <string>
 
-namespace tracewind::convert {
+#include "convert/reader/limits.hpp"
 
-struct DamagedArchive : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace tracewind::convert {
 
 class Archive {
  public:
   explicit Archive(const std::filesystem::path& anchor);
 
-  std::optional<std::string> property(const char* name) const;
+  std::map<std::string, std::string> properties() const;
   std::string creator() const;
 
   void read_definitions(const OTF2_GlobalDefReaderCallbacks* callbacks, void* receiver);
 
   // Loads a location's id mappings and clock offsets. Without them its events have wrong ids and times.
-  void prepare(OTF2_LocationRef location);
+  void read_local_definitions(OTF2_LocationRef location);
 
-  // Delivers at most `limit` events of a prepared location, and returns how many.
+  // How many events a whole file holds, by its own account.
+  uint64_t count_events(OTF2_LocationRef location) const;
+  // How many events can be trusted in a damaged file, which salvage.py has padded if it was cut.
+  uint64_t count_sound_events(OTF2_LocationRef location);
+
+  // Delivers a location's first `count` events, unless a callback interrupts.
   // Only one location is open at a time, so descriptors and memory do not grow with their number.
-  uint64_t read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
-                       uint64_t limit = UINT64_MAX);
+  void read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
+                   uint64_t count);
 
-  bool has_event_file(OTF2_LocationRef location) const;
+  std::filesystem::path global_definition_file() const {
+    return std::filesystem::path(anchor_).replace_extension(".def");
+  }
   std::filesystem::path event_file(OTF2_LocationRef location) const { return file_of(location, ".evt"); }
+  std::filesystem::path definition_file(OTF2_LocationRef location) const { return file_of(location, ".def"); }
 
  private:
+  struct Reading {
+    OTF2_ErrorCode outcome;
+    uint64_t count;
+  };
+
+  Reading read_up_to(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
+                     uint64_t limit);
   std::filesystem::path file_of(OTF2_LocationRef location, const char* extension) const;
 
   std::filesystem::path anchor_;

@@ -1,21 +1,33 @@
 #include "convert/reader/call_stack.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tracewind::convert {
+namespace {
+
+// A shorter gap between two polls is the loop that makes them, and not computation.
+constexpr int64_t kPollingLoopNs = 1'000;
+
+}  // namespace
 
 void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now) {
+  kNestingLimit.check(calls_.size() + 1);
   const int32_t path = paths_.child(empty() ? kNone : top().path, region, caller);
-  end_stretch(path, true, now);
+  const bool is_spinning = std::exchange(poll_failed_, false) && paths_[path].region->is_poll &&
+                           now.wall_ns - latest_.wall_ns < kPollingLoopNs;
+  if (!is_spinning) end_stretch(path, true, now);
   if (paths_[path].region->is_finalize) finalized_ = true;
-  calls_.push_back({region, position_++, path, now});
+  calls_.push_back({region, position_++, path, latest_});
 }
 
 void CallStack::leave(const Instant& now) {
-  const Call call = top();
+  Call call = top();
   calls_.pop_back();
+  if (call.waits_for_file && !call.has_records) call.path = paths_.as_file_wait(call.path);
   end_stretch(call.path, false, now);
   CallPath& path = paths_[call.path];
+  poll_failed_ = path.region->is_poll && !call.has_records;
   if (path.region->is_init) stretches_.clear();
   ++path.calls;
   if (call.has_records) ++path.calls_with_records;

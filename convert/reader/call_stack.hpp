@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "convert/reader/call_paths.hpp"
-#include "convert/reader/rows.hpp"
+#include "convert/reader/tables.hpp"
 
 namespace tracewind::convert {
 
@@ -22,6 +22,7 @@ struct Call {
   int32_t path;
   Instant start;
   bool has_records = false;
+  bool waits_for_file = false;
 };
 
 class CallStack {
@@ -37,7 +38,8 @@ class CallStack {
   bool empty() const { return calls_.empty(); }
   Call& top() { return calls_.back(); }
   bool holds(OTF2_RegionRef region) const;
-  bool in_mpi_call() { return !empty() && paths_[top().path].region->is_mpi; }
+  const Region& region_of(const Call& call) const { return *paths_[call.path].region; }
+  bool in_mpi_call() { return !empty() && region_of(top()).is_mpi; }
   const Instant& latest() const { return latest_; }
 
  private:
@@ -51,6 +53,7 @@ class CallStack {
   Instant latest_;
   std::unordered_map<int64_t, StretchRow> stretches_;
   bool finalized_ = false;
+  bool poll_failed_ = false;  // in the call that was left last, with nothing entered since
 };
 
 }  // namespace tracewind::convert

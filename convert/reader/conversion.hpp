@@ -6,19 +6,23 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "convert/reader/call_paths.hpp"
 #include "convert/reader/definitions.hpp"
 #include "convert/reader/operations.hpp"
-#include "convert/reader/rows.hpp"
+#include "convert/reader/tables.hpp"
 
 namespace tracewind::convert {
+
+constexpr double kLongestRunNs = 1e18;
 
 struct Conversion {
   Conversion(const Definitions& definitions, Tables& tables) : definitions(definitions), tables(tables) {}
 
   int64_t to_ns(OTF2_TimeStamp ticks) const {
     const auto since_first = static_cast<double>(std::max(ticks, first_ticks) - first_ticks);
+    if (since_first * ns_per_tick > kLongestRunNs) throw DamagedArchive("holds a time that is decades away");
     return std::llround(since_first * ns_per_tick);
   }
 
@@ -27,6 +31,7 @@ struct Conversion {
     action(sends);
     action(receives);
     action(collectives);
+    action(rma);
   }
 
   const Definitions& definitions;
@@ -35,12 +40,16 @@ struct Conversion {
   Operations<MessageRow> sends{tables.sends, DescribedBy::kStart};
   Operations<MessageRow> receives{tables.receives, DescribedBy::kCompletion};
   Operations<CollectiveRow> collectives{tables.collectives, DescribedBy::kCompletion};
+  Operations<RmaRow> rma{tables.rma, DescribedBy::kStart};
 
   double ns_per_tick = 1e9 / static_cast<double>(definitions.ticks_per_second);
   OTF2_TimeStamp first_ticks = UINT64_MAX;
   int64_t last_ns = 0;
   int64_t position = 0;
   uint64_t events = 0;
+  uint64_t rma_requests = 0;
+  int64_t failed_polls = 0;
+  std::vector<std::string> salvaged_files;                      // what is wrong with each
   std::map<std::string, int64_t, std::less<>> skipped_records;  // by the name of their type
   std::map<std::string, int64_t> oddities;                      // by problem code
 };

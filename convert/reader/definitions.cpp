@@ -15,35 +15,9 @@ template <class Map>
 const typename Map::mapped_type& defined(const Map& map, typename Map::key_type id, const char* what) {
   const auto found = map.find(id);
   if (found == map.end()) {
-    throw DamagedArchive(std::string("its definitions lack ") + what + " " + std::to_string(id));
+    throw DamagedArchive(std::string("it lacks ") + what + " " + std::to_string(id));
   }
   return found->second;
-}
-
-const char* region_kind(OTF2_Paradigm paradigm) {
-  switch (paradigm) {
-    case OTF2_PARADIGM_USER:
-      return "user";
-    case OTF2_PARADIGM_COMPILER:
-    case OTF2_PARADIGM_SAMPLING:
-    case OTF2_PARADIGM_UNKNOWN:
-    case OTF2_PARADIGM_NONE:
-      return "function";
-    default:
-      return "runtime";
-  }
-}
-
-Region resolve(const RawDefinitions& raw, const RawDefinitions::Region& region) {
-  const std::string name = raw.text(region.name);
-  const bool is_mpi = region.paradigm == OTF2_PARADIGM_MPI;
-  return {name,
-          is_mpi ? "mpi" : region_kind(region.paradigm),
-          raw.text(region.file),
-          region.line,
-          is_mpi,
-          is_mpi && (name == "MPI_Init" || name == "MPI_Init_thread"),
-          is_mpi && name == "MPI_Finalize"};
 }
 
 // Without MPI, processes are ranked in the order of their ids.
@@ -93,68 +67,97 @@ std::vector<Location> resolve_locations(const RawDefinitions& raw, const RankOfG
   return locations;
 }
 
+void resolve_regions(const RawDefinitions& raw, Definitions& definitions) {
+  for (const auto& [id, region] : raw.regions) {
+    definitions.regions.emplace(
+        id, Region(raw.text(region.name), region.paradigm, raw.text(region.file), region.line));
+  }
+  definitions.regions.emplace(kUnnamedCall, Region("unnamed MPI call", OTF2_PARADIGM_MPI));
+  for (const auto& [id, context] : raw.calling_contexts) {
+    const auto* parent = find_in(raw.calling_contexts, context.parent);
+    definitions.calling_contexts[id] = {context.region,
+                                        parent == nullptr ? OTF2_UNDEFINED_REGION : parent->region};
+  }
+}
+
 void resolve_communicators(const RawDefinitions& raw, Definitions& definitions) {
-  for (const auto& [id, group_id] : raw.communicators) {
-    const auto& group = defined(raw.groups, group_id, "group");
+  for (const auto& [id, group] : raw.groups) {
     if (group.paradigm != OTF2_PARADIGM_MPI) continue;
+    if (group.type != OTF2_GROUP_TYPE_COMM_GROUP && group.type != OTF2_GROUP_TYPE_COMM_SELF) continue;
     std::vector<int32_t> members;
     for (const uint64_t member : group.members) {
       if (member >= static_cast<uint64_t>(definitions.ranks)) {
-        throw DamagedArchive("its communicator " + std::to_string(id) + " holds a rank that does not exist");
+        throw DamagedArchive("its group " + std::to_string(id) + " holds a rank that does not exist");
       }
       members.push_back(static_cast<int32_t>(member));
     }
-    const bool names_world_ranks = (group.flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0;
-    definitions.communicators.emplace(id, Communicator(std::move(members), names_world_ranks));
+    definitions.groups.emplace(
+        id, Group(std::move(members), (group.flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0));
+  }
+  for (const auto& [id, groups] : raw.communicators) {
+    if (const Group* first = find_in(definitions.groups, groups.first)) {
+      definitions.communicators.emplace(id, Communicator(*first, find_in(definitions.groups, groups.second)));
+    }
+  }
+  for (const auto& [id, comm] : raw.windows) {
+    if (definitions.communicators.count(comm) > 0) definitions.windows[id] = comm;
+  }
+}
+
+void resolve_metrics(const RawDefinitions& raw, Definitions& definitions) {
+  for (const auto& [id, member] : raw.metric_members) {
+    definitions.counters[id] = {static_cast<int32_t>(definitions.counters.size()), raw.text(member.name),
+                                raw.text(member.unit), member.is_cumulative, member.scale};
+  }
+  for (const auto& [id, members] : raw.metric_classes) {
+    for (const OTF2_MetricMemberRef member : members) {
+      definitions.metrics[id].push_back(&defined(definitions.counters, member, "metric member"));
+    }
+  }
+  for (const auto& [id, metric_class] : raw.metric_instances) {
+    const std::vector<const Counter*> counters = definitions.metrics[metric_class];
+    definitions.metrics[id] = counters;
   }
 }
 
 Additions find_additions(const RawDefinitions& raw) {
-  const auto find = [&](const auto& names, const char* wanted) {
+  const auto find = [&](const auto& names, const std::string& wanted) {
     for (const auto& [id, name] : names) {
       if (raw.text(name) == wanted) return id;
     }
     return OTF2_UNDEFINED_UINT32;
   };
-  return {find(raw.attributes, "tracewind::cpu_ns"), find(raw.attributes, "tracewind::asleep_ns"),
-          find(raw.attributes, "tracewind::caller"), find(raw.attributes, "tracewind::bytes"),
-          find(raw.attributes, "tracewind::peer"),   find(raw.parameters, "tracewind::bytes_to_peer")};
+  const auto attribute = [&](const std::string& name) { return find(raw.attributes, "tracewind::" + name); };
+  return {attribute("cpu_ns"),    attribute("asleep_ns"),
+          attribute("caller"),    attribute("bytes"),
+          attribute("peer"),      attribute("send_mode"),
+          attribute("offset"),    attribute("polls"),
+          attribute("file_wait"), find(raw.parameters, "tracewind::bytes_to_peer")};
 }
 
-}  // namespace
-
-Communicator::Communicator(std::vector<int32_t> members, bool names_world_ranks)
-    : members_(std::move(members)), names_world_ranks_(names_world_ranks) {
-  int32_t comm_rank = 0;
-  for (const int32_t member : members_) comm_rank_of_[member] = comm_rank++;
-}
-
-int32_t Communicator::world_rank(uint32_t peer, int32_t own_world_rank) const {
-  if (is_self()) return own_world_rank;
-  const auto named = static_cast<int32_t>(peer);
-  if (names_world_ranks_) return comm_rank(named) == kNone ? kNone : named;
-  return peer < members_.size() ? members_[peer] : kNone;
-}
-
-int32_t Communicator::comm_rank(int32_t world_rank) const {
-  if (is_self()) return 0;
-  const auto found = comm_rank_of_.find(world_rank);
-  return found == comm_rank_of_.end() ? kNone : found->second;
-}
-
-Definitions read_definitions(Archive& archive) {
-  const RawDefinitions raw(archive);
-  if (raw.ticks_per_second == 0) throw DamagedArchive("its definitions give no clock resolution");
+Definitions resolve(const RawDefinitions& raw) {
+  if (raw.ticks_per_second == 0) throw DamagedArchive("it gives no clock resolution");
   const RankOfGroup ranks = rank_processes(raw);
   Definitions definitions;
   definitions.ticks_per_second = raw.ticks_per_second;
   definitions.ranks = static_cast<int32_t>(ranks.size());
   definitions.locations = resolve_locations(raw, ranks);
-  for (const auto& [id, region] : raw.regions) definitions.regions[id] = resolve(raw, region);
-  definitions.regions[kUnnamedCall] = {"unnamed MPI call", "mpi", "", 0, true};
+  resolve_regions(raw, definitions);
   resolve_communicators(raw, definitions);
+  resolve_metrics(raw, definitions);
   definitions.additions = find_additions(raw);
   return definitions;
+}
+
+}  // namespace
+
+Definitions read_definitions(Archive& archive) {
+  const RawDefinitions raw(archive);
+  try {
+    return resolve(raw);
+  } catch (const DamagedArchive& fault) {
+    throw DamagedArchive(archive.global_definition_file().string() + " is damaged: " + fault.what());
+  }
 }
 
 }  // namespace tracewind::convert

@@ -2,24 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "convert/reader/archive.hpp"
+#include "convert/reader/communicator.hpp"
+#include "convert/reader/regions.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::convert {
-
-struct Region {
-  std::string name;
-  std::string kind;  // user, function, mpi or runtime
-  std::string file;
-  uint32_t line = 0;
-  bool is_mpi = false;
-  bool is_init = false;
-  bool is_finalize = false;
-};
 
 struct Location {
   OTF2_LocationRef id = 0;
@@ -31,43 +24,46 @@ struct Location {
   uint64_t declared_events = 0;
 };
 
-class Communicator {
- public:
-  // No members stands for MPI_COMM_SELF, which all ranks share.
-  Communicator(std::vector<int32_t> members, bool names_world_ranks);
+struct Counter {
+  int32_t id = 0;
+  std::string name;
+  std::string unit;
+  bool is_cumulative = false;
+  double scale = 1;
+};
 
-  int32_t size() const { return members_.empty() ? 1 : static_cast<int32_t>(members_.size()); }
-  bool is_self() const { return members_.empty(); }
-  int32_t world_rank(uint32_t peer, int32_t own_world_rank) const;
-  int32_t comm_rank(int32_t world_rank) const;
-
- private:
-  std::vector<int32_t> members_;
-  std::unordered_map<int32_t, int32_t> comm_rank_of_;
-  bool names_world_ranks_;
+// Under Score-P's unwinding, a region is entered together with its callers.
+struct CallingContext {
+  OTF2_RegionRef region;
+  OTF2_RegionRef caller;
 };
 
 // The ids under which this archive holds what our recorder adds to Score-P's conventions (docs/capture.md).
 struct Additions {
-  OTF2_AttributeRef cpu_ns = OTF2_UNDEFINED_ATTRIBUTE;
-  OTF2_AttributeRef asleep_ns = OTF2_UNDEFINED_ATTRIBUTE;
-  OTF2_AttributeRef caller = OTF2_UNDEFINED_ATTRIBUTE;
-  OTF2_AttributeRef bytes = OTF2_UNDEFINED_ATTRIBUTE;
-  OTF2_AttributeRef peer = OTF2_UNDEFINED_ATTRIBUTE;
-  OTF2_ParameterRef bytes_to_peer = OTF2_UNDEFINED_PARAMETER;
+  OTF2_AttributeRef cpu_ns, asleep_ns, caller, bytes, peer, send_mode, offset, polls, file_wait;
+  OTF2_ParameterRef bytes_to_peer;
 };
-
-// Stands in as the call of an MPI record that has none around it.
-constexpr OTF2_RegionRef kUnnamedCall = OTF2_UNDEFINED_REGION - 1;
 
 struct Definitions {
   uint64_t ticks_per_second = 0;
   int32_t ranks = 0;
   std::vector<Location> locations;  // by rank, the main thread first
   std::unordered_map<OTF2_RegionRef, Region> regions;
-  std::unordered_map<OTF2_CommRef, Communicator> communicators;  // MPI's only
-  Additions additions;
+  std::unordered_map<OTF2_CallingContextRef, CallingContext> calling_contexts;
+  // These three hold only MPI's. Score-P also writes copies to and from a device as one-sided operations.
+  std::unordered_map<OTF2_GroupRef, Group> groups;
+  std::unordered_map<OTF2_CommRef, Communicator> communicators;
+  std::unordered_map<OTF2_RmaWinRef, OTF2_CommRef> windows;
+  std::map<OTF2_MetricMemberRef, Counter> counters;
+  std::unordered_map<OTF2_MetricRef, std::vector<const Counter*>> metrics;
+  Additions additions{};
 };
+
+template <class Map>
+const typename Map::mapped_type* find_in(const Map& map, typename Map::key_type id) {
+  const auto found = map.find(id);
+  return found == map.end() ? nullptr : &found->second;
+}
 
 Definitions read_definitions(Archive& archive);
 

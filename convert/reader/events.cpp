@@ -1,120 +1,86 @@
 #include "convert/reader/events.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <filesystem>
 #include <vector>
 
-#include "convert/reader/location_reader.hpp"
-#include "convert/reader/record_types.hpp"
-
-// Old archives hold record types that OTF2 has since deprecated.
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include "convert/reader/callbacks.hpp"
 
 namespace tracewind::convert {
 namespace {
 
-using Callbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
+struct Source {
+  const Location* location;
+  uint64_t events;
+};
 
-Callbacks new_callbacks() { return {OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete}; }
-
-template <class... Fields>
-OTF2_CallbackCode keep_earliest(OTF2_LocationRef, OTF2_TimeStamp ticks, uint64_t, void* receiver,
-                                OTF2_AttributeList*, Fields...) {
-  auto& earliest = *static_cast<OTF2_TimeStamp*>(receiver);
-  earliest = std::min(earliest, ticks);
-  return OTF2_CALLBACK_SUCCESS;
+// Not all producers write local definitions. Where one does, a location without them would be misread.
+bool has_local_definitions(const Archive& archive, const Definitions& definitions) {
+  return archive.creator().rfind("Score-P", 0) == 0 ||
+         std::any_of(definitions.locations.begin(), definitions.locations.end(), [&](const Location& each) {
+           return std::filesystem::exists(archive.definition_file(each.id));
+         });
 }
 
-template <class Action>
-OTF2_CallbackCode deliver(void* receiver, OTF2_TimeStamp ticks, OTF2_AttributeList* attributes,
-                          Action action) {
-  auto& reader = *static_cast<LocationReader*>(receiver);
+// Salvages what it can, and notes what was lost.
+uint64_t count_salvageable_events(Archive& archive, Conversion& conversion, OTF2_LocationRef location) {
+  const uint64_t sound = archive.count_sound_events(location);
   try {
-    reader.advance(ticks, attributes);
-    action(reader);
-    return OTF2_CALLBACK_SUCCESS;
-  } catch (...) {
-    reader.failure = std::current_exception();
-    return OTF2_CALLBACK_INTERRUPT;
+    if (sound != archive.count_events(location)) {
+      throw DamagedArchive(archive.event_file(location).string() + " is damaged");
+    }
+  } catch (const DamagedArchive& fault) {
+    conversion.salvaged_files.emplace_back(fault.what());
   }
+  return sound;
 }
 
-template <auto kHandler, class... Fields>
-OTF2_CallbackCode handle(OTF2_LocationRef, OTF2_TimeStamp ticks, uint64_t, void* receiver,
-                         OTF2_AttributeList* attributes, Fields... fields) {
-  return deliver(receiver, ticks, attributes, [&](LocationReader& reader) { (reader.*kHandler)(fields...); });
+// Checks all files before any is converted, so that a bad one is refused at once.
+std::vector<Source> find_sources(Archive& archive, Conversion& conversion, bool salvage) {
+  const bool needs_local_definitions = has_local_definitions(archive, conversion.definitions);
+  const Callbacks earliest_time = earliest_time_callbacks();
+  std::vector<Source> sources;
+  for (const Location& location : conversion.definitions.locations) {
+    const bool has_file = std::filesystem::exists(archive.event_file(location.id));
+    if (!has_file && location.declared_events == 0) continue;
+    try {
+      const uint64_t events = salvage && has_file ? count_salvageable_events(archive, conversion, location.id)
+                                                  : archive.count_events(location.id);
+      if (events == 0) continue;
+      if (needs_local_definitions) archive.read_local_definitions(location.id);
+      // Times count from the run's first event, which may be on any location.
+      archive.read_events(location.id, earliest_time.get(), &conversion.first_ticks, 1);
+      sources.push_back({&location, events});
+    } catch (const DamagedArchive& fault) {
+      if (!salvage) throw;
+      conversion.salvaged_files.emplace_back(fault.what());
+    }
+  }
+  return sources;
 }
 
-Callbacks first_event_callbacks() {
-  Callbacks callbacks = new_callbacks();
-#define KEEP_EARLIEST(Record) OTF2_EvtReaderCallbacks_Set##Record##Callback(callbacks.get(), keep_earliest);
-  TRACEWIND_FOR_EACH_RECORD_TYPE(KEEP_EARLIEST)
-#undef KEEP_EARLIEST
-  return callbacks;
-}
-
-Callbacks skipping_callbacks() {
-  Callbacks callbacks = new_callbacks();
-#define SKIP(Record)                                                                                       \
-  OTF2_EvtReaderCallbacks_Set##Record##Callback(                                                           \
-      callbacks.get(), [](auto, auto ticks, auto, auto receiver, auto attributes, auto...) {               \
-        return deliver(receiver, ticks, attributes, [](LocationReader& reader) { reader.skip(#Record); }); \
-      });
-  TRACEWIND_FOR_EACH_RECORD_TYPE(SKIP)
-#undef SKIP
-  return callbacks;
-}
-
-Callbacks event_callbacks() {
-  using Reader = LocationReader;
-  Callbacks owner = skipping_callbacks();
-  OTF2_EvtReaderCallbacks* all = owner.get();
-  OTF2_EvtReaderCallbacks_SetEnterCallback(all, handle<&Reader::enter>);
-  OTF2_EvtReaderCallbacks_SetLeaveCallback(all, handle<&Reader::leave>);
-  OTF2_EvtReaderCallbacks_SetMpiSendCallback(all, handle<&Reader::send>);
-  OTF2_EvtReaderCallbacks_SetMpiIsendCallback(all, handle<&Reader::start_send>);
-  OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(all, handle<&Reader::complete_send>);
-  OTF2_EvtReaderCallbacks_SetMpiRecvCallback(all, handle<&Reader::receive>);
-  OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(all, handle<&Reader::start_receive>);
-  OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(all, handle<&Reader::complete_receive>);
-  OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(all, handle<&Reader::cancel>);
-  OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(all, handle<&Reader::collective>);
-  OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(all, handle<&Reader::start_collective>);
-  OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(all, handle<&Reader::complete_collective>);
-  OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(all, handle<&Reader::parameter>);
-  OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(all, handle<&Reader::switch_recording>);
-  return owner;
-}
-
-void read_location(Archive& archive, Conversion& conversion, const Location& location,
-                   const Callbacks& callbacks) {
-  LocationReader reader(conversion, location);
-  conversion.events += archive.read_events(location.id, callbacks.get(), &reader);
+void read_location(Archive& archive, Conversion& conversion, const Source& source, const Callbacks& callbacks,
+                   bool salvage) {
+  LocationReader reader{Cursor(conversion, *source.location)};
+  archive.read_events(source.location->id, callbacks.get(), &reader, source.events);
   try {
     if (reader.failure) std::rethrow_exception(reader.failure);
   } catch (const DamagedArchive& fault) {
-    throw DamagedArchive(archive.event_file(location.id).string() + " " + fault.what());
+    const std::string message = archive.event_file(source.location->id).string() + " " + fault.what();
+    if (!salvage) throw DamagedArchive(message);
+    conversion.salvaged_files.push_back(message);
   }
-  reader.finish();
+  reader.cursor.finish();
 }
 
 }  // namespace
 
-void read_events(Archive& archive, Conversion& conversion) {
-  std::vector<Location> locations;
-  for (const Location& location : conversion.definitions.locations) {
-    if (location.declared_events > 0 || archive.has_event_file(location.id)) locations.push_back(location);
-  }
-  // Times count from the run's first event, which may be on any location.
-  const Callbacks first_event = first_event_callbacks();
-  for (const Location& location : locations) {
-    archive.prepare(location.id);
-    archive.read_events(location.id, first_event.get(), &conversion.first_ticks, 1);
-  }
+void read_events(Archive& archive, Conversion& conversion, bool salvage) {
+  const std::vector<Source> sources = find_sources(archive, conversion, salvage);
   const Callbacks callbacks = event_callbacks();
-  for (auto location = locations.begin(); location != locations.end(); ++location) {
-    read_location(archive, conversion, *location, callbacks);
-    if (location + 1 == locations.end() || location[1].rank != location->rank) {
+  for (auto source = sources.begin(); source != sources.end(); ++source) {
+    read_location(archive, conversion, *source, callbacks, salvage);
+    if (source + 1 == sources.end() || source[1].location->rank != source->location->rank) {
       conversion.for_each_kind([](auto& operations) { operations.end_rank(); });
     }
   }

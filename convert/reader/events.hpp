@@ -5,7 +5,8 @@
 
 namespace tracewind::convert {
 
-// Reads every location in turn into the conversion's tables.
-void read_events(Archive& archive, Conversion& conversion);
+// Reads every location in turn into the conversion's tables. With `salvage`, a damaged file gives what it
+// can.
+void read_events(Archive& archive, Conversion& conversion, bool salvage);
 
 }  // namespace tracewind::convert

@@ -49,19 +49,32 @@ nb::dict describe(const CallPath& path) {
   row["caller"] = path.caller == nullptr ? nb::none() : text(path.caller->name);
   row["file"] = source.is_mpi ? nb::none() : text_or_none(source.file);
   row["line"] = source.line == 0 || source.line > INT32_MAX ? nb::none() : nb::cast(source.line);
+  row["waits_for_file"] = path.waits_for_file;
   row["calls"] = path.calls;
   row["calls_with_records"] = path.calls_with_records;
   return row;
 }
 
-template <class Item>
-nb::list describe_all(const std::vector<Item>& items) {
+nb::dict describe(const std::pair<const OTF2_MetricMemberRef, Counter>& entry) {
+  const Counter& counter = entry.second;
+  nb::dict row;
+  row["counter"] = counter.id;
+  row["name"] = text(counter.name);
+  row["unit"] = text_or_none(counter.unit);
+  row["cumulative"] = counter.is_cumulative;
+  return row;
+}
+
+nb::object describe(const std::string& line) { return text(line); }
+
+template <class Items>
+nb::list describe_all(const Items& items) {
   nb::list rows;
-  for (const Item& item : items) rows.append(describe(item));
+  for (const auto& item : items) rows.append(describe(item));
   return rows;
 }
 
-nb::dict read_archive(const std::filesystem::path& anchor, const nb::callable& on_batch) {
+nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const nb::callable& on_batch) {
   Archive archive(anchor);
   const Definitions definitions = read_definitions(archive);
   Tables tables{batches_for<SpanRow>(on_batch, "spans"),
@@ -69,28 +82,34 @@ nb::dict read_archive(const std::filesystem::path& anchor, const nb::callable& o
                 batches_for<MessageRow>(on_batch, "receives"),
                 batches_for<CollectiveRow>(on_batch, "collective_parts"),
                 batches_for<PeerBytesRow>(on_batch, "peer_bytes"),
+                batches_for<RmaRow>(on_batch, "rma_records"),
+                batches_for<MetricRow>(on_batch, "metrics"),
                 batches_for<StretchRow>(on_batch, "stretches")};
   Conversion conversion(definitions, tables);
   {
     const nb::gil_scoped_release python;
-    read_events(archive, conversion);
+    read_events(archive, conversion, salvage);
   }
   conversion.oddities["uncompleted_receive"] = conversion.receives.never_completed;
   conversion.oddities["uncompleted_collective"] = conversion.collectives.never_completed;
   conversion.for_each_kind(
       [&](auto& operations) { conversion.oddities["unstarted_request"] += operations.never_started; });
 
-  conversion.oddities["declared_incomplete"] =
-      archive.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false" ? 1 : 0;
+  conversion.oddities["uncompleted_rma"] = conversion.rma.never_completed;
+  conversion.oddities["failed_poll"] = conversion.failed_polls;
 
+  nb::dict properties;
+  for (const auto& [name, value] : archive.properties()) properties[text(name)] = text(value);
   nb::dict summary;
   summary["creator"] = text(archive.creator());
-  summary["clock"] = archive.property("TRACEWIND::CLOCK") == "cpu" ? "cpu" : "wall";
+  summary["properties"] = properties;
   summary["ranks"] = definitions.ranks;
   summary["events"] = conversion.events;
   summary["duration_ns"] = conversion.last_ns;
   summary["locations"] = describe_all(definitions.locations);
   summary["paths"] = describe_all(conversion.paths.all());
+  summary["counters"] = describe_all(definitions.counters);
+  summary["salvaged_files"] = describe_all(conversion.salvaged_files);
   summary["skipped_records"] = conversion.skipped_records;
   summary["oddities"] = conversion.oddities;
   return summary;
@@ -101,6 +120,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, const nb::callable& o
 
 NB_MODULE(_reader, module) {
   const nanobind::exception<tracewind::convert::DamagedArchive> damaged(module, "DamagedArchiveError");
+  const nanobind::exception<tracewind::convert::OversizedArchive> oversized(module, "OversizedArchiveError");
   module.attr("OTF2_VERSION") = OTF2_VERSION;
   module.def("read_archive", tracewind::convert::read_archive);
 }

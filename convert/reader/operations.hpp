@@ -6,12 +6,13 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "convert/reader/call_stack.hpp"
-#include "convert/reader/rows.hpp"
+#include "convert/reader/tables.hpp"
 
 namespace tracewind::convert {
 
@@ -121,6 +122,7 @@ class Operations {
 
   Row join(const Row& start, const Row& completion) const {
     Row row = described_by_ == DescribedBy::kStart ? start : completion;
+    if constexpr (std::is_same_v<Row, MessageRow>) row.probe_span = start.probe_span;
     row.order = start.order;
     row.span = start.span;
     row.path = start.path;

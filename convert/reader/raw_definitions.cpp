@@ -1,5 +1,6 @@
 #include "convert/reader/raw_definitions.hpp"
 
+#include <cmath>
 #include <memory>
 
 namespace tracewind::convert {
@@ -27,7 +28,8 @@ OTF2_CallbackCode on_region(void* receiver, OTF2_RegionRef self, OTF2_StringRef 
 OTF2_CallbackCode on_location(void* receiver, OTF2_LocationRef self, OTF2_StringRef name,
                               OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef group) {
   raw(receiver).locations[self] = {name, type, group, events};
-  return OTF2_CALLBACK_SUCCESS;
+  return raw(receiver).locations.size() > kLocationLimit.most ? OTF2_CALLBACK_INTERRUPT
+                                                              : OTF2_CALLBACK_SUCCESS;
 }
 
 OTF2_CallbackCode on_location_group(void* receiver, OTF2_LocationGroupRef self, OTF2_StringRef,
@@ -57,7 +59,46 @@ OTF2_CallbackCode on_group(void* receiver, OTF2_GroupRef self, OTF2_StringRef, O
 
 OTF2_CallbackCode on_communicator(void* receiver, OTF2_CommRef self, OTF2_StringRef, OTF2_GroupRef group,
                                   OTF2_CommRef, OTF2_CommFlag) {
-  raw(receiver).communicators[self] = group;
+  raw(receiver).communicators[self] = {group, OTF2_UNDEFINED_GROUP};
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_intercommunicator(void* receiver, OTF2_CommRef self, OTF2_StringRef, OTF2_GroupRef first,
+                                       OTF2_GroupRef second, OTF2_CommRef, OTF2_CommFlag) {
+  raw(receiver).communicators[self] = {first, second};
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_window(void* receiver, OTF2_RmaWinRef self, OTF2_StringRef, OTF2_CommRef comm,
+                            OTF2_RmaWinFlag) {
+  raw(receiver).windows[self] = comm;
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_calling_context(void* receiver, OTF2_CallingContextRef self, OTF2_RegionRef region,
+                                     OTF2_SourceCodeLocationRef, OTF2_CallingContextRef parent) {
+  raw(receiver).calling_contexts[self] = {region, parent};
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_metric_member(void* receiver, OTF2_MetricMemberRef self, OTF2_StringRef name,
+                                   OTF2_StringRef, OTF2_MetricType, OTF2_MetricMode mode, OTF2_Type,
+                                   OTF2_Base base, int64_t exponent, OTF2_StringRef unit) {
+  const double scale = std::pow(base == OTF2_BASE_BINARY ? 2.0 : 10.0, static_cast<double>(exponent));
+  raw(receiver).metric_members[self] = {name, unit, mode == OTF2_METRIC_ACCUMULATED_START, scale};
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_metric_class(void* receiver, OTF2_MetricRef self, uint8_t size,
+                                  const OTF2_MetricMemberRef* members, OTF2_MetricOccurrence,
+                                  OTF2_RecorderKind) {
+  raw(receiver).metric_classes[self].assign(members, members + size);
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode on_metric_instance(void* receiver, OTF2_MetricRef self, OTF2_MetricRef metric_class,
+                                     OTF2_LocationRef, OTF2_MetricScope, uint64_t) {
+  raw(receiver).metric_instances[self] = metric_class;
   return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -87,14 +128,23 @@ RawDefinitions::RawDefinitions(Archive& archive) {
   OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
   OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
   OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
+  OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_intercommunicator);
+  OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+  OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_calling_context);
+  OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
+  OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
+  OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);
   OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
   OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
   archive.read_definitions(callbacks, this);
+  kLocationLimit.check(locations.size());
 }
 
 std::string RawDefinitions::text(OTF2_StringRef string) const {
   const auto found = strings.find(string);
-  return found == strings.end() ? "" : found->second;
+  if (found == strings.end()) return "";
+  kNameLimit.check(found->second.size());
+  return found->second;
 }
 
 }  // namespace tracewind::convert

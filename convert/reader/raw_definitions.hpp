@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "convert/reader/archive.hpp"
@@ -35,6 +36,16 @@ struct RawDefinitions {
     std::vector<uint64_t> members;
   };
 
+  struct CallingContext {
+    OTF2_RegionRef region;
+    OTF2_CallingContextRef parent;
+  };
+  struct MetricMember {
+    OTF2_StringRef name, unit;
+    bool is_cumulative;
+    double scale;
+  };
+
   explicit RawDefinitions(Archive& archive);
 
   // Empty for a string that is not defined.
@@ -48,7 +59,12 @@ struct RawDefinitions {
   std::unordered_map<OTF2_SystemTreeNodeRef, OTF2_StringRef> node_names;
   std::unordered_map<OTF2_GroupRef, Group> groups;
   std::vector<OTF2_LocationRef> mpi_locations;  // by world rank
-  std::unordered_map<OTF2_CommRef, OTF2_GroupRef> communicators;
+  std::unordered_map<OTF2_CommRef, std::pair<OTF2_GroupRef, OTF2_GroupRef>> communicators;
+  std::unordered_map<OTF2_RmaWinRef, OTF2_CommRef> windows;
+  std::unordered_map<OTF2_CallingContextRef, CallingContext> calling_contexts;
+  std::map<OTF2_MetricMemberRef, MetricMember> metric_members;
+  std::unordered_map<OTF2_MetricRef, std::vector<OTF2_MetricMemberRef>> metric_classes;
+  std::unordered_map<OTF2_MetricRef, OTF2_MetricRef> metric_instances;
   std::unordered_map<OTF2_AttributeRef, OTF2_StringRef> attributes;
   std::unordered_map<OTF2_ParameterRef, OTF2_StringRef> parameters;
 };

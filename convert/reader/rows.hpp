@@ -2,9 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <vector>
 
+#include "convert/reader/regions.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::convert {
@@ -61,23 +60,58 @@ struct OperationRow {
   }
 };
 
+// The peer of a receive that Score-P did not record, after a matched probe.
+constexpr int32_t kUnrecordedPeer = -2;
+
 struct MessageRow : OperationRow {
   int32_t peer = kNone;
   int64_t tag = kNone;
+  SendMode mode = SendMode::kStandard;
+  int64_t probe_span = kNone;  // the probe just before a receive was posted
 
   template <class Visit>
   static void columns(Visit visit) {
     OperationRow::columns(visit);
     visit("peer", &MessageRow::peer);
     visit("tag", &MessageRow::tag);
+    visit("mode", &MessageRow::mode);
+    visit("probe_span", &MessageRow::probe_span);
   }
 };
+
+// Numbered as in sql/rma.sql. The last four are epochs: from a lock to its unlock, from MPI_Win_start to
+// MPI_Win_complete, and from MPI_Win_post to MPI_Win_wait, with a row for each peer.
+enum class RmaOp : int8_t { kPut, kGet, kAtomic, kSharedLock, kExclusiveLock, kAccess, kExposure };
+
+// `comm` holds the window.
+struct RmaRow : OperationRow {
+  RmaOp op = RmaOp::kPut;
+  int32_t peer = kNone;
+  int64_t returned_bytes = 0;
+  int64_t offset = kNone;
+  int64_t epoch_span = kNone;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    OperationRow::columns(visit);
+    visit("op", &RmaRow::op);
+    visit("peer", &RmaRow::peer);
+    visit("returned_bytes", &RmaRow::returned_bytes);
+    visit("offset", &RmaRow::offset);
+    visit("epoch_span", &RmaRow::epoch_span);
+  }
+};
+
+// Follows the numbers of OTF2's collective operations.
+constexpr int32_t kFenceOp = 100;
 
 // `bytes` is known only from our recorder. The two totals are Score-P's, which are not buffer sizes.
 struct CollectiveRow : OperationRow {
   int32_t op = kNone;
   int32_t comm_rank = kNone;
   int32_t comm_size = kNone;
+  int32_t peer_count = kNone;
+  int32_t side = kNone;
   int32_t root = kNone;
   int64_t sent_total = 0;
   int64_t received_total = 0;
@@ -88,6 +122,8 @@ struct CollectiveRow : OperationRow {
     visit("op", &CollectiveRow::op);
     visit("comm_rank", &CollectiveRow::comm_rank);
     visit("comm_size", &CollectiveRow::comm_size);
+    visit("peer_count", &CollectiveRow::peer_count);
+    visit("side", &CollectiveRow::side);
     visit("root", &CollectiveRow::root);
     visit("sent_total", &CollectiveRow::sent_total);
     visit("received_total", &CollectiveRow::received_total);
@@ -104,6 +140,21 @@ struct PeerBytesRow {
     visit("span", &PeerBytesRow::span);
     visit("peer_comm_rank", &PeerBytesRow::peer_comm_rank);
     visit("bytes", &PeerBytesRow::bytes);
+  }
+};
+
+struct MetricRow {
+  int64_t location;
+  int32_t counter;
+  int64_t time_ns;
+  double value;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("location", &MetricRow::location);
+    visit("counter", &MetricRow::counter);
+    visit("time_ns", &MetricRow::time_ns);
+    visit("value", &MetricRow::value);
   }
 };
 
@@ -125,49 +176,6 @@ struct StretchRow {
     visit("wall_ns", &StretchRow::wall_ns);
     visit("cpu_ns", &StretchRow::cpu_ns);
     visit("asleep_ns", &StretchRow::asleep_ns);
-  }
-};
-
-// Hands rows on in batches, so that memory does not grow with the trace.
-template <class Row>
-class Batches {
- public:
-  using Sink = std::function<void(const std::vector<Row>&)>;
-
-  explicit Batches(Sink sink) : sink_(std::move(sink)) {}
-
-  void add(const Row& row) {
-    rows_.push_back(row);
-    if (rows_.size() == kRowsPerBatch) flush();
-  }
-
-  void flush() {
-    sink_(rows_);
-    rows_.clear();
-  }
-
- private:
-  static constexpr size_t kRowsPerBatch = 122'880;  // a row group of the store
-
-  Sink sink_;
-  std::vector<Row> rows_;
-};
-
-struct Tables {
-  Batches<SpanRow> spans;
-  Batches<MessageRow> sends;
-  Batches<MessageRow> receives;
-  Batches<CollectiveRow> collectives;
-  Batches<PeerBytesRow> peer_bytes;
-  Batches<StretchRow> stretches;
-
-  void flush() {
-    spans.flush();
-    sends.flush();
-    receives.flush();
-    collectives.flush();
-    peer_bytes.flush();
-    stretches.flush();
   }
 };
 

@@ -8,9 +8,12 @@ UNION ALL
 SELECT send_done_span, send_done_location, send_done_path, send_done_start_ns, send_done_end_ns, post_ns
 FROM matched WHERE post_ns < send_done_end_ns
 UNION ALL
+SELECT span, location, path, start_ns, end_ns, send_ns FROM probes
+UNION ALL
 SELECT
   done_span, done_location, done_path, done_start_ns, done_end_ns,
   CASE
+    WHEN op LIKE 'neighbor%' THEN NULL
     WHEN op IN ('bcast', 'scatter', 'scatterv') THEN max(start_ns) FILTER (rank = root) OVER parts
     WHEN op IN ('reduce', 'gather', 'gatherv') THEN if(rank = root, max(start_ns) OVER parts, NULL)
     WHEN op IN ('scan', 'exscan') THEN max(start_ns) OVER (parts ORDER BY comm_rank)

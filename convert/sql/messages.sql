@@ -14,7 +14,7 @@ SELECT
   s."order" AS message,
   coalesce(s.rank, r.peer) AS sender,
   coalesce(s.peer, r.rank) AS receiver,
-  s.comm, s.tag, s.bytes, s.path,
+  s.comm, s.tag, s.bytes, s.path, s.mode,
   s.start_ns AS send_ns,
   s.span AS send_span,
   s.done_span AS send_done_span,
@@ -23,6 +23,7 @@ SELECT
   s.done_start_ns AS send_done_start_ns,
   s.done_end_ns AS send_done_end_ns,
   r.start_ns AS post_ns,
+  r.probe_span,
   r.span AS recv_span,
   r.done_span AS recv_done_span,
   r.done_location AS recv_done_location,
@@ -33,4 +34,20 @@ FROM numbered_sends s
 FULL JOIN numbered_receives r
   ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
 
-CREATE VIEW messages AS FROM matched WHERE message IS NOT NULL ORDER BY message;
+CREATE VIEW unrecorded_receives AS FROM receives WHERE peer = -2;
+
+-- A trace does not say whether a probe succeeded. One that ended before the send began did not find this message.
+CREATE VIEW probes AS
+SELECT message, span, location, spans.path, start_ns, end_ns, send_ns
+FROM spans JOIN (FROM matched WHERE probe_span IS NOT NULL) ON span = probe_span
+WHERE send_ns <= end_ns;
+
+CREATE VIEW messages AS
+SELECT
+  * REPLACE (
+    if(recv_ns < send_ns, send_ns, recv_ns) AS recv_ns,
+    if(message IN (SELECT message FROM probes), probe_span, NULL) AS probe_span
+  ),
+  mode = 1 AS synchronous,
+  mode = 2 AS buffered
+FROM matched WHERE message IS NOT NULL ORDER BY message;

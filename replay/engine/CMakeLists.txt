@@ -1,7 +1,7 @@
 tracewind_add_module(replay _engine
   collectives/all_to_all.cpp collectives/collectives.cpp collectives/reductions.cpp collectives/rooted.cpp
   collectives/selection.cpp
-  interpreter/interpreter.cpp
+  interpreter/interpreter.cpp interpreter/relays.cpp
   network/flow_network.cpp network/max_min.cpp network/traffic.cpp
   smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
   module.cpp)

@@ -22,6 +22,8 @@ Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
           to_rows<Collective>(tables["collectives"]),
           to_rows<Part>(tables["parts"]),
           to_rows<PairSize>(tables["pair_sizes"]),
+          to_rows<Relay>(tables["relays"]),
+          to_rows<Dependency>(tables["dependencies"]),
           nb::cast<std::vector<int64_t>>(settings["node_of_rank"]),
           nb::cast<int64_t>(settings["eager_limit_bytes"])};
 }

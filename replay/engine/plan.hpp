@@ -11,12 +11,14 @@ enum class OpKind : int8_t {
   kOverhead,
   kIdle,
   kBlock,  // until all that was awaited since the last block is complete
-  kSend,   // these start the message, or the part in a collective, that `subject` indexes
+  kSend,   // these start the message, the part in a collective, or the relay that `subject` indexes
   kReceive,
   kCollective,
+  kIssue,
   kAwaitSend,  // these name what the next block waits for
   kAwaitReceive,
   kAwaitCollective,
+  kAwaitRelay,
 };
 
 struct Op {
@@ -76,7 +78,8 @@ enum class CollectiveOp : int8_t {
   kReduce,
   kReduceScatter,
   kScan,
-  kSetup,  // its members meet, and send nothing
+  kSetup,   // its members meet, and send nothing
+  kListed,  // each part sends what `Plan::pair_sizes` lists for it, all at once
 };
 
 // Its parts lie together in `Plan::parts`, in the order of its communicator.
@@ -111,7 +114,7 @@ struct Part {
   }
 };
 
-// What one part of an Alltoallv sends to another. Sorted by both.
+// What one part of a collective sends to another. Sorted by both.
 struct PairSize {
   int64_t from_part, to_part, bytes;
 
@@ -123,6 +126,33 @@ struct PairSize {
   }
 };
 
+// A transfer that no call sends or receives. Without a sender it only joins its dependencies.
+struct Relay {
+  int32_t sender, receiver, path;
+  int64_t bytes;
+  int64_t issued_in;  // kNone, unless it waits for an operation to issue it
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("sender", &Relay::sender);
+    visit("receiver", &Relay::receiver);
+    visit("path", &Relay::path);
+    visit("bytes", &Relay::bytes);
+    visit("issued_in", &Relay::issued_in);
+  }
+};
+
+// One relay leaves only after another has arrived. Sorted by `before`.
+struct Dependency {
+  int64_t before, after;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("before", &Dependency::before);
+    visit("after", &Dependency::after);
+  }
+};
+
 struct Plan {
   std::vector<Task> tasks;
   std::vector<Op> ops;
@@ -130,6 +160,8 @@ struct Plan {
   std::vector<Collective> collectives;
   std::vector<Part> parts;
   std::vector<PairSize> pair_sizes;
+  std::vector<Relay> relays;
+  std::vector<Dependency> dependencies;
   std::vector<int64_t> node_of_rank;
   int64_t eager_limit_bytes = 0;  // smaller messages leave without waiting for their receive
 };

@@ -9,7 +9,9 @@
 namespace tracewind::replay {
 
 Collectives::Collectives(const Plan& plan, Driver& driver)
-    : plan_(plan), driver_(driver), bytes_before_part_{0} {
+    : plan_(plan), driver_(driver), bytes_before_part_{0}, pairs_by_receiver_(plan.pair_sizes) {
+  std::stable_sort(pairs_by_receiver_.begin(), pairs_by_receiver_.end(),
+                   [](const PairSize& a, const PairSize& b) { return a.to_part < b.to_part; });
   parts_.reserve(plan.parts.size());
   for (const Part& part : plan.parts) {
     parts_.emplace_back(*this, parts_.size());
@@ -20,6 +22,7 @@ Collectives::Collectives(const Plan& plan, Driver& driver)
 std::vector<Exchange> Collectives::exchanges_of(int64_t part) const {
   const Collective& collective = plan_.collectives[plan_.parts[part].collective];
   const int64_t first = collective.first_part;
+  if (collective.op == CollectiveOp::kListed) return listed_exchanges_of(part, first);
   Schedule schedule(static_cast<int32_t>(part - first), collective.size, collective.root);
   const Blocks by_comm_rank{collective.size, [&](int64_t block) {
                               return bytes_before_part_[first + block] - bytes_before_part_[first];
@@ -30,6 +33,21 @@ std::vector<Exchange> Collectives::exchanges_of(int64_t part) const {
     return pair_bytes(collective, first + schedule.comm_rank_of(from), first + schedule.comm_rank_of(to));
   });
   return std::move(schedule.exchanges);
+}
+
+std::vector<Exchange> Collectives::listed_exchanges_of(int64_t part, int64_t first_part) const {
+  std::vector<Exchange> exchanges;
+  const auto add = [&](const std::vector<PairSize>& pairs, auto own, auto peer, bool is_send) {
+    auto pair = std::partition_point(pairs.begin(), pairs.end(),
+                                     [&](const PairSize& each) { return each.*own < part; });
+    for (; pair != pairs.end() && (*pair).*own == part; ++pair) {
+      exchanges.push_back({static_cast<int32_t>((*pair).*peer - first_part), is_send, false, pair->bytes});
+    }
+  };
+  add(pairs_by_receiver_, &PairSize::to_part, &PairSize::from_part, false);
+  add(plan_.pair_sizes, &PairSize::from_part, &PairSize::to_part, true);
+  if (!exchanges.empty()) exchanges.back().ends_step = true;
+  return exchanges;
 }
 
 int64_t Collectives::pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const {

@@ -45,6 +45,7 @@ class Collectives {
   };
 
   std::vector<Exchange> exchanges_of(int64_t part) const;
+  std::vector<Exchange> listed_exchanges_of(int64_t part, int64_t first_part) const;
   int64_t pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const;
   Transfer& pair_up(int64_t from_part, int64_t to_part, const Exchange& exchange);
 
@@ -52,6 +53,7 @@ class Collectives {
   Driver& driver_;
   std::vector<PartRun> parts_;
   std::vector<int64_t> bytes_before_part_;
+  std::vector<PairSize> pairs_by_receiver_;
   std::deque<Transfer> transfers_;
   // Transfers with one side posted, by their two parts and whether that side is the send; the oldest first.
   std::multimap<std::tuple<int64_t, int64_t, bool>, Transfer*> half_posted_;

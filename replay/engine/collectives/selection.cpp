@@ -123,6 +123,7 @@ void schedule_collective(Schedule& schedule, CollectiveOp op, const Blocks& bloc
     case CollectiveOp::kScan:
       return recursive_doubling_scan(schedule, bytes);
     case CollectiveOp::kSetup:
+    case CollectiveOp::kListed:
       return;
   }
   // NOLINTEND(readability-avoid-return-with-void-value)

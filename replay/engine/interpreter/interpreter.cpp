@@ -20,7 +20,8 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
       results_(results),
       progress_(std::move(progress)),
       ledger_(results.breakdown),
-      collectives_(plan, driver) {
+      collectives_(plan, driver),
+      relays_(plan, driver) {
   results_.ops.resize(plan.ops.size());
   messages_.reserve(plan.messages.size());
   for (const Message& message : plan.messages) {
@@ -43,6 +44,7 @@ void Interpreter::run() {
 
 Request& Interpreter::request_named_by(const Op& op) {
   if (op.kind == OpKind::kAwaitCollective) return collectives_.request(op.subject);
+  if (op.kind == OpKind::kAwaitRelay) return relays_.request(op.subject);
   Transfer& message = messages_[op.subject];
   return op.kind == OpKind::kAwaitSend ? message.send : message.receive;
 }
@@ -98,6 +100,9 @@ bool Interpreter::TaskRun::begin(const Op& op) {
       return true;
     case OpKind::kCollective:
       interpreter_.collectives_.start(op.subject);
+      return true;
+    case OpKind::kIssue:
+      interpreter_.relays_.issue(op.subject);
       return true;
     default:
       awaited_ops_.push_back(next_op_);

@@ -8,6 +8,7 @@
 #include "replay/engine/collectives/collectives.hpp"
 #include "replay/engine/driver.hpp"
 #include "replay/engine/interpreter/ledger.hpp"
+#include "replay/engine/interpreter/relays.hpp"
 #include "replay/engine/network/traffic.hpp"
 #include "replay/engine/plan.hpp"
 #include "replay/engine/results.hpp"
@@ -58,6 +59,7 @@ class Interpreter {
   Ledger ledger_;
   std::vector<Transfer> messages_;
   Collectives collectives_;
+  Relays relays_;
   std::deque<TaskRun> tasks_;
   int64_t ops_done_ = 0;
 };

@@ -1,0 +1,19 @@
+"""Finds what a conversion could not know, or had to repair or assume. Each message ends in a remedy, if any."""
+
+from ...store.problems import Problem
+from ...store.session import Session
+from ..reading import Summary
+from .archive import audit_archive
+from .calls import audit_calls
+from .matches import audit_matches
+from .times import audit_times
+
+
+def find_problems(session: Session, summary: Summary) -> list[Problem]:
+    found = [
+        *audit_archive(summary),
+        *audit_calls(summary),
+        *audit_matches(session),
+        *audit_times(session, summary),
+    ]
+    return [problem for problem in found if problem.count]

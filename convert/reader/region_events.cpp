@@ -1,0 +1,87 @@
+#include "convert/reader/region_events.hpp"
+
+#include <string>
+
+namespace tracewind::convert {
+namespace {
+
+double as_double(OTF2_Type type, OTF2_MetricValue value) {
+  if (type == OTF2_TYPE_DOUBLE) return value.floating_point;
+  return type == OTF2_TYPE_INT64 ? static_cast<double>(value.signed_int)
+                                 : static_cast<double>(value.unsigned_int);
+}
+
+}  // namespace
+
+void RegionEvents::enter(OTF2_RegionRef region) {
+  const int64_t caller = cursor_.attribute(cursor_.additions.caller, OTF2_UNDEFINED_REGION);
+  cursor_.stack.enter(region, static_cast<OTF2_RegionRef>(caller), cursor_.instant());
+}
+
+void RegionEvents::leave(OTF2_RegionRef region) {
+  if (!cursor_.stack.holds(region)) {
+    ++cursor_.conversion.oddities["unmatched_leave"];
+    return;
+  }
+  Instant now = cursor_.instant();
+  for (; cursor_.stack.top().region != region; now.asleep_ns = 0) {
+    ++cursor_.conversion.oddities["unclosed_region"];
+    cursor_.leave(now);
+  }
+  if (!cursor_.stack.top().has_records) note_call_without_records();
+  cursor_.leave(now);
+}
+
+void RegionEvents::enter_context(OTF2_CallingContextRef context, uint32_t) {
+  cursor_.stack.enter(resolve(context).region, resolve(context).caller, cursor_.instant());
+}
+
+void RegionEvents::leave_context(OTF2_CallingContextRef context) { leave(resolve(context).region); }
+
+void RegionEvents::complete_io(OTF2_IoHandleRef, uint64_t, uint64_t) {
+  if (cursor_.stack.in_mpi_call()) cursor_.stack.top().waits_for_file = true;
+  cursor_.skip("IoOperationComplete");
+}
+
+void RegionEvents::metric(OTF2_MetricRef metric, uint8_t count, const OTF2_Type* types,
+                          const OTF2_MetricValue* values) {
+  const auto* counters = find_in(cursor_.conversion.definitions.metrics, metric);
+  if (counters == nullptr || counters->size() != count) {
+    cursor_.skip("Metric");
+    return;
+  }
+  for (const Counter* counter : *counters) {
+    cursor_.conversion.tables.metrics.add(
+        {cursor_.location, counter->id, cursor_.now_ns(), as_double(*types++, *values++) * counter->scale});
+  }
+}
+
+void RegionEvents::switch_recording(OTF2_MeasurementMode mode) {
+  if (mode == OTF2_MEASUREMENT_OFF) ++cursor_.conversion.oddities["recording_off"];
+}
+
+const CallingContext& RegionEvents::resolve(OTF2_CallingContextRef context) const {
+  const CallingContext* found = find_in(cursor_.conversion.definitions.calling_contexts, context);
+  if (found == nullptr)
+    throw DamagedArchive("names context " + std::to_string(context) + ", which is not defined");
+  return *found;
+}
+
+void RegionEvents::note_call_without_records() {
+  Call& call = cursor_.stack.top();
+  const Region& region = cursor_.stack.region_of(call);
+  if (!region.is_mpi) return;
+  if (cursor_.attribute(cursor_.additions.file_wait, 0) != 0) call.waits_for_file = true;
+  if (region.is_poll) cursor_.conversion.failed_polls += cursor_.attribute(cursor_.additions.polls, 1);
+  // Score-P leaves no record of these. Our recorder, which alone gives callers, has it in the probe and the
+  // wait.
+  if (region.is_matched_receive && cursor_.conversion.paths[call.path].caller == nullptr) {
+    MessageRow row;
+    row.rank = cursor_.rank;
+    row.peer = kUnrecordedPeer;
+    row.probe_span = cursor_.probe_for(call);
+    cursor_.in_call([&](const Call& same) { cursor_.conversion.receives.run(row, cursor_.location, same); });
+  }
+}
+
+}  // namespace tracewind::convert

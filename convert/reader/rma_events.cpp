@@ -1,0 +1,151 @@
+#include "convert/reader/rma_events.hpp"
+
+namespace tracewind::convert {
+
+void RmaEvents::put(OTF2_RmaWinRef window, uint32_t target, uint64_t bytes, uint64_t matching_id) {
+  issue("RmaPut", RmaOp::kPut, window, target, bytes, 0, matching_id);
+}
+
+void RmaEvents::get(OTF2_RmaWinRef window, uint32_t target, uint64_t bytes, uint64_t matching_id) {
+  issue("RmaGet", RmaOp::kGet, window, target, 0, bytes, matching_id);
+}
+
+void RmaEvents::atomic(OTF2_RmaWinRef window, uint32_t target, OTF2_RmaAtomicType, uint64_t sent,
+                       uint64_t received, uint64_t matching_id) {
+  issue("RmaAtomic", RmaOp::kAtomic, window, target, sent, received, matching_id);
+}
+
+void RmaEvents::complete(OTF2_RmaWinRef window, uint64_t matching_id) {
+  on_window("RmaOpComplete", window, [&](const Call& call) {
+    auto each = by_matching_id_.lower_bound({window, matching_id, kAllPeers, 0});
+    for (; each != by_matching_id_.end(); each = by_matching_id_.erase(each)) {
+      const auto [its_window, its_id, peer, request] = *each;
+      if (its_window != window || its_id != matching_id) break;
+      conversion_.rma.complete(request, {}, cursor_.location, call);
+      matching_ids_.erase({window, peer, request});
+    }
+  });
+}
+
+void RmaEvents::sync(OTF2_RmaWinRef window, uint32_t target, OTF2_RmaSyncType) {
+  on_window("RmaSync", window, [&](const Call& call) {
+    if (cursor_.stack.region_of(call).is_flush) flush(window, peer_of(window, target), call);
+  });
+}
+
+void RmaEvents::lock(OTF2_RmaWinRef window, uint32_t target, uint64_t, OTF2_LockType type) {
+  on_window("RmaRequestLock", window, [&](const Call& call) {
+    const int32_t peer = peer_of(window, target);
+    const RmaOp op = type == OTF2_LOCK_EXCLUSIVE ? RmaOp::kExclusiveLock : RmaOp::kSharedLock;
+    if (peer >= 0) open(accesses_, op, window, peer, call);
+  });
+}
+
+void RmaEvents::unlock(OTF2_RmaWinRef window, uint32_t target, uint64_t) {
+  on_window("RmaReleaseLock", window, [&](const Call& call) {
+    const int32_t peer = peer_of(window, target);
+    flush(window, peer, call);
+    close(accesses_, window, peer, call);
+  });
+}
+
+void RmaEvents::group_sync(OTF2_RmaSyncLevel, OTF2_RmaWinRef window, OTF2_GroupRef group) {
+  on_window("RmaGroupSync", window, [&](const Call& call) {
+    const Region& region = cursor_.stack.region_of(call);
+    const bool is_origin = region.is("MPI_Win_start") || region.is("MPI_Win_complete");
+    const bool opens = region.is("MPI_Win_start") || region.is("MPI_Win_post");
+    const Group* peers = find_in(conversion_.definitions.groups, group);
+    if (peers == nullptr) {
+      ++conversion_.oddities["unknown_peer"];
+      return;
+    }
+    Epochs& epochs = is_origin ? accesses_ : exposures_;
+    for (const int32_t peer : peers->members()) {
+      if (is_origin) flush(window, peer, call);
+      if (opens) {
+        open(epochs, is_origin ? RmaOp::kAccess : RmaOp::kExposure, window, peer, call);
+      } else {
+        close(epochs, window, peer, call);
+      }
+    }
+  });
+}
+
+void RmaEvents::collective(OTF2_CollectiveOp op, OTF2_RmaSyncLevel, OTF2_RmaWinRef window, uint32_t, uint64_t,
+                           uint64_t) {
+  on_window("RmaCollectiveEnd", window, [&](const Call& call) {
+    flush(window, kAllPeers, call);
+    const int32_t kind =
+        op == OTF2_COLLECTIVE_OP_BARRIER ? kFenceOp : int32_t{OTF2_COLLECTIVE_OP_CREATE_HANDLE};
+    conversion_.collectives.run(cursor_.part_in(conversion_.definitions.windows.at(window), kind),
+                                cursor_.location, call);
+  });
+}
+
+template <class Action>
+void RmaEvents::on_window(const char* record, OTF2_RmaWinRef window, Action action) {
+  if (cursor_.rank == kNone || conversion_.definitions.windows.count(window) == 0) {
+    cursor_.skip(record);
+  } else {
+    cursor_.in_call(action);
+  }
+}
+
+int32_t RmaEvents::peer_of(OTF2_RmaWinRef window, uint32_t target) {
+  if (target == OTF2_UNDEFINED_UINT32) return kAllPeers;
+  const int32_t peer =
+      cursor_.communicator(conversion_.definitions.windows.at(window))->world_rank(target, cursor_.rank);
+  // MPI_PROC_NULL is negative in every MPI.
+  if (peer == kNone && target < INT32_MAX) ++conversion_.oddities["unknown_peer"];
+  return peer;
+}
+
+RmaRow RmaEvents::row_for(RmaOp op, OTF2_RmaWinRef window, int32_t peer) const {
+  RmaRow row;
+  row.op = op;
+  row.rank = cursor_.rank;
+  row.comm = window;
+  row.peer = peer;
+  row.bytes = 0;
+  return row;
+}
+
+void RmaEvents::issue(const char* record, RmaOp op, OTF2_RmaWinRef window, uint32_t target, uint64_t sent,
+                      uint64_t returned, uint64_t matching_id) {
+  on_window(record, window, [&](const Call& call) {
+    RmaRow row = row_for(op, window, peer_of(window, target));
+    if (row.peer < 0) return;
+    row.bytes = length(sent);
+    row.returned_bytes = length(returned);
+    row.offset = cursor_.attribute(cursor_.additions.offset, kNone);
+    if (const Epoch* epoch = find_in(accesses_, {window, row.peer})) row.epoch_span = epoch->span;
+    const uint64_t request = conversion_.rma_requests++;
+    conversion_.rma.start(request, row, call);
+    matching_ids_[{window, row.peer, request}] = matching_id;
+    by_matching_id_.emplace(window, matching_id, row.peer, request);
+  });
+}
+
+void RmaEvents::flush(OTF2_RmaWinRef window, int32_t peer, const Call& call) {
+  auto each = matching_ids_.lower_bound({window, peer, 0});
+  for (; each != matching_ids_.end(); each = matching_ids_.erase(each)) {
+    const auto [its_window, its_peer, request] = each->first;
+    if (its_window != window || (its_peer != peer && peer != kAllPeers)) break;
+    conversion_.rma.complete(request, {}, cursor_.location, call);
+    by_matching_id_.erase({window, each->second, its_peer, request});
+  }
+}
+
+void RmaEvents::open(Epochs& epochs, RmaOp op, OTF2_RmaWinRef window, int32_t peer, const Call& call) {
+  const uint64_t request = conversion_.rma_requests++;
+  conversion_.rma.start(request, row_for(op, window, peer), call);
+  epochs[{window, peer}] = {request, call.span};
+}
+
+void RmaEvents::close(Epochs& epochs, OTF2_RmaWinRef window, int32_t peer, const Call& call) {
+  if (const auto epoch = epochs.extract({window, peer})) {
+    conversion_.rma.complete(epoch.mapped().request, {}, cursor_.location, call);
+  }
+}
+
+}  // namespace tracewind::convert

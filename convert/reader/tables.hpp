@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "convert/reader/rows.hpp"
+
+namespace tracewind::convert {
+
+// Hands rows on in batches, so that memory does not grow with the trace.
+template <class Row>
+class Batches {
+ public:
+  using Sink = std::function<void(const std::vector<Row>&)>;
+
+  explicit Batches(Sink sink) : sink_(std::move(sink)) {}
+
+  void add(const Row& row) {
+    rows_.push_back(row);
+    if (rows_.size() == kRowsPerBatch) flush();
+  }
+
+  void flush() {
+    sink_(rows_);
+    rows_.clear();
+  }
+
+ private:
+  static constexpr size_t kRowsPerBatch = 122'880;  // a row group of the store
+
+  Sink sink_;
+  std::vector<Row> rows_;
+};
+
+struct Tables {
+  Batches<SpanRow> spans;
+  Batches<MessageRow> sends;
+  Batches<MessageRow> receives;
+  Batches<CollectiveRow> collectives;
+  Batches<PeerBytesRow> peer_bytes;
+  Batches<RmaRow> rma;
+  Batches<MetricRow> metrics;
+  Batches<StretchRow> stretches;
+
+  void flush() {
+    spans.flush();
+    sends.flush();
+    receives.flush();
+    collectives.flush();
+    peer_bytes.flush();
+    rma.flush();
+    metrics.flush();
+    stretches.flush();
+  }
+};
+
+}  // namespace tracewind::convert

@@ -1,0 +1,43 @@
+// Runs the plan's relays: transfers that leave by themselves, once they are issued and all before them have
+// arrived.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "replay/engine/driver.hpp"
+#include "replay/engine/plan.hpp"
+
+namespace tracewind::replay {
+
+class Relays {
+ public:
+  Relays(const Plan& plan, Driver& driver);
+
+  void issue(int64_t relay) { relays_[relay].satisfy({driver_.now_s()}); }
+  Request& request(int64_t relay) { return relays_[relay].arrival; }
+
+ private:
+  class RelayRun final : public Waiter {
+   public:
+    RelayRun(Relays& relays, int64_t index) : relays_(relays), index_(index) {}
+
+    // Counts off one thing that it waits for, and leaves after the last.
+    void satisfy(const Outcome& outcome);
+    void resume() override;
+
+    int32_t unsatisfied = 0;
+    Request arrival;
+
+   private:
+    Relays& relays_;
+    int64_t index_;
+    Transfer transfer_;
+  };
+
+  const Plan& plan_;
+  Driver& driver_;
+  std::vector<RelayRun> relays_;
+};
+
+}  // namespace tracewind::replay

@@ -1,0 +1,59 @@
+"""Relays: transfers that no call sends or receives, but that leave once all that they depend on has arrived.
+
+One-sided communication is built from them. So are probes.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..store.columns import NONE, Columns
+
+
+class Relays:
+    def __init__(self) -> None:
+        self._rows: list[tuple[int, int, int, int, int]] = []
+        self._dependencies: list[tuple[int, int]] = []
+        self._awaits: list[tuple[int, int]] = []
+
+    def flow(
+        self,
+        sender: int,
+        receiver: int,
+        path: int,
+        size_bytes: int = 0,
+        *,
+        issued_in: int | None = None,
+        after: Iterable[int] = (),
+    ) -> int:
+        """A new relay, which also waits for the call `issued_in` to begin."""
+        relay = len(self._rows)
+        self._rows.append((sender, receiver, path, size_bytes, NONE if issued_in is None else issued_in))
+        self.depend(relay, after)
+        return relay
+
+    def join(self, *, issued_in: int | None = None, after: Iterable[int] = ()) -> int:
+        """A relay that sends nothing, and arrives as soon as it may leave."""
+        return self.flow(NONE, NONE, NONE, issued_in=issued_in, after=after)
+
+    def depend(self, relay: int, after: Iterable[int]) -> None:
+        self._dependencies.extend((before, relay) for before in after)
+
+    def wait_in(self, span: int | None, relay: int) -> None:
+        """Makes the call `span` block until the relay has arrived. Only one call may wait for a relay."""
+        if span is not None:
+            self._awaits.append((span, relay))
+
+    def columns(self) -> Columns:
+        columns = _columns(self._rows, "sender", "receiver", "path", "bytes", "issued_in")
+        return columns | {name: columns[name].astype(np.int32) for name in ("sender", "receiver", "path")}
+
+    def dependencies(self) -> Columns:
+        return _columns(sorted(self._dependencies), "before", "after")
+
+    def awaits(self) -> Columns:
+        return _columns(self._awaits, "span", "relay")
+
+
+def _columns(rows: Iterable[tuple[int, ...]], *names: str) -> Columns:
+    return dict(zip(names, np.array(rows, np.int64).reshape(-1, len(names)).T.copy(), strict=True))
