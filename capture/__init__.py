@@ -2,6 +2,15 @@
 
 from .diagnosis import diagnose
 from .recording import Recording, record
+from .remains import assemble_remains, holds_remains
 from .toolchain import compile_program, include_dir
 
-__all__ = ["Recording", "compile_program", "diagnose", "include_dir", "record"]
+__all__ = [
+    "Recording",
+    "assemble_remains",
+    "compile_program",
+    "diagnose",
+    "holds_remains",
+    "include_dir",
+    "record",
+]

@@ -1,4 +1,4 @@
-"""Compiles the recorder against the user's MPI on first use, and keeps it in the user's cache."""
+"""Compiles the recorder and its encoder on first use, and keeps them in the user's cache."""
 
 import hashlib
 import os
@@ -12,73 +12,79 @@ from .processes import output_of, run_tool
 from .toolchain import Otf2, find_mpi_compiler, library_folders, preprocess_mpi_header
 from .wrappers import generate_wrappers
 
-_SOURCES = Path(__file__).resolve().with_name("recorder")
-_LIBRARY = "libtracewind-recorder.so"
+_SOURCES = Path(__file__).resolve().parent
+_UNIT = "unit.cpp"
 
-_OPTIONS = (
-    *("-std=c++17", "-O2", "-shared", "-fPIC", "-pthread", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"),
+_OPTIONS = ("-std=c++17", "-O2", "-I.", _UNIT)
+_RECORDER_OPTIONS = (
+    *("-shared", "-fPIC", "-pthread", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"),
     # The library is always preloaded, so it can have the fast kinds of thread-local access and internal call.
     *("-ftls-model=initial-exec", "-fno-semantic-interposition"),
-    "-Wl,--version-script=exports.map",
+    "-Wl,--version-script=capture/recorder/exports.map",
 )
 
 
-def recorder_library(otf2: Otf2, notify: Callable[[str], None]) -> Path:
-    """The compiled recorder. Concurrent callers may each compile it; the file appears whole or not at all."""
-    compiler = find_mpi_compiler()
+def recorder_library(compiler: str, otf2: Otf2, notify: Callable[[str], None]) -> Path:
+    """The recorder for the MPI of the wrapper `compiler`. Of OTF2 it takes only constants."""
     header = preprocess_mpi_header(compiler)
-    unit = _translation_unit(header)
+    unit = _one_unit("recorder") + generate_wrappers(_SOURCES / "recorder" / "mpi" / "calls.toml", header)
     mpi_flags = (output_of([compiler, "-show"]) or "").split()
-    command = _compile_command(compiler, mpi_flags, otf2)
-
-    mpi = [os.path.realpath(compiler), mpi_flags, header]
-    sources = [path.read_bytes() for path in _files("*.[ch]pp", "exports.map")]
-    key = hashlib.sha256(repr([unit, sources, command, mpi, otf2]).encode()).hexdigest()[:16]
-    library = _cache_folder() / f"recorder-{key}" / _LIBRARY
-    try:
-        if not library.exists():
-            notify(f"Compiling the recorder with {compiler} (only on first use)")
-            _compile(unit, command, library)
-    except OSError as error:
-        raise TracewindError(
-            f"Cannot keep the recorder in {library.parent}: {error.strerror}. "
-            "Set XDG_CACHE_HOME to a folder that you can write to."
-        ) from error
+    libraries = [*_run_paths(mpi_flags), "-lstdc++", "-ldl"]
+    command = [compiler, *_OPTIONS, *_RECORDER_OPTIONS, *otf2.compile_flags, *libraries]
+    library = _cached("recorder", [unit, command, os.path.realpath(compiler), mpi_flags, header, otf2])
+    library /= "libtracewind-recorder.so"
+    if not library.exists():
+        notify(f"Compiling the recorder with {compiler} (only on first use)")
+        _compile(unit, command, library)
     return library
 
 
-def _files(*patterns: str) -> list[Path]:
-    return sorted(path for pattern in patterns for path in _SOURCES.rglob(pattern))
+def encoder_program(otf2: Otf2) -> Path:
+    """The program that turns the recorder's spools into OTF2. It needs no MPI."""
+    compiler = shutil.which("c++") or find_mpi_compiler()
+    libraries = [*otf2.link_flags, *_run_paths(list(otf2.link_flags)), "-lstdc++"]
+    command = [compiler, *_OPTIONS, *otf2.compile_flags, *libraries]
+    program = _cached("encoder", [command, otf2, os.uname().machine]) / "tracewind-encoder"
+    if not program.exists():
+        _compile(_one_unit("encoder"), command, program)
+    return program
 
 
-def _translation_unit(mpi_header: str) -> str:
-    """All the recorder as one unit: the standard headers are read once, and the handlers can be inlined."""
-    includes = (f'#include "capture/recorder/{path.relative_to(_SOURCES)}"\n' for path in _files("*.cpp"))
-    return "".join(includes) + generate_wrappers(_SOURCES / "mpi" / "calls.toml", mpi_header)
+def _one_unit(folder: str) -> str:
+    """All of a folder's C++: the standard headers are read once, and the handlers can be inlined."""
+    paths = sorted((_SOURCES / folder).rglob("*.[ch]pp"))
+    return "".join(f'#include "capture/{path.relative_to(_SOURCES)}"\n' for path in paths)
 
 
-def _compile_command(compiler: str, mpi_flags: list[str], otf2: Otf2) -> list[str]:
-    # Shells and launchers load the recorder too, so it must find its libraries without the program's help.
-    folders = library_folders([*mpi_flags, *otf2.link_flags])
-    run_paths = [word for folder in folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder)]
-    libraries = [*otf2.link_flags, *run_paths, "-lstdc++", "-ldl"]
-    return [compiler, *_OPTIONS, "-I.", *otf2.compile_flags, "recorder.cpp", "-o", _LIBRARY, *libraries]
+def _run_paths(link_flags: list[str]) -> list[str]:
+    """Shells and launchers load the recorder too, so it must find its libraries without the program."""
+    folders = library_folders(link_flags)
+    return [word for folder in folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder)]
 
 
-def _compile(unit: str, command: list[str], library: Path) -> None:
-    library.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=library.parent) as name:
-        scratch = Path(name)
-        (scratch / "capture").symlink_to(_SOURCES.parent)
-        (scratch / "recorder.cpp").write_text(unit)
-        shutil.copy(_SOURCES / "exports.map", scratch)
-        failure = (
-            f"Cannot compile the recorder with {command[0]}. It needs a C++17 compiler, MPI 3 and OTF2 3:"
-        )
-        run_tool(command, cwd=scratch, failure=failure)
-        (scratch / _LIBRARY).replace(library)
-
-
-def _cache_folder() -> Path:
+def _cached(folder: str, inputs: list[object]) -> Path:
+    """The place in the cache for what the sources in `folder` and `inputs` compile to."""
+    paths = [*(_SOURCES / folder).rglob("*.*"), _SOURCES / "recorder" / "spool_format.hpp"]
+    sources = [path.read_bytes() for path in sorted(paths)]
+    key = hashlib.sha256(repr([sources, inputs]).encode()).hexdigest()[:16]
     configured = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (configured if configured.is_absolute() else Path.home() / ".cache") / "tracewind"
+    cache = configured if configured.is_absolute() else Path.home() / ".cache"
+    return cache / "tracewind" / f"{folder}-{key}"
+
+
+def _compile(unit: str, command: list[str], output: Path) -> None:
+    """Concurrent callers may each compile; the file appears whole or not at all."""
+    failure = f"Cannot compile the recorder with {command[0]}. It needs a C++17 compiler, MPI 3 and OTF2 3:"
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=output.parent) as name:
+            scratch = Path(name)
+            (scratch / "capture").symlink_to(_SOURCES)
+            (scratch / _UNIT).write_text(unit)
+            run_tool([*command, "-o", output.name], cwd=scratch, failure=failure)
+            (scratch / output.name).replace(output)
+    except OSError as error:
+        raise TracewindError(
+            f"Cannot keep the recorder in {output.parent}: {error.strerror}. "
+            "Set XDG_CACHE_HOME to a folder that you can write to."
+        ) from error

@@ -1,16 +1,20 @@
 """The built-in back end: runs a command with Tracewind's own recorder, and assembles the archive."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 
 from ..store.errors import TracewindError
 from . import processes
-from .archive import assemble
+from .archive import ANCHOR, assemble
 from .archive.journal import read_journals
-from .build import recorder_library
+from .build import encoder_program, recorder_library
 from .launcher import Launch, preloaded
-from .outcome import remarks, whole_job
-from .toolchain import find_otf2
+from .linkage import linked_tool
+from .outcome import early_end, job_of, remarks
+from .toolchain import find_mpi_compiler, find_otf2
+
+_LONGEST_RUN_S = 1e9  # which keeps a window's end within 64 bits of nanoseconds
 
 
 def record_builtin(
@@ -25,19 +29,47 @@ def record_builtin(
     stdout: processes.Stream,
     cwd: Path | None,
 ) -> tuple[Path, str]:
-    """Leaves the archive in `directory`, by way of `parts`. Returns its anchor file and the clock used."""
-    if window is not None:
-        raise TracewindError("The built-in recorder records whole runs only. Leave out --window.")
+    """Leaves the archive in `directory`, by way of `parts`. Returns its anchor file and the clock used.
+
+    If the program ends badly, the error is raised after what it left has been made a truncated archive.
+    """
+    settings = {
+        "TRACEWIND_PARTS": str(parts),
+        "TRACEWIND_CLOCK": clock,
+        "TRACEWIND_WINDOW_NS": _window_setting(window),
+    }
     otf2 = find_otf2()
     libotf2 = otf2.load()
-    settings = {"TRACEWIND_PARTS": str(parts), "TRACEWIND_CLOCK": clock}
-    with preloaded(launch, recorder_library(otf2, notify), settings) as launch:
+    compiler = find_mpi_compiler(linked_tool("mpicc", launch.command, cwd or Path.cwd()))
+    library, encoder = recorder_library(compiler, otf2, notify), encoder_program(otf2)
+    with preloaded(launch, library, settings) as launch:
         status = processes.run(launch.command, environment=launch.environment, cwd=cwd, stdout=stdout)
-    job = whole_job(program, status, read_journals(parts))
+
+    journals = read_journals(parts)
+    failure = early_end(program, status, journals)
     try:
-        anchor = assemble(job, directory, libotf2)
-    except OSError as error:
-        raise TracewindError(f"Cannot write the archive in {directory}: {error}.") from error
-    for remark in remarks(job, clock):
+        job = job_of(program, journals, truncated=failure is not None)
+        encoding = assemble(job, directory, libotf2, encoder)
+    except TracewindError as error:
+        if failure is None or any(journal.failure for journal in journals):
+            raise
+        raise failure from error
+    if failure is not None:
+        raise failure
+    if encoding is None:
+        raise TracewindError(
+            f"Nothing was recorded: '{program}' made no MPI call in the window {job.window}. "
+            "Choose an earlier one with --window; 0s: is the whole run."
+        )
+    for remark in remarks(job, encoding, clock):
         notify(remark)
-    return anchor, job[0].clock
+    return directory / ANCHOR, job.clock.name
+
+
+def _window_setting(window: tuple[float, float | None] | None) -> str:
+    if window is None:
+        return ""
+    start_s, end_s = window
+    if not 0 <= start_s < (math.inf if end_s is None else end_s):
+        raise TracewindError("A window must start at 0 or later, and end after its start, as in 2s:5s.")
+    return ":".join(str(round(min(time_s, _LONGEST_RUN_S) * 1e9)) for time_s in window if time_s is not None)

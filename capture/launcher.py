@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..store.errors import TracewindError
+from .linkage import linked_tool
 from .processes import output_of
 
 _MPI_LAUNCHERS = ("mpirun", "mpiexec", "orterun")
@@ -26,7 +27,10 @@ _OPEN_MPI_ON_THIS_MACHINE = {
     "OMPI_MCA_btl": "self,vader,tcp",
     "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_oob_tcp_if_include": "lo",
+    # Below that of shared memory: on one machine, Open MPI 4.1's rdma component crashes in some atomics.
+    "OMPI_MCA_osc_rdma_priority": "90",
 }
+_MPICH_ON_THIS_MACHINE = {"UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo"}
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,9 @@ class Launch:
     environment: Mapping[str, str]
 
 
-def find_launcher() -> str:
-    """The path of the MPI launcher: MPIEXEC, or else `mpirun` or `mpiexec`."""
-    names = [chosen] if (chosen := os.environ.get("MPIEXEC")) else ["mpirun", "mpiexec"]
+def find_launcher(linked: str | None = None) -> str:
+    """The path of the MPI launcher: MPIEXEC, or else the program's own, `linked`, or `mpirun` or `mpiexec`."""
+    names = [chosen] if (chosen := os.environ.get("MPIEXEC") or linked) else ["mpirun", "mpiexec"]
     for name in names:
         if path := shutil.which(name):
             return str(Path(path).absolute())
@@ -64,9 +68,11 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
             "To the launcher a lone ':' begins another program. Leave out -n, and give your own mpirun."
         )
 
-    launcher = find_launcher()
+    launcher = find_launcher(linked_tool("mpirun", [program, *command[1:]], cwd))
     if not _is_open_mpi(launcher):
-        return Launch((launcher, "-n", str(ranks), program, *command[1:]), dict(os.environ))
+        host = ("-hosts", "127.0.0.1") if "HYDRA" in _version_of(launcher) else ()
+        settings = {**_MPICH_ON_THIS_MACHINE, **os.environ}
+        return Launch((launcher, *host, "-n", str(ranks), program, *command[1:]), settings)
     # Unbound, ranks keep to the cores that Tracewind was given, and their threads can spread over them.
     flags = ("-n", str(ranks), "--host", f"localhost:{ranks}", "--oversubscribe", "--bind-to", "none")
     crowded = ranks > len(os.sched_getaffinity(0))
@@ -117,8 +123,12 @@ def _tool_name(path: str) -> str:
     return Path(path).name.partition(".")[0]  # Debian also has mpirun.openmpi and mpiexec.mpich
 
 
+def _version_of(launcher: str) -> str:
+    return output_of([launcher, "--version"]) or ""
+
+
 def _is_open_mpi(launcher: str) -> bool:
-    return re.search("Open MPI|OpenRTE", output_of([launcher, "--version"]) or "") is not None
+    return re.search("Open MPI|OpenRTE", _version_of(launcher)) is not None
 
 
 def _joined(*values: str | None) -> str:

@@ -5,20 +5,38 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..store.errors import ProgramFailedError, TracewindError
+from .archive.encoding import Encoding
+from .archive.job import Job
 from .archive.journal import WARNINGS, Journal, Rank
 
+# More than this share of a window's operations at its edges, and it no longer stands for the run.
+_NOTABLE_DROPPED_SHARE = 0.05
 
-def whole_job(program: str, status: int, journals: Sequence[Journal]) -> list[Rank]:
-    """The ranks, in order, of the one MPI job that ran to its end. Any other outcome is an error."""
-    ranks = sorted((journal.rank for journal in journals if journal.rank), key=lambda rank: rank.number)
+
+def early_end(program: str, status: int, journals: Sequence[Journal]) -> TracewindError | None:
+    """The error to raise if the program failed, or if a rank that was being recorded did not finish."""
+    ranks = _ranks_in(journals)
+    if status != 0 and not _only_skipped_finalize(status, ranks):
+        return ProgramFailedError(f"'{program}' {_describe_status(status)}.")
+    if unfinished := [rank.number for rank in ranks if rank.journal.clock and not rank.journal.finished]:
+        return TracewindError(
+            f"The recording is incomplete: {_name_ranks(unfinished)} of '{program}' never reached the end of "
+            "MPI_Finalize. Every rank must call it before it exits."
+        )
+    return None
+
+
+def job_of(program: str, journals: Sequence[Journal], *, truncated: bool) -> Job:
+    """The one MPI job that `journals` describe, with all its ranks. Anything else is an error."""
+    ranks = _ranks_in(journals)
     for journal in journals:
         if journal.failure:
             raise TracewindError(journal.failure)
-    if status != 0 and not _only_skipped_finalize(status, ranks):
-        raise ProgramFailedError(f"'{program}' {_describe_status(status)}, so nothing was kept.")
     if not ranks:
-        raise TracewindError(_explain_silence(program, journals))
-
+        raise TracewindError(
+            f"Nothing was recorded: no process of '{program}' called MPI_Init through the recorder. It must "
+            "be an MPI program that is linked dynamically, and nothing may reset LD_PRELOAD on the way to it."
+        )
     if max(Counter(rank.number for rank in ranks).values()) > 1:
         raise TracewindError(
             f"'{program}' ran more than one MPI job. Capture one job at a time. If it was meant to be one, "
@@ -26,36 +44,53 @@ def whole_job(program: str, status: int, journals: Sequence[Journal]) -> list[Ra
         )
     if missing := sorted(set(range(ranks[0].world_size)) - {rank.number for rank in ranks}):
         raise TracewindError(
-            f"Nothing was recorded from {_name_ranks(missing)}. Every node must see the output folder."
+            f"Nothing was recorded from {_name_ranks(missing)}. Every node must see the output folder and "
+            "the cache, and the launcher must pass LD_PRELOAD and the TRACEWIND_ variables to every rank."
         )
-    if unfinished := [rank.number for rank in ranks if not rank.journal.finished]:
+    clock = next((rank.journal.clock for rank in ranks if rank.journal.clock), None)
+    if clock is None:
         raise TracewindError(
-            f"The recording is incomplete: {_name_ranks(unfinished)} of '{program}' never reached the end of "
-            "MPI_Finalize. Every rank must call it before it exits."
+            f"Nothing was recorded from '{program}': its ranks did not all see one another in the output "
+            "folder during MPI_Init. Capture into a folder that all nodes share."
         )
-    return ranks
+    return Job(ranks, clock, truncated)
 
 
-def remarks(ranks: Sequence[Rank], requested_clock: str) -> Iterator[str]:
+def remarks(job: Job, encoding: Encoding, requested_clock: str) -> Iterator[str]:
     """What the user should know of a recording: which clock it has and why, and whatever is doubtful."""
-    first = ranks[0]
-    crowded = first.crowded_ranks > first.crowded_cores
-    crowding = (
-        f"{first.crowded_ranks} ranks share {first.crowded_cores} core{'s' * (first.crowded_cores > 1)}"
-    )
+    yield from _clock_remarks(job, requested_clock)
+    if job.window:
+        dropped, operations = encoding.dropped_operations, encoding.operations
+        cut = f"{dropped:,} of its {operations:,} operations crossed its edges and were left out"
+        if dropped > _NOTABLE_DROPPED_SHARE * operations:
+            yield f"Warning: the window {job.window} is short: {cut}. Choose a longer one."
+        else:
+            yield f"Recorded the window {job.window}{f': {cut}' if dropped else ''}"
+    if job.unrecorded:
+        yield f"Warning: the traffic of {', '.join(job.unrecorded)} was not recorded."
+    for code in sorted({code for rank in job.ranks for code in rank.journal.warnings}):
+        yield f"Warning: {WARNINGS[code]}"
+
+
+def _clock_remarks(job: Job, requested_clock: str) -> Iterator[str]:
+    name, ranks, cores = job.clock
+    crowding = f"{ranks} ranks share {cores} core{'s' * (cores > 1)}"
     if requested_clock == "auto":
         yield (
             f"Used the CPU clock, because {crowding}"
-            if crowded
+            if ranks > cores
             else "Used the wall clock: each rank has a core"
         )
-    elif first.clock == "wall" and crowded:
+    elif name == "wall" and ranks > cores:
         yield f"Warning: {crowding}, so waiting for a core counts as computation. Try --clock cpu."
 
-    if (hosts := len({rank.journal.host for rank in ranks})) > 1:
-        yield f"Warning: times on the {hosts} nodes agree only as well as their system clocks do."
-    for code in sorted({code for rank in ranks for code in rank.journal.warnings}):
-        yield f"Warning: {WARNINGS[code].message}"
+    if errors_ns := [offset.error_ns for rank in job.ranks for offset in rank.journal.clock_offsets]:
+        clocks = len({rank.journal.clock_leader for rank in job.ranks})
+        yield f"Aligned the clocks of {clocks} nodes, to within {max(errors_ns) / 1000:,.1f} us"
+
+
+def _ranks_in(journals: Sequence[Journal]) -> list[Rank]:
+    return sorted((journal.rank for journal in journals if journal.rank), key=lambda rank: rank.number)
 
 
 def _only_skipped_finalize(status: int, ranks: Sequence[Rank]) -> bool:
@@ -70,19 +105,6 @@ def _describe_status(status: int) -> str:
     # Launchers and shells report a signal as 128 plus its number.
     cause = f" (usually signal {names[status - 128]})" if status - 128 in names else ""
     return f"failed with exit status {status}{cause}"
-
-
-def _explain_silence(program: str, journals: Sequence[Journal]) -> str:
-    if any("fortran" in journal.warnings for journal in journals):
-        return (
-            f"Nothing was recorded: '{program}' uses MPI's Fortran bindings, which bypass the recorder. "
-            "Record it with Score-P, and use 'tracewind convert'."
-        )
-    return (
-        f"Nothing was recorded: no process of '{program}' called MPI_Init through the recorder. "
-        "It must be an MPI program that is linked dynamically and uses the C bindings, not Fortran's, "
-        "and nothing may reset LD_PRELOAD on the way to it."
-    )
 
 
 def _name_ranks(numbers: Sequence[int]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..store.errors import TracewindError, suggest
 from . import processes
-from .archive import ARCHIVE_FILES
+from .archive import ANCHOR, ARCHIVE_FILES
 from .builtin import record_builtin
 from .launcher import plan_launch
 
@@ -79,7 +79,7 @@ def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def _claimed(directory: Path) -> Iterator[Path]:
-    """Yields a folder in `directory` for the processes' parts. On failure, removes what was made."""
+    """Yields a folder in `directory` for the processes' parts. On failure, removes all but a salvaged archive."""
     parts = directory.absolute() / "parts"
     try:
         made = [folder for folder in parts.parents if not folder.exists()]
@@ -96,8 +96,9 @@ def _claimed(directory: Path) -> Iterator[Path]:
 
     try:
         yield parts
-    except BaseException:
-        for name in (*ARCHIVE_FILES, parts.name):
+    except BaseException as error:
+        salvaged = isinstance(error, TracewindError) and (directory / ANCHOR).exists()
+        for name in (parts.name,) if salvaged else (*ARCHIVE_FILES, parts.name):
             _remove(directory / name)
         with contextlib.suppress(OSError):  # the program may have put its own files here
             for folder in made:

@@ -63,9 +63,9 @@ def _flags(tool: list[str], options: list[str]) -> tuple[str, ...]:
     return tuple(flag for option in options for flag in shlex.split(output_of([*tool, option]) or ""))
 
 
-def find_mpi_compiler() -> str:
-    """The path of the MPI compiler wrapper for C: MPICC, or else `mpicc`."""
-    name = os.environ.get("MPICC") or "mpicc"
+def find_mpi_compiler(linked: str | None = None) -> str:
+    """The path of the MPI compiler wrapper for C: MPICC, or else the program's own, `linked`, or `mpicc`."""
+    name = os.environ.get("MPICC") or linked or "mpicc"
     if path := shutil.which(name):
         return str(Path(path).absolute())
     raise TracewindError(

@@ -1,78 +1,101 @@
-"""Writes the definitions of a job's archive, and moves the event files into it.
+"""Writes a job's archive: its event files, and the definitions that they refer to.
 
-Events are never rewritten: each location gets tables that map its process's ids to the archive's.
+Events keep their process's own ids: each location gets tables that map them to the archive's.
 """
 
 import ctypes
 import os
+import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...store.errors import TracewindError
-from .definitions import (
-    Location,
-    define_additions,
-    define_communicators,
-    define_regions,
-    define_system,
-    locations_of,
-)
-from .journal import WARNINGS, Rank
+from .clocks import offset_ns
+from .definitions import define_additions, define_handles, define_regions, define_system
+from .encoding import EVENT_CHUNK_BYTES, Encoding, Location, encode
+from .handles import Handles
+from .job import Job
 from .libotf2 import MAX_CHUNK_BYTES, MIN_CHUNK_BYTES, Archive, Mapping
 
-ARCHIVE_FILES = ("traces.otf2", "traces.def", "traces")
+ANCHOR = "traces.otf2"
+ARCHIVE_FILES = ("traces", "traces.def", ANCHOR)
 _END_OF_FILE = b"\x02\x01"
 
 
-def assemble(ranks: Sequence[Rank], directory: Path, libotf2: ctypes.CDLL) -> Path:
-    """Makes the archive of `ranks`, which are all of a job's, in order. Returns its anchor file."""
-    locations = [location for rank in ranks for location in locations_of(rank)]
-    offsets_ns = _host_offsets_ns(ranks)
-    archive = Archive(
-        libotf2, directory.absolute(), ranks[0].journal.chunk_bytes, _definition_chunk_bytes(ranks)
-    )
+def assemble(job: Job, directory: Path, libotf2: ctypes.CDLL, encoder: Path) -> Encoding | None:
+    """Makes the archive in `directory`, unless the job has no events. The anchor file appears last."""
+    handles = Handles(job.ranks)
+    try:
+        with tempfile.TemporaryDirectory(prefix="assembly-", dir=directory.absolute()) as name:
+            scratch = Path(name)
+            encoding = encode(job, handles, encoder, scratch)
+            if not any(location.events for location in encoding.locations):
+                return None
+            _write(job, handles, encoding.locations, scratch / "archive", libotf2)
+            for file in ARCHIVE_FILES:
+                shutil.move(scratch / "archive" / file, directory / file)
+    except OSError as error:
+        raise TracewindError(f"Cannot write the archive in {directory}: {error}.") from error
+    return encoding
 
-    whole = not any(WARNINGS[code].loses_traffic for rank in ranks for code in rank.journal.warnings)
-    archive.set_property("OTF2::MPI_COMMUNICATION_COMPLETE", "true" if whole else "false")
-    archive.set_property("TRACEWIND::CLOCK", ranks[0].clock)
-    _define_clock(archive, locations, offsets_ns)
+
+def _write(
+    job: Job, handles: Handles, locations: Sequence[Location], folder: Path, libotf2: ctypes.CDLL
+) -> None:
+    archive = Archive(libotf2, folder, EVENT_CHUNK_BYTES, _definition_chunk_bytes(job))
+    _set_properties(archive, job)
+    _define_clock(archive, job, locations)
     define_additions(archive)
-    define_system(archive, ranks)
-    regions = define_regions(archive, ranks)
-    communicators = define_communicators(archive, ranks)
+    define_system(archive, job.ranks, locations)
+    regions = define_regions(archive, job.ranks)
+    define_handles(archive, handles, with_lifetimes=job.window is None)
 
     for location in locations:
-        rank, thread, _ = location
-        mappings = {Mapping.REGION: regions[rank.number], Mapping.COMM: communicators[rank.number]}
-        offset_ns = offsets_ns[rank.journal.host]
-        corrections = dict.fromkeys([thread.first_ns, thread.last_ns + 1], offset_ns) if offset_ns else {}
-        archive.define_location_view(location.id, mappings, corrections)
-        rank.journal.event_file(thread).rename(directory / "traces" / f"{location.id}.evt")
+        rank = location.rank
+        mappings = {
+            Mapping.REGION: regions[rank.number],
+            Mapping.COMM: handles.communicator_ids[rank.number],
+            Mapping.RMA_WIN: handles.rma_window_ids[rank.number],
+            Mapping.GROUP: handles.group_ids[rank.number],
+        }
+        offsets_ns = {time: offset_ns(job, rank, time) for time in (location.first_ns, location.last_ns + 1)}
+        archive.define_location_view(location.id, mappings, offsets_ns if any(offsets_ns.values()) else {})
+        location.file.rename(folder / "traces" / f"{location.id}.evt")
     archive.close()
 
-    for path in (directory / "traces.def", *(directory / "traces").iterdir()):
+    for path in (folder / "traces.def", *(folder / "traces").iterdir()):
         _check_whole(path)
-    return directory / "traces.otf2"
 
 
-def _host_offsets_ns(ranks: Sequence[Rank]) -> dict[str, int]:
-    """Timestamps count from a host's boot. This brings each host's to those of the first to boot."""
-    epochs_ns = {rank.journal.host: rank.journal.epoch_ns for rank in ranks}
-    earliest_ns = min(epochs_ns.values())
-    return {host: epoch_ns - earliest_ns for host, epoch_ns in epochs_ns.items()}
+def _set_properties(archive: Archive, job: Job) -> None:
+    archive.set_property("OTF2::MPI_COMMUNICATION_COMPLETE", "false" if job.unrecorded else "true")
+    archive.set_property("TRACEWIND::CLOCK", job.clock.name)
+    if job.unrecorded:
+        archive.set_property("TRACEWIND::UNRECORDED", ",".join(job.unrecorded))
+    if job.truncated:
+        archive.set_property("TRACEWIND::TRUNCATED", "true")
+    if job.window:
+        archive.set_property("TRACEWIND::WINDOW", job.window)
 
 
-def _define_clock(archive: Archive, locations: Sequence[Location], offsets_ns: dict[str, int]) -> None:
-    start_ns = min(thread.first_ns + offsets_ns[rank.journal.host] for rank, thread, _ in locations)
-    end_ns = max(thread.last_ns + offsets_ns[rank.journal.host] for rank, thread, _ in locations)
-    epoch_ns = min(location.rank.journal.epoch_ns for location in locations)
-    archive.define("ClockProperties", 10**9, start_ns, end_ns - start_ns, epoch_ns + start_ns)
+def _define_clock(archive: Archive, job: Job, locations: Sequence[Location]) -> None:
+    times_ns = [
+        time_ns + offset_ns(job, location.rank, time_ns)
+        for location in locations
+        for time_ns in (location.first_ns, location.last_ns)
+        if location.events
+    ]
+    start_ns = min(times_ns)
+    calendar_ns = job.ranks[0].journal.epoch_ns + start_ns
+    archive.define("ClockProperties", 10**9, start_ns, max(times_ns) - start_ns, calendar_ns)
 
 
-def _definition_chunk_bytes(ranks: Sequence[Rank]) -> int:
+def _definition_chunk_bytes(job: Job) -> int:
     """A chunk must hold the longest group or mapping table, at up to 10 bytes an item."""
-    tables = (max(len(rank.journal.regions), len(rank.journal.communicators)) for rank in ranks)
-    return min(MIN_CHUNK_BYTES + 10 * max(len(ranks), *tables), MAX_CHUNK_BYTES)
+    journals = [rank.journal for rank in job.ranks]
+    tables = (table for it in journals for table in (it.regions, it.communicators, it.rma_windows, it.groups))
+    return min(MIN_CHUNK_BYTES + 10 * max(len(journals), *map(len, tables)), MAX_CHUNK_BYTES)
 
 
 def _check_whole(path: Path) -> None:

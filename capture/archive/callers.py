@@ -11,21 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..processes import output_of
-from .journal import CallSite
+from .journal import Caller, CallSite
 
 # Line numbers are a nicety, and the debugging information of a large program can take minutes to read.
 _LINES_TIMEOUT_S = 10
 
 _FUNCTION = re.compile(r"^([0-9a-f]+) ([0-9a-f]+) [TtWw] ([^@\n]+)", re.MULTILINE)
+_FORTRAN_PROCEDURE = re.compile(r"^__(\w+)_MOD_(\w+)$")  # of a module, as gfortran names it
 _SOURCE_LINE = re.compile(r"(?!\?\?)(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
-
-
-class Caller(NamedTuple):
-    """`file` and `line` are those of the call: empty and 0 without debugging information."""
-
-    name: str
-    file: str = ""
-    line: int = 0
 
 
 class _Symbol(NamedTuple):
@@ -67,6 +60,7 @@ def _function_names(module: str, addresses: Sequence[int]) -> dict[int, str]:
         if after and address < symbols[after - 1].end:
             # The compiler's copies of a function, such as solve.cold or solve.constprop.0, are that function.
             mangled[address] = symbols[after - 1].name.partition(".")[0]
+    mangled = {address: _FORTRAN_PROCEDURE.sub(r"\1::\2", name) for address, name in mangled.items()}
     demangled = output_of(["c++filt", "--no-params"], given="".join(f"{name}\n" for name in mangled.values()))
     if demangled is None:
         return mangled

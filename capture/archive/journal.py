@@ -1,31 +1,24 @@
-"""Reads the journal in which a recorded process describes itself and the ids that its events use."""
+"""Reads the journal in which a recorded process describes itself and the ids that its records use."""
 
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-
-class Caveat(NamedTuple):
-    message: str
-    loses_traffic: bool = False
-
+SPOOL_VERSION = 1  # of recorder/spool_format.hpp
 
 WARNINGS = {
-    "fortran": Caveat("MPI calls made through the Fortran bindings were not recorded.", loses_traffic=True),
-    "unknown_communicator": Caveat(
-        "calls on intercommunicators, or on communicators made out of the recorder's sight, "
-        "were recorded without their peers and sizes.",
-        loses_traffic=True,
-    ),
-    "phase_not_begun": Caveat("tracewind_phase_end was called with no phase open, and was ignored."),
-    "phase_not_ended": Caveat(
-        "phases still open at MPI_Finalize, or when their thread ended, were ended there."
-    ),
-    "phase_too_deep": Caveat(
-        "phases nested more than 64 deep were ignored. Is a tracewind_phase_end missing?"
+    "phase_not_begun": "tracewind_phase_end was called with no phase open, and was ignored.",
+    "phase_not_ended": "phases still open at MPI_Finalize, or when their thread ended, were ended there.",
+    "phase_too_deep": "phases nested more than 64 deep were ignored. Is a tracewind_phase_end missing?",
+    "window_call_ignored": (
+        "a call of tracewind_record_start or tracewind_record_stop was ignored. "
+        "A run has one window, and the calls must be in code that is loaded before MPI_Init."
     ),
 }
+
+# World ranks, in a group's order.
+Members: TypeAlias = tuple[range, ...]
 
 
 class Function(NamedTuple):
@@ -45,32 +38,64 @@ class CallSite(NamedTuple):
     address: int
 
 
+class Caller(NamedTuple):
+    """`file` and `line` are those of the call: empty and 0 without debugging information."""
+
+    name: str
+    file: str = ""
+    line: int = 0
+
+
+Region: TypeAlias = Function | Phase | CallSite | Caller
+_REGIONS: dict[str, type[Region]] = {
+    "function": Function,
+    "phase": Phase,
+    "call_site": CallSite,
+    "caller": Caller,
+}
+
+
 class Communicator(NamedTuple):
-    """`parent` is an id in the same journal. `members` are world ranks in the communicator's order."""
+    """`parent` is an id in the same journal. Only an intercommunicator has `remote` members."""
 
     parent: int | None
     tag: int
-    members: tuple[range, ...]
+    members: Members
+    remote: Members
 
 
-class Thread(NamedTuple):
-    number: int
-    events: int
-    first_ns: int
-    last_ns: int
+class Clock(NamedTuple):
+    """The job's clock, and the crowding of its most crowded cores."""
+
+    name: str
+    crowded_ranks: int
+    crowded_cores: int
+
+
+class ClockOffset(NamedTuple):
+    """What to add to this clock at `time_ns` to get that of rank 0, give or take `error_ns`."""
+
+    time_ns: int
+    offset_ns: int
+    error_ns: int
+
+
+class TimeWindow(NamedTuple):
+    """Times count from the end of MPI_Init."""
+
+    start_ns: int | None
+    end_ns: int | None
+    follows_calls: bool
 
 
 @dataclass(frozen=True)
 class Rank:
-    """A process that returned from MPI_Init. The crowding is that of the job's most crowded cores."""
+    """A process whose MPI has started."""
 
     journal: "Journal" = field(repr=False)
     number: int
     world_size: int
     main_thread: int
-    clock: str
-    crowded_ranks: int
-    crowded_cores: int
 
 
 @dataclass
@@ -80,18 +105,20 @@ class Journal:
     folder: Path
     host: str = ""
     epoch_ns: int = 0
-    chunk_bytes: int = 0
     rank: Rank | None = None
-    regions: dict[int, Function | Phase | CallSite] = field(default_factory=dict)
+    clock: Clock | None = None
+    clock_leader: int = 0  # the first rank with the same clock, whose journal has the offsets
+    clock_offsets: list[ClockOffset] = field(default_factory=list)
+    time_window: TimeWindow | None = None
+    regions: dict[int, Region] = field(default_factory=dict)
     communicators: list[Communicator] = field(default_factory=list)
-    threads: list[Thread] = field(default_factory=list)
+    rma_windows: list[int] = field(default_factory=list)  # the communicator of each
+    groups: list[Members] = field(default_factory=list)
+    unrecorded: set[str] = field(default_factory=set)
     warnings: set[str] = field(default_factory=set)
     failure: str | None = None
     early_exit_status: int | None = None
     finished: bool = False
-
-    def event_file(self, thread: Thread) -> Path:
-        return self.folder / "traces" / f"{thread.number}.evt"
 
 
 def read_journals(parts: Path) -> list[Journal]:
@@ -106,35 +133,54 @@ def _read(path: Path) -> Journal:
             entry = json.loads(line.decode(errors="surrogateescape"))
         except json.JSONDecodeError:  # a write that a full disk cut short
             break
-        _apply(journal, entry.pop("kind"), entry)
+        kind = entry.pop("kind")
+        _apply_definition(journal, kind, entry)
+        _apply_state(journal, kind, entry)
     return journal
 
 
-def _apply(journal: Journal, kind: str, fields: dict[str, Any]) -> None:
+def _members(runs: list[list[int]]) -> Members:
+    return tuple(range(first, first + step * count, step) for first, step, count in runs)
+
+
+def _apply_definition(journal: Journal, kind: str, fields: dict[str, Any]) -> None:
+    match kind:
+        case "function" | "phase" | "call_site" | "caller":
+            region = fields.pop("id")
+            journal.regions[region] = _REGIONS[kind](**fields)
+        case "communicator":
+            groups = _members(fields["members"]), _members(fields["remote"])
+            journal.communicators.append(Communicator(fields["parent"], fields["tag"], *groups))
+        case "rma_window":
+            journal.rma_windows.append(fields["communicator"])
+        case "group":
+            journal.groups.append(_members(fields["members"]))
+
+
+def _apply_state(journal: Journal, kind: str, fields: dict[str, Any]) -> None:
     match kind:
         case "process":
             journal.host, journal.epoch_ns = fields["host"], fields["epoch_ns"]
-            journal.chunk_bytes = fields["chunk_bytes"]
+            if fields.get("spool_version") != SPOOL_VERSION:
+                journal.failure = "Another version of Tracewind made this recording. Use that one."
         case "init":
             journal.rank = Rank(journal, **fields)
-        case "function" | "phase" | "call_site":
-            region = fields.pop("id")
-            journal.regions[region] = {"function": Function, "phase": Phase, "call_site": CallSite}[kind](
-                **fields
-            )
-        case "communicator":
-            members = tuple(
-                range(first, first + step * count, step) for first, step, count in fields["members"]
-            )
-            journal.communicators.append(Communicator(fields["parent"], fields["tag"], members))
-        case "thread":
-            journal.threads.append(Thread(**fields))
+        case "clock":
+            journal.clock = Clock(**fields)
+        case "clock_leader":
+            journal.clock_leader = fields["rank"]
+        case "clock_offset":
+            journal.clock_offsets.append(ClockOffset(**fields))
+        case "time_window":
+            journal.time_window = TimeWindow(**fields)
+        case "unrecorded":
+            journal.unrecorded.add(fields["name"])
         case "warning":
             journal.warnings.add(fields["code"])
         case "failure":
             journal.failure = (
                 f"The recorder could not write its events: {fields['reason']}. "
-                "Capture into a folder with more room, or capture a shorter run."
+                "Capture into a folder with more room, or record a part of the run with --window."
             )
         case "other_mpi":
             journal.failure = (

@@ -20,7 +20,7 @@ PARADIGM_CLASS_PROCESS = 0
 LOCATION_GROUP_PROCESS = 1
 LOCATION_CPU_THREAD = 1
 PARAMETER_UINT64 = 2
-COMM_HAS_CREATE_AND_DESTROY = 1
+HAS_CREATE_AND_DESTROY = 1
 NO_FLAGS = 0
 
 
@@ -44,7 +44,9 @@ class Type(IntEnum):
 
 class Mapping(IntEnum):
     REGION = 3
+    GROUP = 4
     COMM = 6
+    RMA_WIN = 8
 
 
 _REF, _ENUM, _FLAGS = c_uint32, c_uint8, c_uint32
@@ -54,11 +56,13 @@ _RECORDS: dict[str, tuple[Any, ...]] = {
     "ClockProperties": (c_uint64, c_uint64, c_uint64, c_uint64),
     "Comm": (_REF, _REF, _REF, _REF, _FLAGS),
     "Group": (_REF, _REF, _ENUM, _ENUM, _FLAGS, c_uint32, lambda items: (c_uint64 * len(items))(*items)),
+    "InterComm": (_REF, _REF, _REF, _REF, _REF, _FLAGS),
     "Location": (c_uint64, _REF, _ENUM, c_uint64, _REF),
     "LocationGroup": (_REF, _REF, _ENUM, _REF, _REF),
     "Paradigm": (_ENUM, _REF, _ENUM),
     "Parameter": (_REF, _REF, _ENUM),
     "Region": (_REF, _REF, _REF, _REF, _ENUM, _ENUM, _FLAGS, _REF, c_uint32, c_uint32),
+    "RmaWin": (_REF, _REF, _REF, _FLAGS),
     "String": (_REF, c_char_p),
     "SystemTreeNode": (_REF, _REF, _REF, _REF),
 }
@@ -102,6 +106,8 @@ class Archive:
         """Writes what a location's local ids mean, and what to add to its clock at given times."""
         writer = self._open("Archive_GetDefWriter", self._handle, c_uint64(location))
         for kind, ids in mappings.items():
+            if not ids:
+                continue
             with self._id_map(ids) as id_map:
                 self._call("DefWriter_WriteMappingTable", writer, _ENUM(kind), id_map)
         for time_ns, offset_ns in offsets_ns.items():

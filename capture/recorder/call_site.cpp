@@ -54,20 +54,23 @@ std::string file_mapped_at(std::uintptr_t address) {
 
 }  // namespace
 
-Entry describe_call_site(const void* return_address) {
+CallSite locate_call_site(const void* return_address) {
   // One byte back lies within the call instruction; the return address may already be another function's.
   Site site;
   site.address = reinterpret_cast<std::uintptr_t>(return_address) - 1;
   dl_iterate_phdr(find_module, &site);
   if (site.module.empty() || site.module.front() != '/') site.module = file_mapped_at(site.address);
+  return {site.module, site.address - site.load_bias};
+}
 
+Entry describe_call_site(const CallSite& site) {
   // The file's date shows whether it is still the same file when its symbols are read.
   struct stat file{};
   stat(site.module.c_str(), &file);
   return Entry("call_site")
       .text("module", site.module)
       .number("modified_ns", (file.st_mtim.tv_sec * std::int64_t{1'000'000'000}) + file.st_mtim.tv_nsec)
-      .number("address", static_cast<std::int64_t>(site.address - site.load_bias));
+      .number("address", static_cast<std::int64_t>(site.address));
 }
 
 }  // namespace tracewind::recorder

@@ -1,10 +1,19 @@
 // Where a call came from, as a file and an address in it. Names are looked up after the run.
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "capture/recorder/journal.hpp"
 
 namespace tracewind::recorder {
 
-Entry describe_call_site(const void* return_address);
+struct CallSite {
+  std::string module;
+  std::uintptr_t address;  // as the module's file has it
+};
+
+CallSite locate_call_site(const void* return_address);
+Entry describe_call_site(const CallSite& site);
 
 }  // namespace tracewind::recorder

@@ -29,9 +29,8 @@ Reading CpuClock::end_computation() {
   Reading reading;
   reading.cpu_ns = thread_cpu_ns();
   reading.wall_ns = wall_ns();
-  if (!std::exchange(started_, true)) {
-    schedstat_ = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-    explained_ = read_absence();
+  if (!started_) {
+    start();
   } else if (was_off_core(reading)) {
     reading.asleep_ns = take_asleep_ns();
   }
@@ -39,10 +38,17 @@ Reading CpuClock::end_computation() {
 }
 
 Reading CpuClock::end_call() {
+  if (!started_) start();
   const Reading reading = read_wall_then_cpu();
   if (!was_off_core(reading)) return reading;
   explained_ = read_absence();
   return read_wall_then_cpu();
+}
+
+void CpuClock::start() {
+  started_ = true;
+  schedstat_ = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  explained_ = read_absence();
 }
 
 bool CpuClock::was_off_core(const Reading& reading) const {

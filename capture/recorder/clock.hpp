@@ -43,6 +43,7 @@ class CpuClock {
     std::int64_t preemptions = 0;
   };
 
+  void start();
   bool was_off_core(const Reading& reading) const;
   std::int64_t take_asleep_ns();
   Absence read_absence() const;

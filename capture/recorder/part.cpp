@@ -1,17 +1,17 @@
 #include "capture/recorder/part.hpp"
 
-#include <otf2/OTF2_Pthread_Locks.h>
 #include <pthread.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "capture/recorder/clock.hpp"
-#include "capture/recorder/event_buffer.hpp"
+#include "capture/recorder/spool_format.hpp"
 
 namespace tracewind::recorder {
 namespace {
@@ -29,7 +29,7 @@ Entry describe_process() {
   return Entry("process")
       .text("host", system.nodename)
       .number("epoch_ns", read_ns(CLOCK_REALTIME) - wall_ns())
-      .number("chunk_bytes", kChunkBytes);
+      .number("spool_version", kSpoolVersion);
 }
 
 // A launcher's exit status does not tell a rank that failed from one that left without MPI_Finalize.
@@ -42,28 +42,26 @@ Part::Part() : clock_(requested_clock()) {
   if (parts == nullptr) return;
 
   state_ = State::Recording;
-  std::string folder = std::string(parts) + "/XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr || !journal_.create(folder + "/journal")) {
+  job_folder_ = parts;
+  folder_ = job_folder_ + "/XXXXXX";
+  if (mkdtemp(folder_.data()) == nullptr || !journal_.create(folder_ + "/journal")) {
     fail(std::string(parts) + ": " + std::strerror(errno));
     return;
   }
   note(describe_process());
-  open_archive(folder);
   on_exit(note_exit, nullptr);
   pthread_atfork(nullptr, nullptr, [] { get().stop(); });  // a child must not write to its parent's files
 }
 
-void Part::open_archive(const std::string& folder) {
-  archive_ = OTF2_Archive_Open(folder.c_str(), "traces", OTF2_FILEMODE_WRITE, kChunkBytes,
-                               OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-  if (archive_ == nullptr) {
-    fail("libotf2 cannot open an archive");
-    return;
-  }
-  check(use_event_buffers(archive_));
-  check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));
-  check(OTF2_Pthread_Archive_SetLockingCallbacks(archive_, nullptr));
-  check(OTF2_Archive_OpenEvtFiles(archive_));
+// A symbolic link comes into being together with its text, on network file systems too.
+bool Part::is_first_to(const std::string& question, const std::string& answer) const {
+  return symlink(answer.c_str(), (job_folder_ + '/' + question).c_str()) == 0 || errno != EEXIST;
+}
+
+std::optional<std::string> Part::answer_to(const std::string& question) const {
+  std::array<char, 64> answer{};
+  const ssize_t length = readlink((job_folder_ + '/' + question).c_str(), answer.data(), answer.size());
+  return length > 0 ? std::optional(std::string(answer.data(), length)) : std::nullopt;
 }
 
 void Part::note(const Entry& entry) {

@@ -1,4 +1,4 @@
-// One process's part of a recording: a folder with its journal and an OTF2 event file for each thread.
+// One process's part of a recording: a folder with its journal and a spool for each thread.
 // Ids are local to the part. The parts become one archive after the run, so nothing here needs MPI.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -35,7 +36,15 @@ class Part {
   Clock clock() const { return clock_.load(std::memory_order_relaxed); }
   void set_clock(Clock clock) { clock_ = clock; }
 
-  OTF2_Archive* archive() const { return archive_; }
+  int ranks() const { return ranks_; }
+  void set_ranks(int ranks) { ranks_ = ranks; }
+
+  const std::string& folder() const { return folder_; }
+  // The folder that holds the parts of all processes.
+  const std::string& job_folder() const { return job_folder_; }
+  // Settles a question for the whole job, without MPI: the first process's answer stands.
+  bool is_first_to(const std::string& question, const std::string& answer) const;
+  std::optional<std::string> answer_to(const std::string& question) const;
 
   void note(const Entry& entry);
   OTF2_RegionRef define_region(Entry definition);
@@ -43,18 +52,16 @@ class Part {
   void warn(std::string_view code);
   // Gives up recording. The program runs on, and the capture reports the reason when it has ended.
   void fail(std::string_view reason);
-  void check(OTF2_ErrorCode result) {
-    if (result != OTF2_SUCCESS) fail(OTF2_Error_GetDescription(result));
-  }
 
  private:
   enum class State : std::uint8_t { Off, Recording, Failed };
 
   Part();
-  void open_archive(const std::string& folder);
 
   Journal journal_;
-  OTF2_Archive* archive_ = nullptr;
+  std::string job_folder_;
+  std::string folder_;
+  std::atomic<int> ranks_ = 1;
   std::atomic<State> state_ = State::Off;
   std::atomic<Clock> clock_ = Clock::Auto;
   std::atomic<OTF2_RegionRef> regions_ = 0;

@@ -29,7 +29,7 @@ class Threads {
 
   void finish() {
     const std::lock_guard lock(mutex_);
-    for (Thread* thread : running_) thread->close();
+    for (Thread* thread : running_) thread->save();
     Part::get().note(Entry("finished"));
     Part::get().stop();
   }
@@ -45,6 +45,7 @@ class Threads {
   void end(Thread* thread) {
     const std::lock_guard lock(mutex_);
     thread->close();
+    thread->save();
     running_.erase(thread);
     delete thread;
   }
@@ -57,7 +58,7 @@ class Threads {
 
 }  // namespace
 
-Thread* recordable_thread() {
+[[gnu::noinline]] Thread* recordable_thread() {
   if (!Part::get().active()) return nullptr;
   if (this_thread == nullptr) return this_thread = Threads::get().start();
   return this_thread->in_call() ? nullptr : this_thread;

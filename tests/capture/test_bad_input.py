@@ -7,15 +7,15 @@ import pytest
 from tracewind.capture import compile_program, diagnose, record
 from tracewind.store.errors import TracewindError
 
-FAILED, BAD_INPUT = 1, 2
+BAD_INPUT = 2
 
 
 @pytest.fixture
 def refused(tmp_path):
-    def check(message: str, command, status: int = BAD_INPUT, **options) -> None:
+    def check(message: str, command, **options) -> None:
         with pytest.raises(TracewindError, match=message) as raised:
             record(command, tmp_path / "trace", **options)
-        assert raised.value.exit_status == status
+        assert raised.value.exit_status == BAD_INPUT
         assert not (tmp_path / "trace").exists()
 
     return check
@@ -33,6 +33,8 @@ def refused(tmp_path):
         ("Leave out either -n or 'mpirun'", ["mpirun", "true"], {"ranks": 2}),
         ("a lone ':'", ["true", ":", "true"], {"ranks": 2}),
         ("Unknown clock 'wal'.*Did you mean 'wall'", ["true"], {"clock": "wal"}),
+        ("end after its start", ["true"], {"window": (5, 2)}),
+        ("start at 0 or later", ["true"], {"window": (-1, None)}),
         ("Unknown back end 'eztrace'", ["true"], {"backend": "eztrace"}),
         ("Only the built-in recorder", ["true"], {"backend": "scorep"}),
         ("Nothing was recorded: no process of 'true' called MPI_Init", ["true"], {"ranks": 2}),
@@ -51,29 +53,8 @@ def test_a_file_that_is_no_program_is_refused(refused, tmp_path):
     refused("working directory", ["true"], cwd=tmp_path / "missing")
 
 
-@pytest.mark.parametrize(
-    ("message", "arguments", "ranks", "status"),
-    [
-        ("failed with exit status 7,", ["exit", "7"], 2, FAILED),
-        ("failed with exit status 1,", ["exit", "1"], 2, FAILED),
-        ("failed with exit status 1,", ["abort", "1"], 2, FAILED),
-        (r"exit status 137 \(usually signal SIGKILL\)", ["kill"], 2, FAILED),
-        ("was ended by signal SIGKILL", ["kill"], None, FAILED),
-        ("ranks 0, 1 of .* never reached the end of MPI_Finalize", ["exit", "0"], 2, BAD_INPUT),
-        ("rank 0 of .* never reached the end of MPI_Finalize", ["exit", "0"], None, BAD_INPUT),
-    ],
-)
-def test_a_program_that_ends_badly_is_reported(refused, program, mpirun, message, arguments, ranks, status):
-    refused(message, [program("behaviours"), *arguments], status, ranks=ranks)
-
-
-@pytest.mark.parametrize("barriers", [1_000, 100_000, 1_000_000], ids=["few", "at-the-end", "midway"])
-def test_a_full_disk_is_reported_and_the_program_runs_on(refused, program, barriers):
-    refused("room", [program("behaviours"), "full_disk", "10000", str(barriers)], ranks=1)
-
-
-def test_fortran_is_named_as_the_cause(refused, program):
-    refused("uses MPI's Fortran bindings", [program("fortran_bindings", "-lmpi_mpifh")], ranks=2)
+def test_a_limit_on_file_sizes_is_reported_and_the_program_runs_on(refused, program):
+    refused("ulimit -f.*room", [program("behaviours"), "full_disk", "10000", "1000000"], ranks=1)
 
 
 def test_two_jobs_in_one_command_are_refused(refused, program, mpirun):
@@ -81,11 +62,12 @@ def test_two_jobs_in_one_command_are_refused(refused, program, mpirun):
     refused("more than one MPI job", ["sh", "-c", f"{job} && {job}"])
 
 
-def test_a_rank_that_cannot_see_the_output_folder_does_not_stall_the_others(refused, program, mpirun):
-    blind = ["env", "TRACEWIND_PARTS=/no/such/folder", program("pingpong")]
-    refused(
-        "Nothing was recorded from rank 1", [*mpirun, "-n", "1", program("pingpong"), ":", "-n", "1", *blind]
-    )
+def test_ranks_without_the_recorder_or_its_folder_do_not_stall_the_others(refused, program, mpirun, capfd):
+    ring = program("sendrecv_ring")
+    blind = [":", "-n", "1", "env", "TRACEWIND_PARTS=/no/such/folder", ring]
+    unrecorded = [":", "-n", "1", "env", "-u", "LD_PRELOAD", ring]
+    refused("Nothing was recorded from ranks 2, 3", [*mpirun, "-n", "2", ring, *blind, *unrecorded])
+    assert capfd.readouterr().err.count("only 2 of 4 ranks have Tracewind's recorder") == 1
 
 
 def test_nothing_is_overwritten(tmp_path):

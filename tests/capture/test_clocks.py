@@ -1,6 +1,7 @@
 """The two clocks, and the choice between them."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -66,7 +67,7 @@ def test_the_wall_clock_can_be_chosen_on_crowded_cores_with_a_warning(capture, p
     assert f"Warning: {len(CORES) + 1} ranks share" in shown
 
 
-def test_a_host_that_booted_at_another_time_is_brought_into_line(capture, program, mpirun):
+def test_a_host_that_booted_at_another_time_is_brought_into_line(capture, program, mpirun, tmp_path):
     another_host = ["unshare", "--uts", "--time", "--monotonic", "100000", "--fork"]
     if subprocess.run([*another_host, "true"], capture_output=True).returncode != 0:
         pytest.skip("cannot make namespaces")
@@ -74,7 +75,10 @@ def test_a_host_that_booted_at_another_time_is_brought_into_line(capture, progra
 
     trace, shown = capture([*mpirun, "-n", "1", program("clocks"), ":", "-n", "1", *another_host, *renamed])
 
-    assert "times on the 2 nodes" in shown
+    assert "Aligned the clocks of 2 nodes" in shown
     assert trace.definitions["LOCATION_GROUP"][1].name("Parent") == "node::other"
-    barrier = trace.select("ENTER", "LEAVE", within="MPI_Barrier")
-    assert barrier[-1].time - barrier[0].time < 1000 * 10**9
+    # The namespace's clock is exactly 100,000 s ahead. The measurement must be as good as it claims to be.
+    printed = subprocess.check_output(["otf2-print", "-C", tmp_path / "trace" / "traces.otf2"], text=True)
+    offsets_ns = [int(offset) for offset in re.findall(r"CLOCK_OFFSET +1 .*Offset: ([-+]?\d+)", printed)]
+    error_us = float(re.search(r"within ([\d.,]+) us", shown)[1].replace(",", ""))
+    assert offsets_ns == [pytest.approx(-100_000 * 10**9, abs=1000 * error_us + 100, rel=0)] * 2

@@ -89,7 +89,10 @@ def test_first_captures_at_once_share_a_cache_and_paths_may_be_awkward(program, 
     with ThreadPoolExecutor() as pool:
         assert any(list(pool.map(compiles, ["first", "second"])))
     assert not compiles("third")
-    assert [path.name for path in home.glob("cache/tracewind/*/*")] == ["libtracewind-recorder.so"]
+    assert sorted(path.name for path in home.glob("cache/tracewind/*/*")) == [
+        "libtracewind-recorder.so",
+        "tracewind-encoder",
+    ]
 
 
 def test_otf2_config_is_preferred_to_pkg_config(tmp_path, monkeypatch):

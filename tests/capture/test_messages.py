@@ -81,6 +81,8 @@ def test_each_send_mode_is_recorded_in_its_own_region(traced):
         ("MPI_Rsend", 300),
         ("MPI_Issend", 400),
         ("MPI_Ibsend", 500),
+        *[("MPI_Start", 600)] * 3,
+        *[("MPI_Startall", 600)] * 2,
         ("MPI_Isend", 700),
         ("MPI_Send", 800),
         ("MPI_Send", 0),

@@ -2,18 +2,20 @@
 
 namespace tracewind::recorder::mpi {
 
-void write_collective(Thread& thread, const Communicator& communicator, const Volume& volume) {
-  EventStream& events = thread.events();
-  events.write(OTF2_EvtWriter_MpiCollectiveBegin, thread.call_start_ns());
-  for (std::uint32_t peer = 0; peer < volume.bytes_to_peer.size(); ++peer) {
-    const std::uint64_t bytes = volume.bytes_to_peer[peer];
-    if (bytes == 0) continue;
-    events.attach(Attribute::Peer, peer);
-    events.write(OTF2_EvtWriter_ParameterUnsignedInt, thread.call_start_ns(), kBytesToPeer, bytes);
-  }
-  events.attach(Attribute::Bytes, volume.block_bytes);
-  events.write(OTF2_EvtWriter_MpiCollectiveEnd, wall_ns(), volume.operation, communicator.id, volume.root,
-               volume.sent_bytes, volume.received_bytes);
+void write_collective_end(Thread& thread, OTF2_CommRef over, const Volume& volume) {
+  thread.write<Record::CollectiveEnd>(over, volume.operation, volume.root, volume.sent_bytes,
+                                      volume.received_bytes, volume.block_bytes);
+}
+
+void start_collective(Thread& thread, const Request& request, const MPI_Request* variable) {
+  thread.write<Record::CollectiveRequest>(request.over, Requests::get().start(request, variable));
+}
+
+void write_collective_completion(Thread& thread, const Request& request) {
+  const Volume& volume = request.volume;
+  if (request.created != OTF2_UNDEFINED_COMM) thread.write<Record::CommCreate>(request.created);
+  thread.write<Record::CollectiveComplete>(request.over, volume.operation, volume.root, volume.sent_bytes,
+                                           volume.received_bytes, volume.block_bytes, request.id);
 }
 
 }  // namespace tracewind::recorder::mpi

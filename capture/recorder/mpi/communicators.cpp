@@ -1,91 +1,73 @@
 #include "capture/recorder/mpi/communicators.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <mutex>
 #include <string>
-#include <vector>
 
-#include "capture/recorder/part.hpp"
+#include "capture/recorder/mpi/groups.hpp"
+#include "capture/recorder/mpi/handle_table.hpp"
 
 namespace tracewind::recorder::mpi {
 namespace {
 
+using Communicators = HandleTable<MPI_Comm, Communicator>;
+
+// The world is communicator 0 and MPI_COMM_SELF is 1, in every part and in the archive.
+std::optional<Communicator> world_communicator;
+OTF2_CommRef next_communicator_id = 2;
+
 Communicator describe(MPI_Comm handle, OTF2_CommRef id) {
-  Communicator communicator = {id, 0, 0};
+  Communicator communicator = {id};
+  int is_inter = 0;
+  PMPI_Comm_test_inter(handle, &is_inter);
+  communicator.is_inter = is_inter != 0;
   PMPI_Comm_rank(handle, &communicator.rank);
   PMPI_Comm_size(handle, &communicator.size);
+  (communicator.is_inter ? PMPI_Comm_remote_size : PMPI_Comm_size)(handle, &communicator.peers);
   return communicator;
 }
 
-std::vector<int> world_ranks(MPI_Comm handle, int size) {
+std::optional<std::string> members_of(MPI_Comm handle, decltype(PMPI_Comm_group)* get_group) {
   MPI_Group group = MPI_GROUP_NULL;
-  MPI_Group world = MPI_GROUP_NULL;
-  PMPI_Comm_group(handle, &group);
-  PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  std::vector<int> local(size);
-  std::iota(local.begin(), local.end(), 0);
-  std::vector<int> members(size);
-  PMPI_Group_translate_ranks(group, size, local.data(), world, members.data());
+  get_group(handle, &group);
+  auto members = describe_members(group);
   PMPI_Group_free(&group);
-  PMPI_Group_free(&world);
   return members;
-}
-
-// As a JSON list of [first, step, count], which keeps the usual communicators short on any number of ranks.
-std::string strided(const std::vector<int>& members) {
-  std::string runs;
-  for (std::size_t first = 0, end = 0; first < members.size(); first = end) {
-    const int step = first + 1 < members.size() ? members[first + 1] - members[first] : 1;
-    end = first + 1;
-    while (end < members.size() && members[end] - members[end - 1] == step) ++end;
-    runs += (first == 0 ? "[" : ",[") + std::to_string(members[first]) + ',' + std::to_string(step) + ',' +
-            std::to_string(end - first) + ']';
-  }
-  return '[' + runs + ']';
 }
 
 }  // namespace
 
-// The world is communicator 0 and MPI_COMM_SELF is 1, in every part and in the archive.
-void Communicators::add_predefined() {
-  world_ = describe(MPI_COMM_WORLD, defined_++);
-  others_.emplace(MPI_COMM_SELF, describe(MPI_COMM_SELF, defined_++));
+void add_predefined_communicators() {
+  world_communicator = describe(MPI_COMM_WORLD, 0);
+  Communicators::get().set(MPI_COMM_SELF, describe(MPI_COMM_SELF, 1));
 }
 
-std::optional<Communicator> Communicators::add(MPI_Comm handle, MPI_Comm model, const Origin& origin) {
-  if (handle == MPI_COMM_NULL || !world_) return std::nullopt;
-  remove(handle);  // its last owner may have been freed out of the recorder's sight, in a callback
+std::optional<Communicator> add_communicator(MPI_Comm handle, MPI_Comm model, const Origin& origin) {
+  if (handle == MPI_COMM_NULL || !world_communicator) return std::nullopt;
+  take_communicator(handle);  // its last owner may have been freed out of the recorder's sight, in a callback
 
-  int is_inter = 0;
-  PMPI_Comm_test_inter(model, &is_inter);
-  if (is_inter != 0) return std::nullopt;
   Communicator communicator = describe(model, OTF2_UNDEFINED_COMM);
-  const std::vector<int> members = world_ranks(model, communicator.size);
-  if (std::count(members.begin(), members.end(), MPI_UNDEFINED) > 0) return std::nullopt;
+  const auto members = members_of(model, PMPI_Comm_group);
+  const auto remote = communicator.is_inter ? members_of(model, PMPI_Comm_remote_group) : "[]";
+  if (!members || !remote) return std::nullopt;
 
-  const std::lock_guard lock(mutex_);
-  communicator.id = defined_++;
-  others_.emplace(handle, communicator);
+  static std::mutex mutex;  // the journal's order gives the ids
+  const std::lock_guard lock(mutex);
+  communicator.id = next_communicator_id++;
+  Communicators::get().set(handle, communicator);
   Part::get().note(Entry("communicator")
                        .json("parent", origin.parent ? std::to_string(origin.parent->id) : "null")
                        .number("tag", origin.tag)
-                       .json("members", strided(members)));
+                       .json("members", *members)
+                       .json("remote", *remote));
   return communicator;
 }
 
-std::optional<Communicator> Communicators::remove(MPI_Comm handle) {
-  const std::lock_guard lock(mutex_);
-  const auto removed = others_.extract(handle);
-  return removed ? std::optional(removed.mapped()) : std::nullopt;
-}
+std::optional<Communicator> take_communicator(MPI_Comm handle) { return Communicators::get().take(handle); }
 
-std::optional<Communicator> Communicators::find(MPI_Comm handle) {
-  if (handle == MPI_COMM_WORLD) return world_;
-  const std::lock_guard lock(mutex_);
-  const auto found = others_.find(handle);
-  if (found != others_.end()) return found->second;
-  Part::get().warn("unknown_communicator");
-  return std::nullopt;
+std::optional<Communicator> find_communicator(Thread& thread, MPI_Comm handle) {
+  auto found = handle == MPI_COMM_WORLD ? world_communicator : Communicators::get().find(handle);
+  if (!found) thread.lose_traffic();
+  return found;
 }
 
 }  // namespace tracewind::recorder::mpi

@@ -1,4 +1,4 @@
-// The intracommunicators of this process, by handle.
+// The communicators of this process, by handle.
 //
 // Each is journalled with its parent and members. Its members make the same communicators in the same order,
 // so the journals are matched after the run, without a message between ranks.
@@ -7,16 +7,18 @@
 #include <mpi.h>
 #include <otf2/otf2.h>
 
-#include <mutex>
 #include <optional>
-#include <unordered_map>
+
+#include "capture/recorder/thread.hpp"
 
 namespace tracewind::recorder::mpi {
 
 struct Communicator {
-  OTF2_CommRef id;
-  int rank;
-  int size;
+  OTF2_CommRef id = OTF2_UNDEFINED_COMM;
+  int rank = 0;
+  int size = 0;
+  int peers = 0;  // the size of the remote group, or else of the only one
+  bool is_inter = false;
 };
 
 // What tells a new communicator from others with the same members.
@@ -25,27 +27,13 @@ struct Origin {
   int tag = 0;
 };
 
-class Communicators {
- public:
-  static Communicators& get() {
-    static Communicators& communicators = *new Communicators;
-    return communicators;
-  }
+void add_predefined_communicators();
+// `model` has the members of `handle`, which itself may not be usable yet.
+// Adds nothing for MPI_COMM_NULL, or for members from another job.
+std::optional<Communicator> add_communicator(MPI_Comm handle, MPI_Comm model, const Origin& origin);
+std::optional<Communicator> take_communicator(MPI_Comm handle);
 
-  void add_predefined();
-  // `model` has the members of `handle`, which itself may not be usable yet.
-  // Adds nothing for MPI_COMM_NULL, an intercommunicator, or members from another job.
-  std::optional<Communicator> add(MPI_Comm handle, MPI_Comm model, const Origin& origin);
-  std::optional<Communicator> remove(MPI_Comm handle);
-
-  // A communicator that is not known means that traffic goes unrecorded, and the user is told so.
-  std::optional<Communicator> find(MPI_Comm handle);
-
- private:
-  std::optional<Communicator> world_;
-  std::mutex mutex_;
-  std::unordered_map<MPI_Comm, Communicator> others_;
-  OTF2_CommRef defined_ = 0;
-};
+// A communicator that is not known means that the thread's call goes unrecorded, and the user is told so.
+std::optional<Communicator> find_communicator(Thread& thread, MPI_Comm handle);
 
 }  // namespace tracewind::recorder::mpi

@@ -3,9 +3,18 @@
 
 #include <mpi.h>
 
+#include "capture/recorder/mpi/requests.hpp"
 #include "capture/recorder/mpi/wrapper.hpp"
 
 namespace tracewind::recorder::mpi {
+
+void write_arrival(Thread& thread, const Request& receive, const MPI_Status& status);
+
+// For a nonblocking call on a file, which gives its request last.
+template <class... Arguments>
+void file_request(Thread&, Arguments... arguments) {
+  Requests::get().start({Request::File}, argument<-1>(arguments...));
+}
 
 int wait(Thread& thread, decltype(PMPI_Wait)* real, MPI_Request* request, MPI_Status* status);
 int test(Thread& thread, decltype(PMPI_Test)* real, MPI_Request* request, int* done, MPI_Status* status);

@@ -7,15 +7,15 @@
 
 namespace tracewind::recorder::mpi {
 
-// Fails the recording if the program has loaded another MPI library than the recorder was linked with.
-void check_library();
+// Returns whether this process can be recorded.
+bool prepare_init();
 void record_init(Thread& thread);
 
 template <class Real, class... Arguments>
 int init(Thread& thread, Real real, Arguments... arguments) {
-  check_library();
+  const bool is_prepared = prepare_init();
   const int result = real(arguments...);
-  if (result == MPI_SUCCESS) record_init(thread);
+  if (result == MPI_SUCCESS && is_prepared) record_init(thread);
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Handlers of the calls that make and free communicators. As in Score-P, these are collectives without data.
+// The calls that make and free communicators. As in Score-P, these are collectives without data.
 #pragma once
 
 #include <mpi.h>
@@ -15,27 +15,27 @@ void write_handle_collective(Thread& thread, OTF2_CollectiveOp operation, OTF2_C
                              std::initializer_list<std::optional<Communicator>> handles);
 
 void record_creation(Thread& thread, MPI_Comm parent, MPI_Comm created);
+void record_creation_by_members(Thread& thread, const Origin& origin, MPI_Comm created);
+void record_idup(Thread& thread, MPI_Comm parent, MPI_Comm created, const MPI_Request* request);
 
-// For a call that takes the parent first and gives the new communicator last.
-template <class Real, class... Arguments>
-int create_communicator(Thread& thread, Real real, Arguments... arguments) {
-  const int result = real(arguments...);
-  if (result == MPI_SUCCESS) record_creation(thread, first_of(arguments...), *last_of(arguments...));
-  return result;
+// For a call that all of a parent make, which takes the parent first and gives the new communicator last.
+template <class... Arguments>
+void create_communicator(Thread& thread, Arguments... arguments) {
+  record_creation(thread, argument<0>(arguments...), *argument<-1>(arguments...));
 }
 
-// Intercommunicators are not recorded, so their handles must not pass for ones that were in use before.
-template <class Real, class... Arguments>
-int create_intercommunicator(Thread&, Real real, Arguments... arguments) {
-  const int result = real(arguments...);
-  if (result == MPI_SUCCESS) Communicators::get().remove(*last_of(arguments...));
-  return result;
+// For a call that only the members of the new communicator make.
+template <class... Arguments>
+void connect_members(Thread& thread, Arguments... arguments) {
+  record_creation_by_members(thread, {}, *argument<-1>(arguments...));
 }
 
-int comm_create_group(Thread& thread, decltype(PMPI_Comm_create_group)* real, MPI_Comm parent,
-                      MPI_Group group, int tag, MPI_Comm* created);
-int comm_idup(Thread& thread, decltype(PMPI_Comm_idup)* real, MPI_Comm parent, MPI_Comm* created,
-              MPI_Request* request);
+template <class... Arguments>
+void comm_idup(Thread& thread, Arguments... arguments) {
+  record_idup(thread, argument<0>(arguments...), *argument<-2>(arguments...), argument<-1>(arguments...));
+}
+
+void comm_create_group(Thread& thread, MPI_Comm parent, MPI_Group, int tag, const MPI_Comm* created);
 int comm_free(Thread& thread, decltype(PMPI_Comm_free)* real, MPI_Comm* handle);
 
 }  // namespace tracewind::recorder::mpi

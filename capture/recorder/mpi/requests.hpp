@@ -13,17 +13,22 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
+
+#include "capture/recorder/mpi/volumes.hpp"
 
 namespace tracewind::recorder::mpi {
 
 struct Request {
   // A silent request completes without a record. It is kept so that it does not take another's place.
-  enum Kind : std::uint8_t { Send, Receive, Silent };
+  enum Kind : std::uint8_t { Silent, Send, Receive, Collective, OneSided, File };
 
-  Kind kind;
-  OTF2_CommRef communicator;
-  const MPI_Request* variable;
-  std::uint64_t id;
+  Kind kind = Silent;
+  std::uint64_t id = 0;
+  std::uint32_t over = OTF2_UNDEFINED_COMM;  // the communicator or window
+  OTF2_CommRef created = OTF2_UNDEFINED_COMM;
+  Volume volume{};  // NOLINT(readability-redundant-member-init): lets it be left out
+  const MPI_Request* variable = nullptr;
 };
 
 class Requests {
@@ -33,23 +38,23 @@ class Requests {
     return requests;
   }
 
-  // Whether threads may be in MPI at the same time.
-  bool concurrent() const { return concurrent_; }
-  void set_concurrent(bool concurrent) { concurrent_ = concurrent; }
-
-  // Adds the request that MPI has just stored in `variable`, and returns its id.
-  std::uint64_t start(Request::Kind kind, OTF2_CommRef communicator, const MPI_Request* variable);
+  // Ids rise in the order in which operations are posted.
+  std::uint64_t next_id();
+  // Adds the request that MPI has just stored in `variable`. Returns its id, which is new unless it had one.
+  std::uint64_t start(Request request, const MPI_Request* variable);
   std::optional<Request> take(MPI_Request handle, const MPI_Request* variable);
   void put_back(MPI_Request handle, const Request& request);
 
  private:
-  std::unique_lock<std::mutex> lock();
+  using Table = std::map<std::pair<MPI_Request, std::uint64_t>, Request>;
+
+  void insert(MPI_Request handle, const Request& request);
   std::uint64_t& latest_id_in(const MPI_Request* variable);
 
-  bool concurrent_ = false;
   std::mutex mutex_;
   std::uint64_t started_ = 0;
-  std::map<std::pair<MPI_Request, std::uint64_t>, Request> by_handle_and_id_;
+  Table by_handle_and_id_;
+  std::vector<Table::node_type> spare_nodes_;
   std::array<std::uint64_t, 4096> latest_ids_{};  // by a hash of the variable; a collision falls back on age
 };
 

@@ -21,4 +21,24 @@ inline std::uint64_t received_bytes(const MPI_Status& status) {
   return bytes;
 }
 
+// An array of counts, in the ordinary form of a call or in its large-count form.
+class Counts {
+ public:
+  Counts(const int* counts) : ordinary_(counts) {}
+  Counts(const MPI_Count* counts) : large_(counts) {}
+
+  MPI_Count operator[](int index) const { return ordinary_ != nullptr ? ordinary_[index] : large_[index]; }
+
+ private:
+  const int* ordinary_ = nullptr;
+  const MPI_Count* large_ = nullptr;
+};
+
+// A receive whose buffer was too short has failed, but has taken its message all the same.
+inline bool took_message(int result) {
+  int error_class = result;
+  if (result != MPI_SUCCESS) PMPI_Error_class(result, &error_class);
+  return error_class == MPI_SUCCESS || error_class == MPI_ERR_TRUNCATE;
+}
+
 }  // namespace tracewind::recorder::mpi

@@ -1,12 +1,14 @@
-// What the generated wrappers are made of. Each enters its region, then hands the real function and its
-// arguments to the handler that `calls.toml` names.
+// What the generated wrappers are made of. Each enters its region, makes the real call, and has the function
+// that `calls.toml` names write the records.
 //
-// A handler makes the real call first, and looks at the arguments only if MPI accepted them: a wrong argument
-// then fails exactly as it does without the recorder.
+// Arguments are looked at only after MPI has accepted them: a wrong one fails as it does without the
+// recorder.
 #pragma once
 
+#include <dlfcn.h>
 #include <mpi.h>
 
+#include <atomic>
 #include <tuple>
 
 #include "capture/recorder/threads.hpp"
@@ -25,10 +27,18 @@ struct Signature<int(Parameters...)> {
 template <class Function, std::size_t kIndex>
 using Parameter = std::tuple_element_t<kIndex, typename Signature<Function>::Tuple>;
 
+// Fortran bindings call the PMPI names, so the recorder takes those too, and finds MPI's own behind it.
+template <class Function>
+Function* find_real(std::atomic<Function*>& known, const char* name) {
+  if (known.load(std::memory_order_relaxed) == nullptr)
+    known = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+  return known.load(std::memory_order_relaxed);
+}
+
 class CallScope {
  public:
-  CallScope(Thread& thread, WrappedFunction& function, const void* return_address) : thread_(thread) {
-    thread_.enter_call(function, return_address);
+  CallScope(Thread& thread, WrappedFunction& function, const Frame& frame) : thread_(thread) {
+    thread_.enter_call(function, frame);
   }
   CallScope(const CallScope&) = delete;
   CallScope& operator=(const CallScope&) = delete;
@@ -38,20 +48,21 @@ class CallScope {
   Thread& thread_;
 };
 
-template <class... Arguments>
-auto first_of(Arguments... arguments) {
-  return std::get<0>(std::tuple(arguments...));
+// The argument at `kIndex`, which counts from the end if it is negative.
+template <int kIndex, class... Arguments>
+auto argument(Arguments... arguments) {
+  return std::get<(kIndex < 0 ? kIndex + static_cast<int>(sizeof...(Arguments)) : kIndex)>(
+      std::tuple(arguments...));
 }
 
+// For a call that leaves only its Enter and Leave.
 template <class... Arguments>
-auto last_of(Arguments... arguments) {
-  return std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
-}
+void bare(Thread&, Arguments...) {}
 
-// The handler of a call that leaves only its Enter and Leave.
-template <class Real, class... Arguments>
-int bare(Thread&, Real real, Arguments... arguments) {
-  return real(arguments...);
+// For a call that communicates in a way that the trace cannot hold.
+template <class... Arguments>
+void unrecorded(Thread& thread, Arguments...) {
+  thread.lose_traffic();
 }
 
 }  // namespace tracewind::recorder::mpi

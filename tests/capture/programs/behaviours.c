@@ -46,7 +46,6 @@ static void short_threads(void) {
 }
 
 static void limit(int resource, const char* value) {
-  signal(SIGXFSZ, SIG_IGN);
   setrlimit(resource, &(struct rlimit){atol(value), atol(value)});
 }
 
@@ -60,6 +59,7 @@ int main(int argc, char** argv) {
   if (ASKED("exit")) exit(atoi(argv[2]));
   if (ASKED("abort")) MPI_Abort(WORLD, atoi(argv[2]));
   if (ASKED("kill")) raise(SIGKILL);
+  if (ASKED("segfault")) raise(SIGSEGV);
   if (ASKED("hang")) hang();
   if (ASKED("fork")) fork_child();
   if (ASKED("barriers")) barriers(atoi(argv[2]));
@@ -67,4 +67,5 @@ int main(int argc, char** argv) {
   if (ASKED("threads")) limit(RLIMIT_NOFILE, "80"), short_threads();
   if (ASKED("atexit")) return atexit(finalize);
   MPI_Finalize();
+  return ASKED("fail_late");
 }

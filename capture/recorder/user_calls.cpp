@@ -8,3 +8,11 @@ extern "C" void tracewind_recorder_phase_begin(const char* name) {
 extern "C" void tracewind_recorder_phase_end() {
   if (auto* thread = tracewind::recorder::recordable_thread()) thread->end_phase();
 }
+
+extern "C" void tracewind_recorder_start() {
+  if (auto* thread = tracewind::recorder::recordable_thread()) thread->open_window();
+}
+
+extern "C" void tracewind_recorder_stop() {
+  if (auto* thread = tracewind::recorder::recordable_thread()) thread->close_window();
+}

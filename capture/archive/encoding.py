@@ -1,0 +1,119 @@
+"""Has the encoder turn a job's spools into OTF2 event files. `encoder/plan.hpp` describes its input."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...store.errors import TracewindError
+from .. import processes
+from .handles import SELF, Handles, is_first_side, world_ranks
+from .job import Job
+from .journal import Communicator, Rank
+from .libotf2 import MIN_CHUNK_BYTES
+
+# A reader holds one chunk for each open location, so chunks are as small as OTF2 allows.
+EVENT_CHUNK_BYTES = MIN_CHUNK_BYTES
+
+
+class Location(NamedTuple):
+    """The thread that called MPI_Init has position 0; the others follow in the order of their first events."""
+
+    rank: Rank
+    position: int
+    file: Path
+    events: int
+    first_ns: int
+    last_ns: int
+
+    @property
+    def id(self) -> int:
+        return self.position << 32 | self.rank.number
+
+
+class Encoding(NamedTuple):
+    """The counts are those of a time window: the operations in it, and the ones that its edges cut."""
+
+    locations: list[Location]
+    operations: int
+    dropped_operations: int
+
+
+class _Team(NamedTuple):
+    id: int
+    members: int
+    own_number: int = 0
+    first_peer_number: int = 0
+
+
+def encode(job: Job, handles: Handles, encoder: Path, scratch: Path) -> Encoding:
+    """Leaves the event files in `scratch`."""
+    spools = [_spools_of(rank) for rank in job.ranks]
+    plan = scratch / "plan"
+    with plan.open("w") as file:
+        flags = job.clock.name == "cpu", job.truncated, job.window is not None
+        print(EVENT_CHUNK_BYTES, *map(int, flags), len(job.ranks), file=file)
+        for rank in job.ranks:
+            print(len(spools[rank.number]), *spools[rank.number], file=file)
+            print(*(_describe_teams(rank, handles) if job.window else (0, 0, 0)), file=file)
+
+    report = _run(encoder, plan, parts=job.ranks[0].journal.folder.parent)
+    locations: list[Location] = []
+    for rank in job.ranks:
+        first = len(locations)
+        for _ in spools[rank.number]:
+            number, (events, first_ns, last_ns) = next(report)
+            if events or len(locations) == first:
+                event_file = scratch / "traces" / f"{number}.evt"
+                locations.append(
+                    Location(rank, len(locations) - first, event_file, events, first_ns, last_ns)
+                )
+    return Encoding(locations, *next(report)[1])
+
+
+def _spools_of(rank: Rank) -> list[str]:
+    folder = rank.journal.folder
+    others = sorted({int(path.stem) for path in folder.glob("*.spool")} - {rank.main_thread})
+    return [f"{folder.name}/{thread}.spool" for thread in (rank.main_thread, *others)]
+
+
+def _run(encoder: Path, plan: Path, parts: Path) -> Iterator[tuple[int, list[int]]]:
+    """The numbers on each line that the encoder prints."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        command = [str(encoder), str(plan), str(plan.parent)]
+        status = processes.run(command, cwd=parts, stdout=log, stderr=log)
+        log.seek(0)
+        lines = log.read().splitlines()
+    if status != 0:
+        reasons = [line for line in lines if not line.replace(" ", "").isdigit()]
+        raise TracewindError(
+            f"Cannot write the archive in {plan.parent.parent}: {reasons[0] if reasons else 'the encoder failed'}. "
+            "Check that the disk has room, or record a part of the run with --window."
+        )
+    return enumerate([int(word) for word in line.split()] for line in lines)
+
+
+def _describe_teams(rank: Rank, handles: Handles) -> Iterator[int]:
+    journal = rank.journal
+    ids = handles.communicator_ids[rank.number]
+    # All ranks share one id for MPI_COMM_SELF, so their world ranks keep its queues apart.
+    teams = [_Team(ids[0], rank.world_size, rank.number), _Team(SELF, 1, rank.number, rank.number)]
+    teams += [_team(id_, local, rank) for id_, local in zip(ids[2:], journal.communicators, strict=True)]
+    windows = zip(handles.rma_window_ids[rank.number], journal.rma_windows, strict=True)
+    yield from _listed(teams)
+    yield from _listed([_Team(id_, teams[over].members) for id_, over in windows])
+    yield from _listed([[len(members), *members] for members in map(world_ranks, journal.groups)])
+
+
+def _team(id_: int, communicator: Communicator, rank: Rank) -> _Team:
+    own, remote = world_ranks(communicator.members), world_ranks(communicator.remote)
+    place, members = own.index(rank.number), len(own) + len(remote)
+    if is_first_side(communicator):
+        return _Team(id_, members, place, len(own) if remote else 0)
+    return _Team(id_, members, len(remote) + place, 0)
+
+
+def _listed(items: Sequence[Iterable[int]]) -> Iterator[int]:
+    yield len(items)
+    for item in items:
+        yield from item

@@ -1,0 +1,143 @@
+// The file in which a thread leaves its records, for `encoder/` to turn into OTF2 after the run.
+//
+//     SpoolHeader | the latest records | ... kSpoolBufferBytes | all earlier records
+//
+// A record is a byte for its kind, then its fields at seven bits a byte, the low bits first.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace tracewind::recorder {
+
+// Remains can be assembled by a later Tracewind, so any change to this file takes a new version.
+constexpr int kSpoolVersion = 1;
+constexpr std::size_t kSpoolBufferBytes = std::size_t{1} << 20;
+
+// Both count bytes of records. Each changes in one store, so the file is consistent whenever its writer dies.
+struct SpoolHeader {
+  std::uint64_t committed_bytes;
+  std::uint64_t spilled_bytes;
+};
+
+// Times are nanoseconds since the previous record with a time. The records of a call lie between its Enter
+// and Leave, and have no time of their own.
+enum class Record : std::uint8_t {
+  Enter,       // time, region, caller
+  Leave,       // time
+  PhaseBegin,  // time, region
+  PhaseEnd,    // time
+  Cpu,         // CPU time, time asleep: for the next of the four above
+  Spill,       // duration
+  Polls,       // count
+  FileWait,
+
+  Send,          // communicator, peer, tag, bytes
+  Isend,         // communicator, peer, tag, bytes, request, SendMode
+  Recv,          // communicator, peer, tag, bytes
+  Irecv,         // communicator, peer, tag, bytes, request
+  IrecvRequest,  // request
+  IsendComplete,
+  Cancelled,
+  Freed,
+
+  // These belong to the next record of the group after them.
+  CollectiveBegin,
+  RmaCollectiveBegin,
+  BytesToPeer,  // peer, bytes
+  CommCreate,   // communicator
+  CommDestroy,
+  WinCreate,  // window
+  WinDestroy,
+
+  CollectiveEnd,       // communicator, operation, root, sent, received, block
+  CollectiveRequest,   // communicator, request
+  CollectiveComplete,  // communicator, operation, root, sent, received, block, request
+  RmaCollectiveEnd,    // window, operation
+
+  Put,  // window, target, request, bytes
+  Get,
+  Atomic,       // window, target, request, sent, received, type, offset
+  RmaComplete,  // window, request
+  Post,         // window, group
+  Start,
+  Complete,
+  Wait,
+  Lock,    // window, target, type
+  Unlock,  // window, target
+  Flush,
+
+  // What happened outside a time window, as far as it decides which records inside it belong together.
+  Skipped,    // the `order_fields` of a record, padded to three; its kind; how many there were
+  LateIrecv,  // as Irecv
+};
+
+enum class SendMode : std::uint8_t { ByRegion, Synchronous, Buffered };
+
+constexpr std::size_t kMaxFields = 7;
+using Fields = std::array<std::uint64_t, kMaxFields>;
+
+constexpr std::size_t field_count(Record record) {
+  switch (record) {
+    case Record::FileWait:
+    case Record::CollectiveBegin:
+    case Record::RmaCollectiveBegin:
+      return 0;
+    case Record::PhaseBegin:
+    case Record::Cpu:
+    case Record::BytesToPeer:
+    case Record::CollectiveRequest:
+    case Record::RmaCollectiveEnd:
+    case Record::RmaComplete:
+    case Record::Post:
+    case Record::Start:
+    case Record::Complete:
+    case Record::Wait:
+    case Record::Unlock:
+    case Record::Flush:
+      return 2;
+    case Record::Enter:
+    case Record::Lock:
+      return 3;
+    case Record::Send:
+    case Record::Recv:
+    case Record::Put:
+    case Record::Get:
+      return 4;
+    case Record::Irecv:
+    case Record::LateIrecv:
+    case Record::Skipped:
+      return 5;
+    case Record::Isend:
+    case Record::CollectiveEnd:
+      return 6;
+    case Record::CollectiveComplete:
+    case Record::Atomic:
+      return 7;
+    default:
+      return 1;
+  }
+}
+
+// MPI pairs operations by their order. This many leading fields name the queue in which a record counts.
+constexpr std::size_t order_fields(Record record) {
+  switch (record) {
+    case Record::Send:
+    case Record::Isend:
+    case Record::Recv:
+    case Record::Irecv:
+      return 3;
+    case Record::Post:
+    case Record::Start:
+      return 2;
+    case Record::CollectiveEnd:
+    case Record::CollectiveRequest:
+    case Record::RmaCollectiveEnd:
+      return 1;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace tracewind::recorder

@@ -1,0 +1,33 @@
+"""Finishes a recording that Tracewind itself did not live to assemble, as after a batch job's time limit."""
+
+from pathlib import Path
+
+from ..store.errors import TracewindError
+from .archive import ANCHOR, assemble
+from .archive.journal import read_journals
+from .build import encoder_program
+from .outcome import job_of
+from .toolchain import find_otf2
+
+
+def holds_remains(directory: Path) -> bool:
+    """Whether the built-in recorder has left its parts in `directory`, and no archive."""
+    return any(directory.glob("parts/*/journal")) and not (directory / ANCHOR).exists()
+
+
+def assemble_remains(directory: Path, into: Path) -> Path | None:
+    """Writes a truncated archive in `into`, and returns its anchor file; None if there are no remains.
+
+    Nothing in `directory` is changed.
+    """
+    if not holds_remains(directory):
+        return None
+    otf2 = find_otf2()
+    try:
+        job = job_of(str(directory), read_journals(directory / "parts"), truncated=True)
+        into.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TracewindError(f"Cannot salvage {directory}: {error}.") from error
+    if assemble(job, into, otf2.load(), encoder_program(otf2)) is None:
+        raise TracewindError(f"Nothing was recorded in {directory}: the program ended before its window.")
+    return into / ANCHOR
