@@ -16,11 +16,11 @@ find_package(PkgConfig)
 add_library(tracewind_options INTERFACE)
 target_include_directories(tracewind_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Without fused multiply-adds a replay gives the same bits on every processor.
-target_compile_options(tracewind_options INTERFACE -Wall -Wextra -ffp-contract=off)
+target_compile_options(tracewind_options INTERFACE -Wall -Wextra -ffp-contract=off -fno-math-errno)
 
 # Builds the extension module tracewind.<stage>.<name> from the remaining arguments.
 function(tracewind_add_module stage name)
-  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${ARGN})
+  nanobind_add_module(${name} NOMINSIZE LTO NB_SUPPRESS_WARNINGS ${ARGN})
   target_link_libraries(${name} PRIVATE tracewind_options)
   install(TARGETS ${name} LIBRARY DESTINATION tracewind/${stage})
 endfunction()

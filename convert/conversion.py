@@ -70,6 +70,8 @@ def _write_definitions(directory: Path, summary: Summary) -> None:
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
     session.execute("SET VARIABLE clock = ?", [summary.clock])
+    session.execute("SET VARIABLE senders_out_of_order = ?::INT[]", [list(summary.senders_out_of_order)])
+    session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(summary.receivers_out_of_order)])
     run_script(session, _SQL / "messages.sql")
     if count_rows(session, "FROM unrecorded_receives"):
         run_script(session, _SQL / "matched_probes.sql")

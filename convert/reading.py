@@ -3,7 +3,7 @@
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from ..store.findings import Finding
 from ..store.native import NativePart
 from ..store.run import table_file
 from ..store.writer import TableWriter
-from .salvage import pad_cut_files
 
 READER = NativePart(
     "OTF2 reader", "tracewind.convert._reader", "convert", "OTF2 3.0 or later", "libopen-trace-format2-dev"
@@ -42,6 +41,8 @@ class Summary:
     paths: list[dict[str, Any]]
     skipped_records: dict[str, int]
     oddities: dict[str, int]
+    senders_out_of_order: set[int]
+    receivers_out_of_order: set[int]
     counters: list[dict[str, Any]]
     salvaged_files: list[str]  # what is wrong with each
 
@@ -76,7 +77,14 @@ class _Spool:
         rows = to_arrow(columns, _NULLABLE)
         if table not in self._writers:
             file = self._files.enter_context(pa.OSFile(str(table_file(self._scratch, table)), "wb"))
-            writer = pq.ParquetWriter(file, rows.schema, use_dictionary=False, write_statistics=False)
+            writer = pq.ParquetWriter(
+                file,
+                rows.schema,
+                compression="none",
+                use_dictionary=False,
+                column_encoding="DELTA_BINARY_PACKED",
+                write_statistics=False,
+            )
             self._writers[table] = self._files.enter_context(writer)
         self._writers[table].write(rows)
 
@@ -86,19 +94,14 @@ def read_archive(anchor: Path, directory: Path, scratch: Path, *, salvage: bool)
     READER.require()
     from . import _reader
 
-    source = pad_cut_files(anchor, scratch / "padded") if salvage else anchor
-
-    def as_the_user_knows_it(text: str) -> str:
-        return text.replace(str(source.parent), str(anchor.parent))
-
     with ExitStack() as files, ThreadPoolExecutor(max_workers=1) as thread:
         spool = _Spool(directory, scratch, files, thread)
         try:
-            summary = Summary(**_reader.read_archive(source, salvage, spool.add))
+            summary = Summary(**_reader.read_archive(anchor, salvage, spool.add))
         except _reader.DamagedArchiveError as error:
             could_salvage = not salvage and str(anchor.with_suffix("")) + "/" in str(error)
             raise TracewindError(
-                f"The archive cannot be read: {as_the_user_knows_it(str(error))}. Copy it again, or record again."
+                f"The archive cannot be read: {error}. Copy it again, or record again."
                 + (" --salvage keeps what is whole." if could_salvage else "")
             ) from error
         except _reader.OversizedArchiveError as error:
@@ -107,7 +110,7 @@ def read_archive(anchor: Path, directory: Path, scratch: Path, *, salvage: bool)
                 "Record fewer functions, with a filter, or a smaller run."
             ) from error
         spool.drain()
-    return replace(summary, salvaged_files=[as_the_user_knows_it(fault) for fault in summary.salvaged_files])
+    return summary
 
 
 def diagnose() -> Finding:

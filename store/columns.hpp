@@ -7,8 +7,9 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <algorithm>
 #include <cstddef>
-#include <memory>
+#include <functional>
 #include <stdexcept>
 #include <type_traits>
 #include <vector>
@@ -25,15 +26,18 @@ struct Number<Field, true> {
   using Type = std::underlying_type_t<Field>;
 };
 
+// Adds a column to `columns`, and returns the function that copies a range of rows into it.
 template <class Row, class Field, class Owner>
-nanobind::object column_of(const std::vector<Row>& rows, Field Owner::* field) {
+auto add_column(nanobind::dict& columns, const char* name, const std::vector<Row>& rows,
+                Field Owner::* field) {
   using Value = typename Number<Field>::Type;
-  auto values = std::make_unique<std::vector<Value>>(rows.size());
-  for (size_t row = 0; row < rows.size(); ++row) (*values)[row] = static_cast<Value>(rows[row].*field);
-  Value* first = values->data();
-  const nanobind::capsule owner(values.release(),
-                                [](void* held) noexcept { delete static_cast<std::vector<Value>*>(held); });
-  return nanobind::ndarray<nanobind::numpy, Value, nanobind::ndim<1>>(first, {rows.size()}, owner).cast();
+  auto* values = new Value[rows.size()];
+  const nanobind::capsule owner(values, [](void* held) noexcept { delete[] static_cast<Value*>(held); });
+  columns[name] =
+      nanobind::ndarray<nanobind::numpy, Value, nanobind::ndim<1>>(values, {rows.size()}, owner).cast();
+  return [values, source = rows.data(), field](size_t first, size_t end) {
+    for (size_t row = first; row < end; ++row) values[row] = static_cast<Value>(source[row].*field);
+  };
 }
 
 template <class Row, class Field>
@@ -48,7 +52,13 @@ void fill_field(std::vector<Row>& rows, Field Row::* field, nanobind::handle col
 template <class Row>
 nanobind::dict to_columns(const std::vector<Row>& rows) {
   nanobind::dict columns;
-  Row::columns([&](const char* name, auto field) { columns[name] = column_of(rows, field); });
+  std::vector<std::function<void(size_t, size_t)>> copiers;
+  Row::columns(
+      [&](const char* name, auto field) { copiers.emplace_back(add_column(columns, name, rows, field)); });
+  constexpr size_t kRowsInCache = 256;
+  for (size_t first = 0; first < rows.size(); first += kRowsInCache) {
+    for (const auto& copy : copiers) copy(first, std::min(first + kRowsInCache, rows.size()));
+  }
   return columns;
 }
 

@@ -14,12 +14,14 @@ NONE = -1  # how native code writes a null; `kNone` in none.hpp
 
 def to_arrow(columns: Columns, nullable: Collection[str] = ()) -> pa.Table:
     """The columns as a table, without a copy. In those named in `nullable`, NONE becomes null."""
-    return pa.table(
-        {
-            name: pa.array(values, mask=values == NONE if name in nullable else None)
-            for name, values in columns.items()
-        }
-    )
+    arrays = [
+        pa.array(values, mask=values == NONE if name in nullable else None)
+        for name, values in columns.items()
+    ]
+    fields = [
+        pa.field(name, array.type, name in nullable) for name, array in zip(columns, arrays, strict=True)
+    ]
+    return pa.table(arrays, schema=pa.schema(fields))
 
 
 def to_columns(table: pa.Table) -> Columns:

@@ -1,4 +1,4 @@
 tracewind_add_module(convert _reader
-  archive.cpp call_stack.cpp callbacks.cpp cursor.cpp definitions.cpp events.cpp message_events.cpp module.cpp
+  archive.cpp call_stack.cpp callbacks.cpp cursor.cpp definitions.cpp events.cpp file_ending.cpp message_events.cpp module.cpp
   raw_definitions.cpp region_events.cpp regions.cpp rma_events.cpp)
 target_link_libraries(_reader PRIVATE PkgConfig::OTF2)

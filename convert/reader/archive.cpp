@@ -1,11 +1,9 @@
 #include "convert/reader/archive.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdarg>
 #include <cstdlib>
 #include <fstream>
-#include <string_view>
 
 namespace tracewind::convert {
 namespace {
@@ -25,19 +23,6 @@ void check(OTF2_ErrorCode code, const fs::path& file) {
   if (code != OTF2_SUCCESS) refuse(file, std::string("is damaged (") + OTF2_Error_GetDescription(code) + ")");
 }
 
-// Whole files end in the same two bytes.
-void check_whole(const fs::path& file) {
-  constexpr std::string_view kEndOfFile = "\x02\x01";
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) refuse(file, fs::exists(file) ? "cannot be read" : "is missing");
-  std::array<char, 3> bytes{};
-  stream.seekg(-3, std::ios::end).read(bytes.data(), bytes.size());
-  const std::string_view ending(bytes.data(), bytes.size());
-  // An editor, or a tool that took the file for text, may have added a newline.
-  if (ending.substr(ending.back() == '\n' ? 0 : 1, 2) != kEndOfFile)
-    refuse(file, fs::file_size(file) == 0 ? "is empty" : "is cut short");
-}
-
 OTF2_Reader* open(const fs::path& anchor) {
   OTF2_Error_RegisterCallback(stay_silent, nullptr);
   OTF2_Reader* reader = OTF2_Reader_Open(anchor.c_str());
@@ -54,6 +39,9 @@ std::string take(char* allocated) {
 
 Archive::Archive(const fs::path& anchor) : anchor_(anchor), reader_(open(anchor), OTF2_Reader_Close) {
   check(OTF2_Reader_SetSerialCollectiveCallbacks(reader_.get()), anchor_);
+  check(OTF2_Reader_GetChunkSize(reader_.get(), &event_chunk_bytes_, &definition_chunk_bytes_), anchor_);
+  if (std::min(event_chunk_bytes_, definition_chunk_bytes_) < OTF2_CHUNK_SIZE_MIN)
+    refuse(anchor_, "is damaged");
   check(OTF2_Reader_OpenDefFiles(reader_.get()), anchor_);
   check(OTF2_Reader_OpenEvtFiles(reader_.get()), anchor_);
 }
@@ -80,7 +68,7 @@ std::string Archive::creator() const {
 
 void Archive::read_definitions(const OTF2_GlobalDefReaderCallbacks* callbacks, void* receiver) {
   const fs::path file = global_definition_file();
-  check_whole(file);
+  check_whole(file, FileKind::kDefinitions);
   OTF2_GlobalDefReader* definitions = OTF2_Reader_GetGlobalDefReader(reader_.get());
   if (definitions == nullptr) refuse(file, "is damaged");
   check(OTF2_Reader_RegisterGlobalDefCallbacks(reader_.get(), definitions, callbacks, receiver), file);
@@ -98,7 +86,7 @@ void Archive::read_definitions(const OTF2_GlobalDefReaderCallbacks* callbacks, v
 
 void Archive::read_local_definitions(OTF2_LocationRef location) {
   const fs::path file = definition_file(location);
-  check_whole(file);
+  check_whole(file, FileKind::kDefinitions);
   check(OTF2_Reader_SelectLocation(reader_.get(), location), anchor_);
   OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader_.get(), location);
   if (definitions == nullptr) refuse(file, "is damaged");
@@ -109,38 +97,17 @@ void Archive::read_local_definitions(OTF2_LocationRef location) {
   OTF2_Reader_CloseDefReader(reader_.get(), definitions);
 }
 
-// A file is a row of chunks. Each begins with a mark, its byte order, and the numbers of its first and last
-// event.
 uint64_t Archive::count_events(OTF2_LocationRef location) const {
-  constexpr char kChunkMark = 3;
-  constexpr char kLittleEndian = 'B';
-  const fs::path file = event_file(location);
-  check_whole(file);
-  uint64_t chunk_bytes = 0;
-  uint64_t definition_chunk_bytes = 0;
-  check(OTF2_Reader_GetChunkSize(reader_.get(), &chunk_bytes, &definition_chunk_bytes), anchor_);
-  if (chunk_bytes == 0) refuse(anchor_, "is damaged");
-  const uint64_t size_bytes = fs::file_size(file);
-  std::array<char, 18> header{};
-  std::ifstream(file, std::ios::binary)
-      .seekg(static_cast<std::streamoff>((size_bytes - 1) / chunk_bytes * chunk_bytes))
-      .read(header.data(), header.size());
-  if (header[1] == kLittleEndian) std::reverse(header.end() - 8, header.end());
-  uint64_t count = 0;
-  std::for_each(header.end() - 8, header.end(),
-                [&](char byte) { count = count << 8 | static_cast<uint8_t>(byte); });
-  if (header[0] != kChunkMark || count > size_bytes) refuse(file, "is damaged");
-  return count;
+  return check_whole(event_file(location), FileKind::kEvents).whole_events;
 }
 
 uint64_t Archive::count_sound_events(OTF2_LocationRef location) {
-  const Reading all = read_up_to(location, nullptr, nullptr, fs::file_size(event_file(location)));
-  try {
-    if (all.outcome == OTF2_SUCCESS && all.count == count_events(location)) return all.count;
-  } catch (const DamagedArchive&) {  // NOLINT(bugprone-empty-catch): that is what is being salvaged
-  }
-  // The last event may have been made up of padding, and a failed one is counted too.
-  return all.count - std::min<uint64_t>(all.count, all.outcome == OTF2_SUCCESS ? 1 : 2);
+  const uint64_t whole =
+      inspect_ending(event_file(location), FileKind::kEvents, event_chunk_bytes_).whole_events;
+  if (whole == 0) return 0;
+  const Reading trial = read_up_to(location, nullptr, nullptr, whole);
+  // libotf2 counts the event that it fails on.
+  return trial.outcome == OTF2_SUCCESS || trial.count == 0 ? trial.count : trial.count - 1;
 }
 
 void Archive::read_events(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
@@ -161,6 +128,16 @@ Archive::Reading Archive::read_up_to(OTF2_LocationRef location, const OTF2_EvtRe
   reading.outcome = OTF2_Reader_ReadLocalEvents(reader_.get(), events, limit, &reading.count);
   OTF2_Reader_CloseEvtReader(reader_.get(), events);
   return reading;
+}
+
+FileEnding Archive::check_whole(const fs::path& file, FileKind kind) const {
+  if (!fs::is_regular_file(file)) refuse(file, "is missing");
+  if (!std::ifstream(file)) refuse(file, "cannot be read");
+  if (fs::is_empty(file)) refuse(file, "is empty");
+  const FileEnding ending =
+      inspect_ending(file, kind, kind == FileKind::kEvents ? event_chunk_bytes_ : definition_chunk_bytes_);
+  if (!ending.is_whole) refuse(file, "is cut short or damaged");
+  return ending;
 }
 
 fs::path Archive::file_of(OTF2_LocationRef location, const char* extension) const {

@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 
+#include "convert/reader/file_ending.hpp"
 #include "convert/reader/limits.hpp"
 
 namespace tracewind::convert {
@@ -28,7 +29,7 @@ class Archive {
 
   // How many events a whole file holds, by its own account.
   uint64_t count_events(OTF2_LocationRef location) const;
-  // How many events can be trusted in a damaged file, which salvage.py has padded if it was cut.
+  // How many events can be trusted in a file that may be cut or damaged.
   uint64_t count_sound_events(OTF2_LocationRef location);
 
   // Delivers a location's first `count` events, unless a callback interrupts.
@@ -50,10 +51,13 @@ class Archive {
 
   Reading read_up_to(OTF2_LocationRef location, const OTF2_EvtReaderCallbacks* callbacks, void* receiver,
                      uint64_t limit);
+  FileEnding check_whole(const std::filesystem::path& file, FileKind kind) const;
   std::filesystem::path file_of(OTF2_LocationRef location, const char* extension) const;
 
   std::filesystem::path anchor_;
   std::unique_ptr<OTF2_Reader, decltype(&OTF2_Reader_Close)> reader_;
+  uint64_t event_chunk_bytes_ = 0;
+  uint64_t definition_chunk_bytes_ = 0;
 };
 
 }  // namespace tracewind::convert

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "convert/reader/call_paths.hpp"
@@ -23,7 +24,7 @@ struct Conversion {
   int64_t to_ns(OTF2_TimeStamp ticks) const {
     const auto since_first = static_cast<double>(std::max(ticks, first_ticks) - first_ticks);
     if (since_first * ns_per_tick > kLongestRunNs) throw DamagedArchive("holds a time that is decades away");
-    return std::llround(since_first * ns_per_tick);
+    return std::llrint(since_first * ns_per_tick);
   }
 
   template <class Action>
@@ -49,9 +50,9 @@ struct Conversion {
   uint64_t events = 0;
   uint64_t rma_requests = 0;
   int64_t failed_polls = 0;
-  std::vector<std::string> salvaged_files;                      // what is wrong with each
-  std::map<std::string, int64_t, std::less<>> skipped_records;  // by the name of their type
-  std::map<std::string, int64_t> oddities;                      // by problem code
+  std::vector<std::string> salvaged_files;              // what is wrong with each
+  std::map<std::string_view, int64_t> skipped_records;  // by the name of their type
+  std::map<std::string, int64_t> oddities;              // by problem code
 };
 
 }  // namespace tracewind::convert

@@ -69,9 +69,6 @@ CollectiveRow Cursor::part_in(OTF2_CommRef comm, int32_t op) {
   return row;
 }
 
-void Cursor::skip(const char* record) {
-  const auto known = conversion.skipped_records.find(record);
-  ++(known == conversion.skipped_records.end() ? conversion.skipped_records[record] : known->second);
-}
+void Cursor::skip(const char* record) { ++conversion.skipped_records[record]; }
 
 }  // namespace tracewind::convert

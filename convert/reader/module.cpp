@@ -2,7 +2,9 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 
 #include "convert/reader/events.hpp"
 #include "store/columns.hpp"
@@ -111,6 +113,8 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
   summary["counters"] = describe_all(definitions.counters);
   summary["salvaged_files"] = describe_all(conversion.salvaged_files);
   summary["skipped_records"] = conversion.skipped_records;
+  summary["senders_out_of_order"] = conversion.sends.turns.ranks_out_of_order;
+  summary["receivers_out_of_order"] = conversion.receives.turns.ranks_out_of_order;
   summary["oddities"] = conversion.oddities;
   return summary;
 }

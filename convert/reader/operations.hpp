@@ -13,6 +13,7 @@
 
 #include "convert/reader/call_stack.hpp"
 #include "convert/reader/tables.hpp"
+#include "convert/reader/turns.hpp"
 
 namespace tracewind::convert {
 
@@ -35,7 +36,7 @@ class Operations {
   // Starts in `call`, and the trace will not say when it completes.
   void detach(Row row, const Call& call) {
     stamp_start(row, call);
-    table_.add(row);
+    write(row);
   }
 
   void start(uint64_t request, Row row, const Call& call) {
@@ -67,7 +68,7 @@ class Operations {
       if (const std::optional<uint64_t> request = each->stray_request) {
         stray_completions_[*request].push_back(each->row);
       } else {
-        table_.add(each->row);
+        write(each->row);
       }
     }
     completing_.erase(own, completing_.end());
@@ -85,9 +86,9 @@ class Operations {
       sort_by(starts, &Row::start_ns);
       sort_by(completions, &Row::done_start_ns);
       const size_t paired = std::min(starts.size(), completions.size());
-      for (size_t i = 0; i < paired; ++i) table_.add(join(starts[i], completions[i]));
+      for (size_t i = 0; i < paired; ++i) write(join(starts[i], completions[i]));
       for (size_t i = paired; i < starts.size(); ++i) {
-        if (described_by_ == DescribedBy::kStart) table_.add(starts[i]);
+        if (described_by_ == DescribedBy::kStart) write(starts[i]);
       }
       never_completed += static_cast<int64_t>(starts.size() - paired);
       completions.resize(completions.size() - paired);
@@ -97,6 +98,7 @@ class Operations {
     stray_completions_.clear();
   }
 
+  Turns turns;
   int64_t never_completed = 0;
   int64_t never_started = 0;
 
@@ -105,6 +107,11 @@ class Operations {
     Row row;
     std::optional<uint64_t> stray_request;  // set if this thread did not start it
   };
+
+  void write(Row row) {
+    if constexpr (std::is_same_v<Row, MessageRow>) turns.number(row);
+    table_.add(row);
+  }
 
   void stamp_start(Row& row, const Call& call) {
     row.order = started_++;

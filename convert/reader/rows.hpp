@@ -66,6 +66,7 @@ constexpr int32_t kUnrecordedPeer = -2;
 struct MessageRow : OperationRow {
   int32_t peer = kNone;
   int64_t tag = kNone;
+  int64_t turn = kNone;  // on its channel
   SendMode mode = SendMode::kStandard;
   int64_t probe_span = kNone;  // the probe just before a receive was posted
 
@@ -74,6 +75,7 @@ struct MessageRow : OperationRow {
     OperationRow::columns(visit);
     visit("peer", &MessageRow::peer);
     visit("tag", &MessageRow::tag);
+    visit("turn", &MessageRow::turn);
     visit("mode", &MessageRow::mode);
     visit("probe_span", &MessageRow::probe_span);
   }

@@ -1,15 +1,12 @@
 -- MPI delivers in order on each channel (sender, receiver, communicator, tag), so the nth send meets the nth
 -- receive that was posted. Timestamps from different ranks play no part: their clocks may disagree.
+CREATE MACRO in_turn(halves, ranks_out_of_order) AS TABLE
+FROM query_table(halves) WHERE peer >= 0 AND rank NOT IN (SELECT unnest(ranks_out_of_order))
+UNION ALL
+SELECT * REPLACE (row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn)
+FROM query_table(halves) WHERE peer >= 0 AND rank IN (SELECT unnest(ranks_out_of_order));
+
 CREATE TABLE matched AS
-WITH
-  numbered_sends AS (
-    SELECT *, row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn
-    FROM sends WHERE peer >= 0
-  ),
-  numbered_receives AS (
-    SELECT *, row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn
-    FROM receives WHERE peer >= 0
-  )
 SELECT
   s."order" AS message,
   coalesce(s.rank, r.peer) AS sender,
@@ -30,8 +27,8 @@ SELECT
   r.done_path AS recv_done_path,
   r.done_start_ns AS recv_done_start_ns,
   r.done_end_ns AS recv_ns
-FROM numbered_sends s
-FULL JOIN numbered_receives r
+FROM in_turn('sends', getvariable('senders_out_of_order')) s
+FULL JOIN in_turn('receives', getvariable('receivers_out_of_order')) r
   ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
 
 CREATE VIEW unrecorded_receives AS FROM receives WHERE peer = -2;

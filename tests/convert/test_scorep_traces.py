@@ -2,6 +2,7 @@
 
 import functools
 
+import otf2
 import pytest
 
 from support.files import REFERENCE_TRACES
@@ -22,6 +23,9 @@ def converted(module_lab):
         ("send_modes", 2, 280, 14, 6_900),
         ("communicators", 6, 1_188, 12, 3_600),
         ("datatypes", 2, 77, 5, 1_560),
+        ("intercomm", 5, 362, 2, 1_000),
+        ("matched_probe", 4, 170, 6, 1_200),
+        ("pingpong_metrics", 2, 852, 80, 22_302_880),
         ("lammps_melt", 8, 42_600, 4_224, 31_959_632),
     ],
 )
@@ -101,3 +105,54 @@ def test_a_recordings_breakdown_adds_up_from_init_to_the_last_finalize(module_la
 
     assert module_lab.rows(run, parts) == module_lab.rows(run, times)
     assert (run.manifest.elapsed_ns,) == min(module_lab.rows(run, times))
+
+
+def test_one_sided_operations_are_listed_and_their_bytes_flow_in_a_replay(module_lab, converted):
+    run = converted("rma")
+    replayed = module_lab.replay(run)
+
+    operations = """SELECT op, count(end_ns) // 4, sum(bytes) // 4 FROM rma
+                    WHERE {run} AND target = (origin + 1) % 4 GROUP BY op ORDER BY op"""
+    for each in (run, replayed):
+        assert module_lab.rows(each, operations) == [("atomic", 4, 128), ("get", 3, 1_120), ("put", 5, 3_440)]
+    assert module_lab.value(replayed, "SELECT sum(bytes) FROM flows WHERE {run}") == 4 * (
+        3_440 + 1_120 + 128 + 48
+    )
+
+
+def test_an_intercommunicators_peers_and_roots_are_in_the_other_group(module_lab, converted):
+    run = module_lab.replay(converted("intercomm"))
+
+    sizes = "SELECT DISTINCT op, root, bytes FROM collectives WHERE {run} AND op != 'barrier' ORDER BY op"
+    reached = """SELECT receiver FROM flows JOIN paths USING (run, path)
+                 WHERE {run} AND name = 'MPI_Bcast' ORDER BY receiver"""
+    assert module_lab.rows(run, "SELECT sender, receiver FROM messages WHERE {run} ORDER BY 1") == [
+        (0, 4),
+        (1, 3),
+    ]
+    assert module_lab.rows(run, sizes) == [("allreduce", None, 40), ("bcast", 1, 100), ("reduce", 1, 200)]
+    assert module_lab.rows(run, reached) == [(2,), (3,), (4,)]
+
+
+def test_repairs_are_made_and_reported(module_lab, converted):
+    skewed, probed = converted("pingpong_metrics"), converted("matched_probe")
+
+    counts = "SELECT code, count FROM problems WHERE {run}"
+    assert module_lab.value(skewed, "SELECT count(*) FROM messages WHERE {run} AND recv_ns < send_ns") == 0
+    assert ("clock_violation", 13) in module_lab.rows(skewed, counts)
+    assert ("paired_by_order", 6) in module_lab.rows(probed, counts)
+
+
+def test_counters_equal_what_the_otf2_package_reads(module_lab, converted):
+    with otf2.reader.open(str(REFERENCE_TRACES / "pingpong_metrics" / "traces.otf2")) as trace:
+        expected = [
+            (member.name, value * (2.0 if member.base == otf2.Base.BINARY else 10.0) ** member.exponent)
+            for _, event in trace.events
+            if isinstance(event, otf2.events.Metric)
+            for member, value in zip(event.metric.members, event.values, strict=True)
+        ]
+
+    found = module_lab.rows(converted("pingpong_metrics"), "SELECT name, value FROM metrics WHERE {run}")
+
+    assert len(expected) >= 336
+    assert sorted(found) == sorted(expected)

@@ -11,7 +11,9 @@ def events_in(ranks, steps):
 def write_large_trace(directory, ranks, steps):
     """See large_trace.c. Returns the archive's folder."""
     writer = directory.with_name(f"{directory.name}-writer")
-    flags = subprocess.run(["pkg-config", "--cflags", "--libs", "otf2"], capture_output=True, text=True, check=True)
+    flags = subprocess.run(
+        ["pkg-config", "--cflags", "--libs", "otf2"], capture_output=True, text=True, check=True
+    )
     source = Path(__file__).with_suffix(".c")
     subprocess.run(["cc", "-O2", source, "-o", writer, *flags.stdout.split()], check=True)
     subprocess.run([writer, directory, str(ranks), str(steps)], check=True)

@@ -1,6 +1,7 @@
 """Writes OTF2 archives with exact times through the `otf2` package, which shares no code with our reader."""
 
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 
 import otf2
@@ -42,6 +43,10 @@ class Archive:
             )
         return self._comms[members]
 
+    @cached_property
+    def window(self):
+        return self.definitions.rma_win("window", self.comm(None))
+
     def _group(self, name, kind, members):
         return self.definitions.group(name, group_type=kind, paradigm=Paradigm.MPI, members=list(members))
 
@@ -51,7 +56,7 @@ class Rank:
 
     def __init__(self, archive, rank):
         self.rank, self.size, self.now_ns = rank, len(archive.locations), 0
-        self._archive = archive
+        self.archive = archive
         self.events = archive.trace.event_writer_from_location(archive.locations[rank])
         self._request_ids = count(1)
 
@@ -60,7 +65,7 @@ class Rank:
 
     @contextmanager
     def region(self, name, paradigm=Paradigm.USER):
-        region = self._archive.region(name, paradigm)
+        region = self.archive.region(name, paradigm)
         self.events.enter(self.now_ns, region)
         yield
         self.events.leave(self.now_ns, region)
@@ -68,27 +73,30 @@ class Rank:
     def call(self, name):
         return self.region(name, Paradigm.MPI)
 
+    def blocked(self, name, until_ns):
+        """A call that leaves no record."""
+        with self.call(name):
+            self.now_ns = until_ns
+
     def send(self, to, size, tag=0, comm=None, call="MPI_Send"):
         with self.call(call):
-            self.events.mpi_send(self.now_ns, to, self._archive.comm(comm), tag, size)
+            self.events.mpi_send(self.now_ns, to, self.archive.comm(comm), tag, size)
 
     def recv(self, source, size=0, tag=0, comm=None):
         with self.call("MPI_Recv"):
-            self.events.mpi_recv(self.now_ns, source, self._archive.comm(comm), tag, size)
+            self.events.mpi_recv(self.now_ns, source, self.archive.comm(comm), tag, size)
 
     def isend(self, to, size, tag=0, comm=None):
         request = next(self._request_ids)
         with self.call("MPI_Isend"):
-            self.events.mpi_isend(self.now_ns, to, self._archive.comm(comm), tag, size, request)
+            self.events.mpi_isend(self.now_ns, to, self.archive.comm(comm), tag, size, request)
         return lambda: self.events.mpi_isend_complete(self.now_ns, request)
 
     def irecv(self, source, size=0, tag=0, comm=None):
         request = next(self._request_ids)
         with self.call("MPI_Irecv"):
             self.events.mpi_irecv_request(self.now_ns, request)
-        return lambda: self.events.mpi_irecv(
-            self.now_ns, source, self._archive.comm(comm), tag, size, request
-        )
+        return lambda: self.events.mpi_irecv(self.now_ns, source, self.archive.comm(comm), tag, size, request)
 
     def wait(self, *requests):
         with self.call("MPI_Waitall"):
@@ -111,10 +119,10 @@ class Rank:
         )
 
     def _collective(self, op, root, comm):
-        return getattr(CollectiveOp, op.upper()), self._archive.comm(comm), root, 0, 0
+        return getattr(CollectiveOp, op.upper()), self.archive.comm(comm), root, 0, 0
 
     def _sized(self, size):
-        return {"attributes": {self._archive.bytes_attribute: size}}
+        return {"attributes": {self.archive.bytes_attribute: size}}
 
 
 def write_trace(directory, ranks, program):

@@ -1,0 +1,77 @@
+import pytest
+
+MS = 1_000_000
+EMPTY_NS = 1_016  # a message of no bytes, over one hop
+
+
+@pytest.mark.parametrize("probe", ["MPI_Probe", "MPI_Iprobe"])
+def test_the_wait_for_a_message_is_in_the_probe_that_found_it(lab, probe):
+    def program(mpi):
+        if mpi.rank == 0:
+            mpi.compute(5 * MS)
+            mpi.send(1, 0)
+        else:
+            mpi.blocked(probe, until_ns=5 * MS)
+            mpi.compute(3 * MS)
+            mpi.recv(0)
+
+    recording = lab.record(2, program)
+
+    assert lab.times(recording, 1) == {"compute": 3 * MS, "wait": 5 * MS}
+    assert lab.replay(recording, compute_scale=2).manifest.elapsed_ns == 2 * 8 * MS
+
+
+def test_a_probe_that_ended_before_the_send_does_not_wait_for_it(lab):
+    def program(mpi):
+        if mpi.rank == 0:
+            mpi.compute(5 * MS)
+            mpi.send(1, 0)
+        else:
+            mpi.blocked("MPI_Iprobe", until_ns=10)
+            mpi.compute(5 * MS)
+            mpi.recv(0)
+
+    assert lab.replay(lab.record(2, program)).manifest.elapsed_ns == 5 * MS + EMPTY_NS
+
+
+@pytest.mark.parametrize(("gap_ns", "compute_ns"), [(300, 0), (20_000, 500 * 20_000)])
+def test_a_polling_loop_takes_no_time_but_work_between_polls_does(lab, gap_ns, compute_ns):
+    def program(mpi):
+        if mpi.rank == 0:
+            mpi.send(1, 0)
+            return
+        complete = mpi.irecv(0)
+        for _ in range(500):
+            mpi.blocked("MPI_Test", until_ns=mpi.now_ns + 100)
+            mpi.compute(gap_ns)
+        with mpi.call("MPI_Test"):
+            complete()
+
+    run = lab.replay(lab.record(2, program))
+
+    assert run.manifest.elapsed_ns == max(compute_ns, EMPTY_NS)
+    assert ("failed_poll", 500) in [(problem.code, problem.count) for problem in run.problems()]
+
+
+def test_buffer_detach_waits_for_the_buffered_sends(lab):
+    def program(mpi):
+        if mpi.rank == 0:
+            mpi.send(1, 100_000, call="MPI_Bsend")
+            mpi.blocked("MPI_Buffer_detach", until_ns=9 * MS)
+        else:
+            mpi.compute(2 * MS)
+            mpi.recv(0)
+
+    assert lab.times(lab.replay(lab.record(2, program)), 0) == {
+        "wait": 2 * MS,
+        "transfer": EMPTY_NS + 100_000,
+    }
+
+
+def test_mpi_io_keeps_its_recorded_time_and_that_is_said(lab):
+    run = lab.replay(
+        lab.record(1, lambda mpi: mpi.blocked("MPI_File_write", until_ns=4 * MS)), compute_scale=0
+    )
+
+    assert lab.times(run, 0) == {"overhead": 4 * MS}
+    assert [(problem.code, problem.severity) for problem in run.problems()] == [("recorded_io", "warning")]
