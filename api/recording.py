@@ -1,11 +1,16 @@
 """From a program, or an OTF2 archive, to a stored run."""
 
-from collections.abc import Sequence
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from ..capture import Recording, record
+from ..capture import Recording, assemble_remains, holds_remains, record
 from ..convert import READER, convert_archive, find_anchor
+from ..store.errors import TracewindError
 from ..store.run import Run
 from .arguments import PathLike, StoreLike, store_at
 from .reporter import SILENT, Reporter
@@ -31,16 +36,18 @@ def capture(
     """
     READER.require()
     with store_at(store).draft(name) as draft:
-        recording = capture_archive(
-            command,
-            draft.directory / "otf2",
-            ranks=ranks,
-            backend=backend,
-            clock=clock,
-            window=window,
-            stdout=stdout,
-            reporter=reporter,
-        )
+        archive = draft.directory / "otf2"
+        with _keeping_remains(archive, beside=draft.destination):
+            recording = record(
+                command,
+                archive,
+                ranks=ranks,
+                backend=backend,
+                clock=clock,
+                window=window,
+                notify=reporter.note,
+                stdout=stdout,
+            )
         provenance = {"command": list(command), "backend": recording.backend}
         with reporter.working("Converting the trace"):
             return convert_archive(recording.anchor, draft, provenance)
@@ -58,16 +65,17 @@ def capture_archive(
     reporter: Reporter = SILENT,
 ) -> Recording:
     """Records `command` as `capture` does, but leaves only the OTF2 archive, in `directory`."""
-    return record(
-        command,
-        Path(directory),
-        ranks=ranks,
-        backend=backend,
-        clock=clock,
-        window=window,
-        notify=reporter.note,
-        stdout=stdout,
-    )
+    with _keeping_remains(Path(directory)):
+        return record(
+            command,
+            Path(directory),
+            ranks=ranks,
+            backend=backend,
+            clock=clock,
+            window=window,
+            notify=reporter.note,
+            stdout=stdout,
+        )
 
 
 def convert(
@@ -78,10 +86,43 @@ def convert(
     store: StoreLike = None,
     reporter: Reporter = SILENT,
 ) -> Run:
-    """Stores the OTF2 archive at `path`, an anchor file or its folder. The run takes its name by default."""
-    store = store_at(store)
-    anchor = find_anchor(Path(path)).absolute()
+    """Stores the OTF2 archive at `path`, an anchor file or its folder. The run takes its name by default.
+
+    With `salvage`, a damaged archive, or what a failed capture left, gives a run that is marked incomplete.
+    """
+    store, path = store_at(store), Path(path)
+    is_unfinished = holds_remains(path)
+    if is_unfinished and not salvage:
+        raise TracewindError(
+            f"{path} holds a capture that was killed. --salvage stores it, marked incomplete."
+        )
+    anchor = path / "traces.otf2" if is_unfinished else find_anchor(path)
     if name is None:
-        name = store.free_name(anchor.resolve().parent.name if anchor.stem == "traces" else anchor.stem)
+        name = store.free_name(anchor.parent.resolve().name if anchor.stem == "traces" else anchor.stem)
+    provenance = {"archive": str(anchor.absolute())}
     with store.draft(name) as draft, reporter.working("Converting the trace"):
-        return convert_archive(anchor, draft, {"archive": str(anchor)}, salvage=salvage)
+        if is_unfinished:
+            anchor = assemble_remains(path, draft.directory / "otf2") or anchor
+        return convert_archive(anchor, draft, provenance, salvage=salvage)
+
+
+@contextmanager
+def _keeping_remains(archive: Path, beside: Path | None = None) -> Iterator[None]:
+    """Tells how to salvage what a failed program left. From the draft of the run `beside`, it is first moved
+    next to the store."""
+    was_there = (archive / "traces.otf2").exists()
+    try:
+        yield
+    except TracewindError as error:
+        if was_there or not (archive / "traces.otf2").exists():
+            raise
+        if beside is not None:
+            try:
+                home = Path(tempfile.mkdtemp(prefix=f"{beside.name}-remains-", dir=beside.parents[1]))
+                for entry in archive.iterdir():
+                    shutil.move(entry, home)
+                archive = home
+            except OSError:
+                raise error from None
+        remedy = shlex.join(["tracewind", "convert", str(archive), "--salvage"])
+        raise type(error)(f"{error}\nWhat was recorded until then is kept. To store it: {remedy}") from error
