@@ -13,7 +13,7 @@ def find_problems(session: Session, summary: Summary) -> list[Problem]:
     found = [
         *audit_archive(summary),
         *audit_calls(summary),
-        *audit_matches(session),
+        *audit_matches(session, summary),
         *audit_times(session, summary),
     ]
     return [problem for problem in found if problem.count]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ...store.problems import Problem
 from ...store.session import Session, count_rows, fetch
 from ...store.units import counted
+from ..reading import Summary
 from .archive import RECORD_AGAIN
 
 
-def audit_matches(session: Session) -> Iterator[Problem]:
-    yield from _unmatched_messages(session)
+def audit_matches(session: Session, summary: Summary) -> Iterator[Problem]:
+    yield from _unmatched_messages(session, summary)
     yield Problem(
         "paired_by_order",
         "warning",
@@ -30,19 +31,23 @@ def audit_matches(session: Session) -> Iterator[Problem]:
     yield from _inferred_sizes(session)
 
 
-def _unmatched_messages(session: Session) -> Iterator[Problem]:
+def _unmatched_messages(session: Session, summary: Summary) -> Iterator[Problem]:
     sql = """SELECT message IS NULL AS is_receive, count(*) AS count, min([sender, receiver]) AS example
              FROM matched WHERE message IS NULL OR recv_span IS NULL GROUP BY ALL ORDER BY ALL"""
     for row in fetch(session, sql).to_pylist():
         half, other = ("receive", "send") if row["is_receive"] else ("send", "receive")
         sender, receiver = row["example"]
-        yield Problem(
-            f"unmatched_{half}",
-            "error",
-            row["count"],
-            f"The trace has no {other} for {counted(row['count'], half)}, such as one from rank {sender} "
-            f"to rank {receiver}. If the program did make them: {RECORD_AGAIN}",
+        found = (
+            f"The trace has no {other} for {counted(row['count'], half)}, "
+            f"such as one from rank {sender} to rank {receiver}."
         )
+        # Our recorder misses no receive. Programs do leave messages unreceived: OpenCoarrays' does as it ends.
+        if summary.is_ours and half == "send":
+            yield Problem(
+                "unreceived_send", "info", row["count"], f"{found} They hold up no one in a replay."
+            )
+        else:
+            yield Problem(f"unmatched_{half}", "error", row["count"], f"{found} {RECORD_AGAIN}")
 
 
 def _inferred_sizes(session: Session) -> Iterator[Problem]:

@@ -1,0 +1,71 @@
+/* waiting poll: rank 1 tests in a loop for a message that rank 0 sends after 0.3 s of work.
+ * waiting baton: the ranks take turns at 20 ms of work each, in order, each sleeping until an atomic counter
+ * says so. waiting steps: 100 steps of 10 ms, each with a message round the ring and an allreduce. waiting
+ * die: as steps, but rank 1 is killed after 10 of them. */
+#include <mpi.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static int rank, ranks;
+
+static void work(double seconds) {
+  const double end = MPI_Wtime() + seconds;
+  while (MPI_Wtime() < end) {
+  }
+}
+
+static void poll(void) {
+  MPI_Request request;
+  int is_done = 0;
+  if (rank == 0) {
+    work(0.3);
+    MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    return;
+  }
+  MPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
+  while (!is_done) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+}
+
+static int fetch_and_add(MPI_Win window, int amount) {
+  int before;
+  MPI_Fetch_and_op(&amount, &before, MPI_INT, 0, 0, MPI_SUM, window);
+  MPI_Win_flush(0, window);
+  return before;
+}
+
+static void pass_baton(void) {
+  int* counter;
+  MPI_Win window;
+  MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &counter, &window);
+  *counter = 0;
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Win_lock_all(0, window);
+  while (fetch_and_add(window, 0) < rank) usleep(1000);
+  work(0.02);
+  fetch_and_add(window, 1);
+  MPI_Win_unlock_all(window);
+  MPI_Win_free(&window);
+}
+
+static void take_steps(int fatal_step) {
+  for (int step = 0; step < 100; ++step) {
+    if (step == fatal_step && rank == 1) raise(SIGKILL);
+    int value = step;
+    work(0.01);
+    MPI_Sendrecv_replace(&value, 1, MPI_INT, (rank + 1) % ranks, 0, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  }
+}
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (strcmp(argv[1], "poll") == 0) poll();
+  if (strcmp(argv[1], "baton") == 0) pass_baton();
+  if (strcmp(argv[1], "steps") == 0) take_steps(-1);
+  if (strcmp(argv[1], "die") == 0) take_steps(10);
+  MPI_Finalize();
+}
