@@ -25,9 +25,12 @@ class TimeSplit:
     hidden_ns: float | None = 0  # a part of compute_ns
 
     @property
+    def network_ns(self) -> float:
+        return self.transfer_ns + (self.congestion_ns or 0)
+
+    @property
     def total_ns(self) -> float:
-        blocked_ns = self.wait_ns + self.transfer_ns + (self.congestion_ns or 0)
-        return self.compute_ns + blocked_ns + self.overhead_ns + self.idle_ns
+        return self.compute_ns + self.wait_ns + self.network_ns + self.overhead_ns + self.idle_ns
 
 
 @dataclass(frozen=True)

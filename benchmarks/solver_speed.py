@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.measure import TRACEWIND
 from tests.support.halo import Halo
 
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
@@ -20,7 +21,7 @@ PLATFORM = Path(__file__).parents[1] / "platforms" / "fattree.xml"
 
 
 def tracewind(store: Path, *arguments: str | Path) -> str:
-    command = [Path(sys.executable).with_name("tracewind"), "--store", store, *arguments]
+    command = [TRACEWIND, "--store", store, *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 

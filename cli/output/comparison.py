@@ -8,7 +8,8 @@ from ...store.units import TimeScale, counted, format_size
 from .aligned import Row, print_aligned
 from .terminal import print_json, printable, stdout, warn_of
 
-_MOST_PHASES = 6
+_LONGEST_PHASES = 5
+_NETWORK_PHASES = 3
 _MINOR_NETWORK_SHARE = 0.05
 _HEADINGS = {
     "compute_ns": "compute",
@@ -69,7 +70,7 @@ class _Tables:
         ]
         title = f"Time in {self._scale.unit}, mean over ranks (hidden: communication behind compute)"
         print_aligned(title, ["", "elapsed", *(["vs best"] if is_contest else []), *self._headings], rows)
-        share = max((_network_share(run) for run in ranked), default=0)
+        share = max((run.time.network_ns / max(run.elapsed_ns, 1) for run in ranked), default=0)
         if is_contest and share < _MINOR_NETWORK_SHARE:
             stdout().print(f"Transfer and congestion are at most {share:.1%} of the time.", soft_wrap=True)
 
@@ -105,15 +106,21 @@ class _Tables:
             print_aligned("Busiest links", ["", "link", "class", "carried", "flows", "busy"], rows, names=3)
 
     def _phase_groups(self) -> list[tuple[str, list[str]]]:
-        """The longest phases, each alone, and then the rest together."""
-        weights: Counter[str] = Counter()
+        """The longest phases and those most in the network, each alone, and then the rest together."""
+        total_ns: Counter[str] = Counter()
+        network_ns: Counter[str] = Counter()
         for run in self._runs.values():
-            weights.update({phase: round(split.total_ns) for phase, split in run.phases.items()})
-        phases = [phase for phase, _ in weights.most_common()]
-        groups = [(phase, [phase]) for phase in phases]
-        if len(phases) > _MOST_PHASES + 1:
-            groups[_MOST_PHASES:] = [(f"({len(phases) - _MOST_PHASES} other phases)", phases[_MOST_PHASES:])]
-        return groups
+            total_ns.update({phase: round(split.total_ns) for phase, split in run.phases.items()})
+            network_ns.update({phase: round(split.network_ns) for phase, split in run.phases.items()})
+        phases = [phase for phase, _ in total_ns.most_common()]
+        notable = {*phases[:_LONGEST_PHASES], *dict((+network_ns).most_common(_NETWORK_PHASES))}
+        rest = [phase for phase in phases if phase not in notable]
+        if len(rest) < 2:
+            return [(phase, [phase]) for phase in phases]
+        return [
+            *((phase, [phase]) for phase in phases if phase in notable),
+            (f"({len(rest)} other phases)", rest),
+        ]
 
     def _cells(self, run: RunSummary, splits: list[TimeSplit]) -> list[str]:
         return [self._cell(run, splits, part) for part in self._parts]
@@ -130,7 +137,3 @@ def _standing(run: RunSummary, ranked: list[RunSummary]) -> str:
     if run.elapsed_ns == best_ns:
         return "best"
     return f"+{run.elapsed_ns / best_ns - 1:.2%}" if best_ns else "-"
-
-
-def _network_share(run: RunSummary) -> float:
-    return (run.time.transfer_ns + (run.time.congestion_ns or 0)) / max(run.elapsed_ns, 1)
