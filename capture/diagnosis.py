@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..store.errors import TracewindError
 from ..store.findings import Finding
 from .launcher import find_launcher
+from .scorep import find_adapters, find_scorep
 from .toolchain import find_mpi_compiler, find_otf2, preprocess_mpi_header
 
 
@@ -14,6 +15,7 @@ def diagnose() -> list[Finding]:
         _finding("MPI compiler", "capture", _working_compiler),
         _finding("MPI launcher", "capture -n", find_launcher),
         _finding("OTF2 development files", "capture", _working_otf2),
+        _finding("Score-P (optional)", "capture --backend scorep", _working_scorep),
     ]
 
 
@@ -34,3 +36,9 @@ def _working_otf2() -> str:
     otf2 = find_otf2()
     otf2.load()
     return f"OTF2 {otf2.version}"
+
+
+def _working_scorep() -> str:
+    scorep = find_scorep()
+    find_adapters(scorep)
+    return f"Score-P {scorep.version}"

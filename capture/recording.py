@@ -11,6 +11,7 @@ from . import processes
 from .archive import ANCHOR, ARCHIVE_FILES
 from .builtin import record_builtin
 from .launcher import plan_launch
+from .scorep import find_instrumented, record_scorep
 
 _BACKENDS = ("auto", "builtin", "scorep")
 _CLOCKS = ("auto", "wall", "cpu")
@@ -41,33 +42,63 @@ def record(
     """Runs `command` and leaves its trace in `directory`, which must be new or empty.
 
     With `ranks`, the launcher is started here, on this machine. Without, `command` brings its own, if any.
+    The `backend` "auto" is Score-P for a program that is instrumented with it, else the built-in recorder.
     `window` is the part of the run to record, in seconds after MPI_Init: its start, and its end or None.
     `notify` gets lines of progress, and warnings, which begin with "Warning:".
     """
     _check_choice("back end", backend, _BACKENDS)
     _check_choice("clock", clock, _CLOCKS)
-    if backend == "scorep":
-        raise TracewindError(
-            "Only the built-in recorder is available. Use --backend builtin, or run Score-P yourself "
-            "and give its archive to 'tracewind convert'."
-        )
     if cwd is not None and not cwd.is_dir():
         raise TracewindError(f"The working directory {cwd} does not exist.")
     launch = plan_launch(command, ranks, cwd or Path.cwd())
+    instrumented = find_instrumented(command, cwd or Path.cwd())
+    chosen = _choose_backend(backend, instrumented)
 
     with _claimed(directory) as parts:
-        anchor, clock = record_builtin(
-            command[0],
-            launch,
-            directory,
-            parts,
-            clock=clock,
-            window=window,
-            notify=notify,
-            stdout=stdout,
-            cwd=cwd,
+        if chosen == "scorep":
+            anchor, clock = record_scorep(
+                command,
+                launch,
+                directory,
+                parts,
+                instrumented=instrumented is not None,
+                ranks=ranks,
+                clock=clock,
+                window=window,
+                notify=notify,
+                stdout=stdout,
+                cwd=cwd,
+            )
+        else:
+            anchor, clock = record_builtin(
+                command[0],
+                launch,
+                directory,
+                parts,
+                clock=clock,
+                window=window,
+                notify=notify,
+                stdout=stdout,
+                cwd=cwd,
+            )
+    if backend == "auto":
+        notify(
+            f"Used Score-P, because {instrumented} is instrumented with it"
+            if instrumented
+            else "Used the built-in recorder, because the command names no program instrumented with Score-P"
         )
-    return Recording(anchor, "builtin", clock, tuple(command))
+    return Recording(anchor, chosen, clock, tuple(command))
+
+
+def _choose_backend(requested: str, instrumented: Path | None) -> str:
+    if instrumented is None:
+        return "builtin" if requested == "auto" else requested
+    if requested == "builtin":
+        raise TracewindError(
+            f"{instrumented} is instrumented with Score-P, whose work the built-in recorder would take for "
+            "the program's. Use --backend scorep, or build the program without Score-P."
+        )
+    return "scorep"
 
 
 def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
@@ -79,7 +110,7 @@ def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def _claimed(directory: Path) -> Iterator[Path]:
-    """Yields a folder in `directory` for the processes' parts. On failure, removes all but a salvaged archive."""
+    """Yields a folder in `directory` for the processes' parts. A failure leaves only a salvaged archive."""
     parts = directory.absolute() / "parts"
     try:
         made = [folder for folder in parts.parents if not folder.exists()]
