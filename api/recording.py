@@ -11,6 +11,7 @@ from typing import IO
 from ..capture import Recording, assemble_remains, holds_remains, record
 from ..convert import READER, convert_archive, find_anchor
 from ..store.errors import TracewindError
+from ..store.problems import CAPTURE_WARNING, Problem
 from ..store.run import Run
 from .arguments import PathLike, StoreLike, store_at
 from .reporter import SILENT, Reporter
@@ -35,6 +36,15 @@ def capture(
     With `ranks`, the command is launched on that many; without, it is run as it stands.
     """
     READER.require()
+    warnings = []
+
+    def notify(line: str) -> None:
+        """The recorder's warnings are stored too, so that each replay repeats them."""
+        reporter.note(line)
+        if line.startswith("Warning: "):
+            text = line.removeprefix("Warning: ")
+            warnings.append(Problem(CAPTURE_WARNING, "warning", 1, f"When it was captured: {text}"))
+
     with store_at(store).draft(name) as draft:
         archive = draft.directory / "otf2"
         with _keeping_remains(archive, beside=draft.destination):
@@ -45,12 +55,12 @@ def capture(
                 backend=backend,
                 clock=clock,
                 window=window,
-                notify=reporter.note,
+                notify=notify,
                 stdout=stdout,
             )
         provenance = {"command": list(command), "backend": recording.backend}
         with reporter.working("Converting the trace"):
-            return convert_archive(recording.anchor, draft, provenance)
+            return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)
 
 
 def capture_archive(

@@ -30,7 +30,8 @@ def compare(scratch: Path, ranks: int, steps: int, rounds: int, is_small: bool) 
     }
     if is_small:
         commands["the otf2 package"] = [sys.executable, "-c", READ_WITH_OTF2, anchor]
-        commands |= {"Pipit": [python, "-c", READ_WITH_PIPIT, anchor.parent] for python in sys.argv[1:]}
+    if is_small and sys.argv[1:]:
+        commands["Pipit"] = [sys.argv[1], "-c", READ_WITH_PIPIT, anchor.parent]
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for turn in range(rounds):
         for name, command in commands.items():

@@ -1,7 +1,7 @@
 """The conversion, from first to last: read, match, audit, publish."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..store.catalog import Draft
 from ..store.errors import TracewindError
 from ..store.manifest import Manifest
+from ..store.problems import Problem
 from ..store.run import Run
 from ..store.schema import TABLES
 from ..store.session import Session, count_rows, fetch, open_session, run_script, stream, view_tables
@@ -23,7 +24,12 @@ _MEMORY_LIMIT = "900MB"  # past it, matching spills to disk
 
 
 def convert_archive(
-    anchor: Path, draft: Draft, provenance: Mapping[str, Any], *, salvage: bool = False
+    anchor: Path,
+    draft: Draft,
+    provenance: Mapping[str, Any],
+    *,
+    salvage: bool = False,
+    known_problems: Sequence[Problem] = (),
 ) -> Run:
     """With `salvage`, a damaged or truncated archive gives an incomplete run instead of an error."""
     with tempfile.TemporaryDirectory(dir=draft.directory) as scratch:
@@ -34,7 +40,7 @@ def convert_archive(
             view_tables(session, draft.directory, ("locations", "paths", "spans"))
             view_tables(session, Path(scratch), SCRATCH_TABLES)
             _write_matched_tables(session, draft.directory, summary)
-            problems = find_problems(session, summary)
+            problems = [*known_problems, *find_problems(session, summary)]
             elapsed_ns = _elapsed_ns(session, summary)
     write_problems(draft.directory, problems)
     return draft.publish(

@@ -5,6 +5,8 @@ from typing import Literal
 
 Severity = Literal["info", "warning", "error"]
 
+CAPTURE_WARNING = "capture_warning"  # the code of what a recorder said while it ran
+
 
 @dataclass(frozen=True)
 class Problem:

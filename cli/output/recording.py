@@ -3,13 +3,14 @@
 from dataclasses import asdict
 
 from ...api import Run
+from ...store.problems import CAPTURE_WARNING
 from ...store.units import counted
 from .terminal import print_json, printable, stdout, suggest_next, warn_of
 
 
 def show_recording(run: Run, *, as_json: bool) -> None:
     problems, messages = run.problems(), run.row_count("messages")
-    warn_of(problems)
+    warn_of(problem for problem in problems if problem.code != CAPTURE_WARNING)  # those have been shown
     manifest = run.manifest
     if as_json:
         print_json(

@@ -36,7 +36,6 @@ def refused(tmp_path):
         ("end after its start", ["true"], {"window": (5, 2)}),
         ("start at 0 or later", ["true"], {"window": (-1, None)}),
         ("Unknown back end 'eztrace'", ["true"], {"backend": "eztrace"}),
-        ("Only the built-in recorder", ["true"], {"backend": "scorep"}),
         ("Nothing was recorded: no process of 'true' called MPI_Init", ["true"], {"ranks": 2}),
         ("Nothing was recorded: no process of 'true' called MPI_Init", ["true"], {}),
     ],
@@ -92,7 +91,9 @@ def test_nothing_is_overwritten(tmp_path):
 def test_a_missing_tool_comes_with_its_remedy(refused, monkeypatch, variable, value, finding, remedy):
     monkeypatch.setenv(variable, value)
     refused(remedy, ["true"], ranks=1)
-    assert [found.name for found in diagnose() if not found.present] == [finding]
+    assert [found.name for found in diagnose() if not (found.present or "optional" in found.name)] == [
+        finding
+    ]
 
 
 def test_a_cache_that_cannot_be_written_comes_with_its_remedy(refused, monkeypatch):

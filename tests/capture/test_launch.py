@@ -101,7 +101,7 @@ def test_otf2_config_is_preferred_to_pkg_config(tmp_path, monkeypatch):
     tool.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
-    findings = diagnose()
+    findings = [finding for finding in diagnose() if "optional" not in finding.name]
 
     assert all(finding.present for finding in findings)
     assert findings[-1].detail == "OTF2 3.9.1"

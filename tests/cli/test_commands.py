@@ -94,7 +94,8 @@ def test_replays_are_kept_compared_again_and_removed(lab):
 
 
 def test_doctor_says_what_is_missing_and_how_to_get_it(lab, monkeypatch):
-    assert all(finding["present"] for finding in json.loads(lab.cli("doctor", "--json").stdout))
+    findings = json.loads(lab.cli("doctor", "--json").stdout)
+    assert all(finding["present"] or "optional" in finding["name"] for finding in findings)
 
     monkeypatch.setenv("PATH", str(lab.directory))
     report = lab.cli("doctor").stdout

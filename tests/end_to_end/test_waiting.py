@@ -1,3 +1,4 @@
+import os
 import shlex
 from pathlib import Path
 
@@ -58,3 +59,14 @@ def test_what_a_killed_program_left_is_salvaged_by_the_command_that_is_shown(lab
     assert not run.manifest.complete
     assert lab.value(run, "SELECT count(recv_ns) FROM messages WHERE {run}") == 20
     assert "incomplete" in lab.cli("replay", "saved", "--platform", "torus", "--allow-incomplete").stdout
+
+
+def test_a_warning_of_the_capture_is_repeated_by_each_replay(lab, waiting):
+    ranks = len(os.sched_getaffinity(0)) + 1
+    captured = lab.cli(
+        "capture", "--name", "crowded", "-n", ranks, "--clock", "wall", "--", waiting, "nothing"
+    )
+
+    replayed = lab.cli("replay", "crowded", "--platform", "torus")
+
+    assert [done.stderr.count("waiting for a core") for done in (captured, replayed)] == [1, 1]
