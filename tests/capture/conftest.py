@@ -16,10 +16,14 @@ def program(tmp_path_factory):
 
     @functools.cache
     def compiled(name: str, *options: str, compiler: str = "mpicc") -> str:
-        source = next(PROGRAMS.glob(f"{name}.c*"))
+        source = next(PROGRAMS.glob(f"{name}.*"))
         output = tmp_path_factory.mktemp("program") / name
-        if options:
-            subprocess.run([compiler, f"-I{include_dir()}", source, "-o", output, *options], check=True)
+        if options or compiler != "mpicc":
+            subprocess.run(
+                [compiler, f"-I{include_dir()}", source, "-o", output, *options],
+                cwd=output.parent,
+                check=True,
+            )
         else:
             compile_program(source, output)
         return str(output)

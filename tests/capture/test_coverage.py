@@ -10,7 +10,14 @@ from support.otf2_print import Trace, read_trace
 from tracewind.capture import record
 
 SCOREP_TRACES = Path(__file__).parents[3] / "shared" / "scorep-traces"
-LOCAL_CALLS = ("MPI_Comm_rank", "MPI_Comm_size", "MPI_Comm_group", "MPI_Comm_set_name", "MPI_Group_")
+LOCAL_CALLS = (
+    "MPI_Comm_rank",
+    "MPI_Comm_size",
+    "MPI_Comm_group",
+    "MPI_Comm_set_name",
+    "MPI_Group_",
+    "MPI_Type_",
+)
 
 
 def test_local_calls_leave_nothing(traced):
@@ -31,7 +38,18 @@ def test_local_calls_leave_nothing(traced):
 )
 @pytest.mark.parametrize(
     ("name", "ranks"),
-    [("pingpong", 2), ("halo", 8), ("sendrecv_ring", 4), ("collectives", 4), ("communicators", 6)],
+    [
+        ("pingpong", 2),
+        ("halo", 8),
+        ("sendrecv_ring", 4),
+        ("collectives", 4),
+        ("communicators", 6),
+        ("intercomm", 5),
+        ("request_order", 2),
+        ("datatypes", 2),
+        ("late_broadcast", 4),
+        ("wait_allreduce", 4),
+    ],
 )
 def test_each_call_holds_the_same_records_as_in_score_p(traced, name, ranks):
     def records(trace: Trace) -> Counter:

@@ -9,6 +9,11 @@ from pathlib import Path
 _ATTRIBUTE = re.compile(r'\("([^"]+)" <\d+>; \w+; (?:(\d+)|"(.*?)" <(\d+)>)\)')
 _EVENT = re.compile(r"([A-Z_0-9]+) +(\d+) +(\d+) *(.*)")
 _DEFINITION = re.compile(r"([A-Z_]+) +(\d+) +(.*)")
+_REQUESTS = (
+    ("MPI_ISEND", "MPI_ISEND_COMPLETE"),
+    ("MPI_IRECV_REQUEST", "MPI_IRECV"),
+    ("NON_BLOCKING_COLLECTIVE_REQUEST", "NON_BLOCKING_COLLECTIVE_COMPLETE"),
+)
 
 
 @dataclass
@@ -46,6 +51,14 @@ class Event(Record):
     path: tuple[str, ...]
     attributes: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def rank(self) -> int:
+        return self.location % 2**32
+
+    @property
+    def channel(self) -> tuple[int, int]:
+        return self.reference("Communicator"), self.number("Tag")
+
 
 @dataclass
 class Trace:
@@ -73,8 +86,40 @@ class Trace:
         return self.definitions["REGION"][call.attributes["tracewind::caller"]]
 
     def members(self, communicator: int) -> tuple[int, ...]:
-        group = self.definitions["GROUP"][self.definitions["COMM"][communicator].reference("Group")]
-        return tuple(map(int, re.findall(r'(\d+) \("', group.fields)))
+        return self.group(self.definitions["COMM"][communicator].reference("Group"))
+
+    def group(self, group: int) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r'(\d+) \("', self.definitions["GROUP"][group].fields)))
+
+    def requests(self, kind: str, **where) -> list[tuple[int, int]]:
+        return [(event.rank, event.number("Request")) for event in self.select(kind, **where)]
+
+    def assert_all_received(self) -> None:
+        """Each channel's sends and receives have the same sizes, in the order in which MPI matches them."""
+        posted = {request: place for place, request in enumerate(self.requests("MPI_IRECV_REQUEST"))}
+        starts = self.select("MPI_IRECV_REQUEST")
+
+        def posting_time(receive: Event) -> tuple[int, int]:
+            if receive.kind == "MPI_RECV":
+                return receive.time, 0
+            place = posted[receive.rank, receive.number("Request")]
+            return starts[place].time, place
+
+        sent, received = defaultdict(list), defaultdict(list)
+        for send in self.sends():
+            sent[send.rank, send.reference("Receiver"), *send.channel].append(send.number("Length"))
+        for recv in sorted(self.receives(), key=posting_time):
+            received[recv.reference("Sender"), recv.rank, *recv.channel].append(recv.number("Length"))
+        assert sent == received
+
+    def assert_all_completed(self, **where) -> None:
+        for start, end in _REQUESTS:
+            assert sorted(self.requests(start, **where)) == sorted(self.requests(end, **where))
+
+
+def total(messages: list[Event]) -> tuple[int, int]:
+    """Their number and their bytes."""
+    return len(messages), sum(message.number("Length") for message in messages)
 
 
 def read_trace(anchor: Path) -> Trace:
@@ -85,8 +130,11 @@ def read_trace(anchor: Path) -> Trace:
     definitions = defaultdict(dict)
     for kind, number, fields in (m.groups() for m in map(_DEFINITION.fullmatch, head.splitlines()) if m):
         definitions[kind][int(number)] = Record(kind, fields)
-    properties = dict(re.findall(r"Property name +(\S+)\nProperty value +(\S+)", head))
-    return Trace(properties, definitions, _read_events(events))
+    properties = dict(re.findall(r"Property name +(\S+)\nProperty value +(.+)", head))
+    trace = Trace(properties, definitions, _read_events(events))
+    if "TRACEWIND::TRUNCATED" not in properties:
+        assert len(trace.select("ENTER")) == len(trace.select("LEAVE")), "regions were left open"
+    return trace
 
 
 def _read_events(text: str) -> list[Event]:
@@ -105,5 +153,4 @@ def _read_events(text: str) -> list[Event]:
                 assert event.path[-1] == event.name("Region")
                 paths[location] = event.path[:-1]
             events.append(event)
-    assert not any(paths.values()), "regions were left open"
     return events
