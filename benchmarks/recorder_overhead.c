@@ -26,11 +26,18 @@ static int allreduce(void) {
   return 1;
 }
 
+static int failed_poll(void) {
+  int found;
+  MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  return 1;
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int (*round)(void) = allreduce;
   if (strcmp(argv[1], "send_recv") == 0) round = send_recv;
   if (strcmp(argv[1], "nonblocking") == 0) round = nonblocking;
+  if (strcmp(argv[1], "failed_poll") == 0) round = failed_poll;
   const long wanted = atol(argv[2]);
 
   long calls = 0;

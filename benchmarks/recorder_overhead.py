@@ -11,10 +11,15 @@ from statistics import median
 from tracewind.capture import compile_program, record
 from tracewind.capture.launcher import plan_launch
 
-PATTERNS = {"send_recv": "Send, Recv", "nonblocking": "Irecv, Isend, Waitall", "allreduce": "Allreduce"}
+PATTERNS = {
+    "send_recv": "Send, Recv",
+    "nonblocking": "Irecv, Isend, Waitall",
+    "allreduce": "Allreduce",
+    "failed_poll": "Iprobe that fails",
+}
 CLOCKS = (None, "wall", "cpu")
 CALLS = 1_000_000
-REPEATS = 7
+REPEATS = 9
 
 
 def call_ns(command: list[str], clock: str | None) -> float:

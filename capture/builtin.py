@@ -42,7 +42,7 @@ def record_builtin(
     libotf2 = otf2.load()
     compiler = find_mpi_compiler(linked_tool("mpicc", launch.command, cwd or Path.cwd()))
     library, encoder = recorder_library(compiler, otf2, notify), encoder_program(otf2)
-    with preloaded(launch, library, settings) as launch:
+    with preloaded(launch, library, settings, parts) as launch:
         status = processes.run(launch.command, environment=launch.environment, cwd=cwd, stdout=stdout)
 
     journals = read_journals(parts)

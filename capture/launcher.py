@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..store.errors import TracewindError
+from .forwarding import MPI_LAUNCHERS, forwarding, is_open_mpi, tool_name, version_of
 from .linkage import linked_tool
-from .processes import output_of
 
-_MPI_LAUNCHERS = ("mpirun", "mpiexec", "orterun")
 _OTHER_LAUNCHERS = ("srun", "aprun", "jsrun")
 _LEAST_RANK_BYTES = 16 << 20  # roughly what an MPI process takes before it does anything
 # The loader splits LD_PRELOAD at spaces and colons, and expands dollar signs in it.
@@ -59,7 +58,7 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
     if ranks is None:
         return Launch(tuple(command), dict(os.environ))
     _check_ranks(ranks)
-    if _tool_name(command[0]) in _MPI_LAUNCHERS + _OTHER_LAUNCHERS:
+    if tool_name(command[0]) in MPI_LAUNCHERS + _OTHER_LAUNCHERS:
         raise TracewindError(
             f"With -n, Tracewind starts the launcher itself. Leave out either -n or '{command[0]}'."
         )
@@ -69,8 +68,8 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
         )
 
     launcher = find_launcher(linked_tool("mpirun", [program, *command[1:]], cwd))
-    if not _is_open_mpi(launcher):
-        host = ("-hosts", "127.0.0.1") if "HYDRA" in _version_of(launcher) else ()
+    if not is_open_mpi(launcher):
+        host = ("-hosts", "127.0.0.1") if "HYDRA" in version_of(launcher) else ()
         settings = {**_MPICH_ON_THIS_MACHINE, **os.environ}
         return Launch((launcher, *host, "-n", str(ranks), program, *command[1:]), settings)
     # Unbound, ranks keep to the cores that Tracewind was given, and their threads can spread over them.
@@ -81,13 +80,22 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
 
 
 @contextlib.contextmanager
-def preloaded(launch: Launch, library: Path, settings: Mapping[str, str]) -> Iterator[Launch]:
-    """`launch` with `library` and its `settings` in every process, on other nodes too."""
+def preloaded(
+    launch: Launch, library: Path, settings: Mapping[str, str], shared: Path | None = None
+) -> Iterator[Launch]:
+    """`launch` with `library` and its `settings` in every process, on other nodes too.
+
+    `shared` is a folder that all nodes see. With it, a launcher inside a script can be reached as well.
+    """
     with _fit_for_preload(library) as path:
         added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), str(path))}
         # AddressSanitizer otherwise refuses to run behind a preloaded library.
         added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
-        yield _forwarding(Launch(launch.command, {**launch.environment, **added}), list(added))
+        yield _forwarding(Launch(launch.command, {**launch.environment, **added}), list(added), shared)
+
+
+def _forwarding(launch: Launch, names: list[str], shared: Path | None = None) -> Launch:
+    return Launch(*forwarding(launch.command, launch.environment, names, shared))
 
 
 def _check_ranks(ranks: int) -> None:
@@ -119,38 +127,8 @@ def _find_program(name: str, cwd: Path) -> str:
     return str(path)
 
 
-def _tool_name(path: str) -> str:
-    return Path(path).name.partition(".")[0]  # Debian also has mpirun.openmpi and mpiexec.mpich
-
-
-def _version_of(launcher: str) -> str:
-    return output_of([launcher, "--version"]) or ""
-
-
-def _is_open_mpi(launcher: str) -> bool:
-    return re.search("Open MPI|OpenRTE", _version_of(launcher)) is not None
-
-
 def _joined(*values: str | None) -> str:
     return ":".join(filter(None, values))
-
-
-def _forwarding(launch: Launch, names: list[str]) -> Launch:
-    """Slurm and MPICH send the whole environment to other nodes; Open MPI sends only what it is asked to."""
-    launcher, *arguments = launch.command
-    if _tool_name(launcher) not in _MPI_LAUNCHERS or not _is_open_mpi(launcher):
-        return launch
-    # Open MPI has two ways to ask, and refuses a mixture.
-    setting = "OMPI_MCA_mca_base_env_list"
-    if listed := launch.environment.get(setting):
-        return Launch(launch.command, {**launch.environment, setting: ";".join([listed, *names])})
-    if "mca_base_env_list" in arguments:
-        return launch
-    exports = [word for name in names for word in ("-x", name)]
-    command = [launcher, *exports]
-    for argument in arguments:
-        command += [argument, *exports] if argument == ":" else [argument]
-    return Launch(tuple(command), launch.environment)
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "capture/recorder/call_site.hpp"
+#include "capture/recorder/coarray_runtime.hpp"
 
 namespace tracewind::recorder {
 namespace {
@@ -66,7 +67,7 @@ Callers::Place& Callers::place_at(const void* return_address) {
   Place& place = found->second;
   if (is_new) {
     const CallSite site = locate_call_site(return_address);
-    if (is_binding(site.module)) place.kind = Place::Binding;
+    if (is_binding(site.module) || lies_in_coarray_runtime(site)) place.kind = Place::Binding;
     if (site.module.find("/mpi4py/") != std::string::npos) place.kind = Place::Mpi4py;
     place.region = part_.define_region(describe_call_site(site));
   }

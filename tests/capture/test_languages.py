@@ -29,7 +29,7 @@ def callers(trace: Trace, call: str) -> set[str]:
 )
 @pytest.mark.parametrize("bindings", ["-DUSE_MPI", "-DF08", "-DMPIF_H"])
 def test_fortran_is_recorded_once_with_its_own_callers(capture, program, compiler, bindings):
-    trace, _ = capture([program("fortran_ring", bindings, "-w", compiler=compiler)], ranks=2)
+    trace, _ = capture([program("fortran_ring", bindings, "-w", "-O0", compiler=compiler)], ranks=2)
 
     assert total(trace.sends()) == (6, 4_800)
     trace.assert_all_received()
@@ -49,6 +49,7 @@ def test_coarrays_are_one_sided_calls(capture, program):
         assert moved == [(rank, (rank + 1) % 3, size) for rank in range(3)]
     assert trace.properties["OTF2::MPI_COMMUNICATION_COMPLETE"] == "true"
     assert callers(trace, "MPI_Put") == {"images::push"}
+    assert callers(trace, "MPI_Allreduce") == {"MAIN__"}
 
 
 @needs(SYSTEM_PYTHON)

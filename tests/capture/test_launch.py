@@ -35,6 +35,19 @@ case "$1" in
 esac
 """
 
+# Stands in for ssh: runs the command here, with a login's bare environment.
+REMOTE_SHELL = """#!/bin/sh
+shift
+exec env -i PATH="$PATH" HOME="$HOME" sh -c "$*"
+"""
+
+# Stands in for Slurm's: passes on only the variables that --export or SLURM_EXPORT_ENV lists.
+SRUN = """#!/bin/sh
+names=$SLURM_EXPORT_ENV
+case "$1" in --export=*) names=${1#*=}; shift ;; esac
+exec env -i PATH="$PATH" $(env | grep -E "^(OMPI_MCA_[a-z_]*|$(echo "$names" | tr , '|'))=") "$@"
+"""
+
 
 def driver(directory: Path, ranks: int, *command: str) -> list[str]:
     return [sys.executable, "-c", DRIVER, str(directory), str(ranks), *command]
@@ -71,6 +84,32 @@ def test_the_users_own_preload_and_exports_are_kept(capture, program, mpirun, mo
     capture([*mpirun, "-n", "1", "sh", "-c", 'echo "$GREETING $LD_PRELOAD"; exec "$0"', program("phases")])
 
     assert capfd.readouterr().out.startswith("hello libm.so.6:")
+
+
+@pytest.mark.parametrize("script", [[], ["sh", "-c", '"$@"', "sh"]], ids=["mpirun", "script"])
+def test_the_recorder_reaches_a_node_that_inherits_no_environment(capture, program, mpirun, tmp_path, script):
+    remote_shell = tmp_path / "remote_shell"
+    remote_shell.write_text(REMOTE_SHELL)
+    remote_shell.chmod(0o755)
+    node = ["--mca", "plm_rsh_agent", str(remote_shell), "--host", "127.0.0.2:2", "-n", "2"]
+
+    trace, _ = capture([*script, *mpirun, *node, program("pingpong")])
+
+    assert len(trace.sends()) == 80
+
+
+@pytest.mark.parametrize(("option", "inherited"), [([], "NONE"), (["--export=HOME"], "ALL")])
+def test_srun_is_told_to_export_the_recorder_where_it_would_not(
+    capture, program, mpirun, tmp_path, monkeypatch, option, inherited
+):
+    srun = tmp_path / "srun"
+    srun.write_text(SRUN)
+    srun.chmod(0o755)
+    monkeypatch.setenv("SLURM_EXPORT_ENV", inherited)
+
+    trace, _ = capture([str(srun), *option, program("phases")])
+
+    assert len(trace.calls("MPI_Barrier")) == 2
 
 
 def test_first_captures_at_once_share_a_cache_and_paths_may_be_awkward(program, tmp_path, monkeypatch):

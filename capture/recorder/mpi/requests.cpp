@@ -4,20 +4,13 @@
 
 namespace tracewind::recorder::mpi {
 
-std::uint64_t& Requests::latest_id_in(const MPI_Request* variable) {
-  return latest_ids_[reinterpret_cast<std::uintptr_t>(variable) / alignof(MPI_Request) % latest_ids_.size()];
+Requests::Slot& Requests::slot_of(const MPI_Request* variable) {
+  return slots_[reinterpret_cast<std::uintptr_t>(variable) / alignof(MPI_Request) % slots_.size()];
 }
 
-void Requests::insert(MPI_Request handle, const Request& request) {
-  if (spare_nodes_.empty()) {
-    by_handle_and_id_.emplace(std::pair(handle, request.id), request);
-    return;
-  }
-  Table::node_type& node = spare_nodes_.back();
-  node.key() = {handle, request.id};
-  node.mapped() = request;
-  by_handle_and_id_.insert(std::move(node));
-  spare_nodes_.pop_back();
+void Requests::file(Slot& slot) {
+  const auto handle = std::exchange(slot.unfiled_handle, MPI_REQUEST_NULL);
+  if (handle != MPI_REQUEST_NULL) by_handle_and_id_.emplace(std::pair(handle, slot.request.id), slot.request);
 }
 
 std::uint64_t Requests::next_id() {
@@ -25,28 +18,42 @@ std::uint64_t Requests::next_id() {
   return ++started_;
 }
 
-std::uint64_t Requests::start(Request request, const MPI_Request* variable) {
+std::uint64_t Requests::start(const Request& request, const MPI_Request* variable) {
   const auto lock = lock_if_concurrent(mutex_);
-  if (request.id == 0) request.id = ++started_;
-  request.variable = variable;
-  insert(*variable, request);
-  return latest_id_in(variable) = request.id;
+  Slot& slot = slot_of(variable);
+  if (slot.unfiled_handle != MPI_REQUEST_NULL) file(slot);
+  if (!std::exchange(slot.is_listed, true)) used_slots_.push_back(&slot);
+  slot.unfiled_handle = *variable;
+  slot.request = request;
+  slot.request.variable = variable;
+  return slot.request.id = request.id != 0 ? request.id : ++started_;
 }
 
 std::optional<Request> Requests::take(MPI_Request handle, const MPI_Request* variable) {
   if (handle == MPI_REQUEST_NULL) return std::nullopt;
   const auto lock = lock_if_concurrent(mutex_);
-  auto found = by_handle_and_id_.find({handle, latest_id_in(variable)});
-  if (found == by_handle_and_id_.end() || found->second.variable != variable) {
-    found = by_handle_and_id_.lower_bound({handle, 0});
-    if (found == by_handle_and_id_.end() || found->first.first != handle) return std::nullopt;
+  Slot& slot = slot_of(variable);
+  if (slot.request.variable != variable) return take_filed(handle, 0);
+  if (slot.unfiled_handle != handle) return take_filed(handle, slot.request.id);
+  slot.unfiled_handle = MPI_REQUEST_NULL;
+  return slot.request;
+}
+
+std::optional<Request> Requests::take_filed(MPI_Request handle, std::uint64_t likely_id) {
+  for (Slot* slot : used_slots_) {
+    file(*slot);
+    slot->is_listed = false;
   }
-  return spare_nodes_.emplace_back(by_handle_and_id_.extract(found)).mapped();
+  used_slots_.clear();
+  auto found = by_handle_and_id_.find({handle, likely_id});
+  if (found == by_handle_and_id_.end()) found = by_handle_and_id_.lower_bound({handle, 0});
+  if (found == by_handle_and_id_.end() || found->first.first != handle) return std::nullopt;
+  return by_handle_and_id_.extract(found).mapped();
 }
 
 void Requests::put_back(MPI_Request handle, const Request& request) {
   const auto lock = lock_if_concurrent(mutex_);
-  insert(handle, request);
+  by_handle_and_id_.emplace(std::pair(handle, request.id), request);
 }
 
 }  // namespace tracewind::recorder::mpi

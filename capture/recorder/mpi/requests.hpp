@@ -41,21 +41,27 @@ class Requests {
   // Ids rise in the order in which operations are posted.
   std::uint64_t next_id();
   // Adds the request that MPI has just stored in `variable`. Returns its id, which is new unless it had one.
-  std::uint64_t start(Request request, const MPI_Request* variable);
+  std::uint64_t start(const Request& request, const MPI_Request* variable);
   std::optional<Request> take(MPI_Request handle, const MPI_Request* variable);
   void put_back(MPI_Request handle, const Request& request);
 
  private:
-  using Table = std::map<std::pair<MPI_Request, std::uint64_t>, Request>;
+  // The latest request stored in a variable. Most are completed through that variable, and never filed.
+  struct Slot {
+    Request request;
+    MPI_Request unfiled_handle = MPI_REQUEST_NULL;
+    bool is_listed = false;
+  };
 
-  void insert(MPI_Request handle, const Request& request);
-  std::uint64_t& latest_id_in(const MPI_Request* variable);
+  Slot& slot_of(const MPI_Request* variable);
+  void file(Slot& slot);
+  std::optional<Request> take_filed(MPI_Request handle, std::uint64_t likely_id);
 
   std::mutex mutex_;
   std::uint64_t started_ = 0;
-  Table by_handle_and_id_;
-  std::vector<Table::node_type> spare_nodes_;
-  std::array<std::uint64_t, 4096> latest_ids_{};  // by a hash of the variable; a collision falls back on age
+  std::array<Slot, 4096> slots_;  // by a hash of the variable; a collision falls back on age
+  std::vector<Slot*> used_slots_;
+  std::map<std::pair<MPI_Request, std::uint64_t>, Request> by_handle_and_id_;
 };
 
 }  // namespace tracewind::recorder::mpi
