@@ -29,6 +29,10 @@ struct Entry {
   Needs* needs;
 };
 
+bool comes_first(const Entry& one, const Entry& other) {
+  return std::tie(one.item.time_ns, one.item.number) < std::tie(other.item.time_ns, other.item.number);
+}
+
 bool belongs_to_next(Record record) {
   return record >= Record::CollectiveBegin && record <= Record::WinDestroy;
 }
@@ -232,9 +236,7 @@ Trimming trim_to_whole_operations(const Plan& plan) {
     std::vector<Entry> entries;
     for (const std::string& path : plan.ranks[rank].spools)
       read_entries(path, spools.emplace_back(), entries);
-    std::stable_sort(entries.begin(), entries.end(), [](const Entry& one, const Entry& other) {
-      return one.item.time_ns < other.item.time_ns;
-    });
+    std::sort(entries.begin(), entries.end(), comes_first);
     RankOperations(operations, plan.ranks[rank], rank).follow(entries);
   }
   operations.close();

@@ -2,17 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
+
+#include "capture/recorder/wall_clock.hpp"
 
 namespace tracewind::recorder {
-
-inline std::int64_t read_ns(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return (time.tv_sec * std::int64_t{1'000'000'000}) + time.tv_nsec;
-}
-
-inline std::int64_t wall_ns() { return read_ns(CLOCK_MONOTONIC); }
 
 struct Reading {
   std::int64_t wall_ns = 0;

@@ -44,7 +44,7 @@ Reading Polling::begin_poll() {
 
 void Polling::keep_as_work(std::int64_t now_ns) {
   const Reading now = uses_cpu_clock_ || is_spinning() ? cpu_clock_.end_computation() : Reading{now_ns};
-  const std::int64_t gap_ns = now.wall_ns - span_.end.wall_ns;
+  const std::int64_t gap_ns = std::max<std::int64_t>(now.wall_ns - span_.end.wall_ns, 0);
   const std::int64_t cpu_ns = std::clamp<std::int64_t>(now.cpu_ns - span_.end.cpu_ns, 0, gap_ns);
   // A loop that only waits has not computed while it was queued for a core.
   span_.start.wall_ns += is_spinning() ? std::min(gap_ns, cpu_ns + now.asleep_ns) : gap_ns;

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -50,7 +51,7 @@ Spool::~Spool() {
   std::atomic_signal_fence(std::memory_order_release);
   end_ = records();
   if (!unmapped_.empty()) write_at(0, buffer_, sizeof(SpoolHeader));
-  append<Record::Spill>(wall_ns() - start_ns);
+  append<Record::Spill>(std::max<std::int64_t>(wall_ns() - start_ns, 0));
 }
 
 void Spool::save() const {

@@ -138,7 +138,8 @@ void Thread::end_phase() {
 void Thread::follow_window() {
   if (!window_.is_limited() || stage_ == Stage::After) return;
   const Stage stage = window_.stage();
-  if (std::exchange(stage_, stage) == stage) return;
+  if (stage <= stage_) return;
+  stage_ = stage;
   write_polling();
   window_.write_skipped(spool_);
   if (stage != Stage::Inside) return;

@@ -54,7 +54,7 @@ TimeWindow::TimeWindow() {
 void TimeWindow::start_counting() {
   const std::int64_t now_ns = wall_ns();
   if (end_after_ns_ != kNever) end_ns_ = now_ns + end_after_ns_;
-  if (start_after_ns_ != kNever) start_ns_ = now_ns + start_after_ns_;
+  if (start_after_ns_ != kNever) start_ns_ = start_after_ns_ == 0 ? 0 : now_ns + start_after_ns_;
   is_counting_ = true;
 }
 
@@ -65,7 +65,7 @@ bool TimeWindow::open_by_call() {
   }
   if (!is_counting_) start_after_ns_ = 0;  // MPI_Init is never part of a window
   if (!is_counting_ || stage() == Stage::Inside) return false;
-  start_ns_ = wall_ns();
+  start_ns_ = 0;
   return true;
 }
 
@@ -74,7 +74,7 @@ bool TimeWindow::can_close_by_call() const {
   return follows_calls_ && stage() == Stage::Inside;
 }
 
-void TimeWindow::close() { end_ns_ = std::min<std::int64_t>(end_ns_, wall_ns()); }
+void TimeWindow::close() { end_ns_ = 0; }
 
 void TimeWindow::skip(Spool& spool, Record record, const Fields& fields) {
   std::array<std::uint64_t, 4> queue = {0, 0, 0, static_cast<std::uint64_t>(record)};

@@ -49,6 +49,17 @@ def test_ranks_with_a_core_each_get_the_wall_clock(capture, program, mpirun, bin
     assert leave.time - enter.time >= 50 * MS
 
 
+def test_timestamps_are_those_of_the_programs_own_monotonic_clock(capture, program, capfd):
+    trace, _ = capture([program("stamps")], ranks=1, clock="wall")
+
+    own_ns = list(map(int, capfd.readouterr().out.split()))
+    ends_ns = [leave.time for leave in trace.select("LEAVE", within="MPI_Barrier")]
+    starts_ns = [enter.time for enter in trace.select("ENTER")[2:]]
+    assert all(
+        end - 150 <= own <= start + 150 for end, own, start in zip(ends_ns, own_ns, starts_ns, strict=True)
+    )
+
+
 def test_more_ranks_than_cores_get_the_cpu_clock(capture, program):
     trace, _ = capture([program("phases")], ranks=len(CORES) + 1)
     assert trace.properties["TRACEWIND::CLOCK"] == "cpu"

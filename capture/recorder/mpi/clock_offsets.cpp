@@ -58,7 +58,7 @@ void ClockOffsets::serve(int leader) const {
   for (int trip = 0; trip < kRoundTrips; ++trip) {
     std::int64_t now_ns = 0;
     PMPI_Recv(&now_ns, 1, MPI_INT64_T, leader, 0, channel_, MPI_STATUS_IGNORE);
-    now_ns = wall_ns();
+    now_ns = read_ns(CLOCK_MONOTONIC);
     PMPI_Send(&now_ns, 1, MPI_INT64_T, leader, 0, channel_);
   }
 }
@@ -70,10 +70,10 @@ void ClockOffsets::ask() const {
   std::int64_t offset_ns = 0;
   for (int trip = 0; trip < kRoundTrips; ++trip) {
     std::int64_t theirs_ns = 0;
-    const std::int64_t start_ns = wall_ns();
+    const std::int64_t start_ns = read_ns(CLOCK_MONOTONIC);
     PMPI_Send(&theirs_ns, 1, MPI_INT64_T, 0, 0, channel_);
     PMPI_Recv(&theirs_ns, 1, MPI_INT64_T, 0, 0, channel_, MPI_STATUS_IGNORE);
-    const std::int64_t half_ns = (wall_ns() - start_ns) / 2;
+    const std::int64_t half_ns = (read_ns(CLOCK_MONOTONIC) - start_ns) / 2;
     if (half_ns >= error_ns) continue;
     error_ns = half_ns;
     time_ns = start_ns + half_ns;

@@ -9,7 +9,7 @@ Requests::Slot& Requests::slot_of(const MPI_Request* variable) {
 }
 
 void Requests::file(Slot& slot) {
-  const auto handle = std::exchange(slot.unfiled_handle, MPI_REQUEST_NULL);
+  MPI_Request handle = std::exchange(slot.unfiled_handle, MPI_REQUEST_NULL);
   if (handle != MPI_REQUEST_NULL) by_handle_and_id_.emplace(std::pair(handle, slot.request.id), slot.request);
 }
 
