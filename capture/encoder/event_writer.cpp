@@ -118,61 +118,92 @@ void EventWriter::write_call_records(std::uint64_t leave_ns) {
 }
 
 void EventWriter::write_call_record(const Item& item) {
-  const auto [a, b, c, d, e, f, g] = item.fields;  // as spool_format.hpp lists them
+  const std::uint64_t id = item.fields[0];
   switch (item.record) {
     case Record::Send:
-      write(OTF2_EvtWriter_MpiSend, b, a, c, d);
-      break;
     case Record::Isend:
-      if (f != 0) OTF2_AttributeList_AddUint32(attributes_, SendMode, f);
-      write(OTF2_EvtWriter_MpiIsend, b, a, c, d, e);
-      break;
     case Record::Recv:
-      write(OTF2_EvtWriter_MpiRecv, b, a, c, d);
-      break;
     case Record::Irecv:
-      write(OTF2_EvtWriter_MpiIrecv, b, a, c, d, e);
+      write_message(item);
       break;
     case Record::IrecvRequest:
-      write(OTF2_EvtWriter_MpiIrecvRequest, a);
+      write(OTF2_EvtWriter_MpiIrecvRequest, id);
       break;
     case Record::IsendComplete:
-      write(OTF2_EvtWriter_MpiIsendComplete, a);
+      write(OTF2_EvtWriter_MpiIsendComplete, id);
       break;
     case Record::Cancelled:
-      write(OTF2_EvtWriter_MpiRequestCancelled, a);
+      write(OTF2_EvtWriter_MpiRequestCancelled, id);
       break;
     case Record::CollectiveBegin:
       write(OTF2_EvtWriter_MpiCollectiveBegin);
       break;
     case Record::BytesToPeer:
-      OTF2_AttributeList_AddUint32(attributes_, Peer, a);
-      write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, b);
+      OTF2_AttributeList_AddUint32(attributes_, Peer, id);
+      write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, item.fields[1]);
       break;
     case Record::CommCreate:
-      write(OTF2_EvtWriter_CommCreate, a);
+      write(OTF2_EvtWriter_CommCreate, id);
       break;
     case Record::CommDestroy:
-      write(OTF2_EvtWriter_CommDestroy, a);
-      break;
-    case Record::CollectiveEnd:
-      OTF2_AttributeList_AddUint64(attributes_, Bytes, f);
-      write(OTF2_EvtWriter_MpiCollectiveEnd, b, a, c, d, e);
+      write(OTF2_EvtWriter_CommDestroy, id);
       break;
     case Record::CollectiveRequest:
-      write(OTF2_EvtWriter_NonBlockingCollectiveRequest, b);
+      write(OTF2_EvtWriter_NonBlockingCollectiveRequest, item.fields[1]);
       break;
+    case Record::CollectiveEnd:
     case Record::CollectiveComplete:
-      OTF2_AttributeList_AddUint64(attributes_, Bytes, f);
-      write(OTF2_EvtWriter_NonBlockingCollectiveComplete, b, a, c, d, e, g);
+      write_collective(item);
+      break;
+    case Record::Put:
+    case Record::Get:
+    case Record::Atomic:
+      write_access(item);
       break;
     default:
-      write_one_sided(item);
+      write_synchronisation(item);
   }
 }
 
-void EventWriter::write_one_sided(const Item& item) {
-  const auto [window, b, c, d, e, f, g] = item.fields;
+void EventWriter::write_message(const Item& item) {
+  const auto [communicator, peer, tag, bytes, request, mode, unused] = item.fields;
+  if (item.record == Record::Send) {
+    write(OTF2_EvtWriter_MpiSend, peer, communicator, tag, bytes);
+  } else if (item.record == Record::Recv) {
+    write(OTF2_EvtWriter_MpiRecv, peer, communicator, tag, bytes);
+  } else if (item.record == Record::Irecv) {
+    write(OTF2_EvtWriter_MpiIrecv, peer, communicator, tag, bytes, request);
+  } else {
+    if (mode != 0) OTF2_AttributeList_AddUint32(attributes_, SendMode, mode);
+    write(OTF2_EvtWriter_MpiIsend, peer, communicator, tag, bytes, request);
+  }
+}
+
+void EventWriter::write_collective(const Item& item) {
+  const auto [communicator, operation, root, sent, received, block, request] = item.fields;
+  OTF2_AttributeList_AddUint64(attributes_, Bytes, block);
+  if (item.record == Record::CollectiveEnd) {
+    write(OTF2_EvtWriter_MpiCollectiveEnd, operation, communicator, root, sent, received);
+  } else {
+    write(OTF2_EvtWriter_NonBlockingCollectiveComplete, operation, communicator, root, sent, received,
+          request);
+  }
+}
+
+void EventWriter::write_access(const Item& item) {
+  const auto [window, target, request, bytes, received, type, offset] = item.fields;
+  if (item.record == Record::Atomic) {
+    OTF2_AttributeList_AddUint64(attributes_, Offset, offset);
+    write(OTF2_EvtWriter_RmaAtomic, window, target, type, bytes, received, request);
+  } else {
+    write(item.record == Record::Put ? OTF2_EvtWriter_RmaPut : OTF2_EvtWriter_RmaGet, window, target, bytes,
+          request);
+  }
+}
+
+void EventWriter::write_synchronisation(const Item& item) {
+  const std::uint64_t window = item.fields[0];
+  const std::uint64_t subject = item.fields[1];  // an operation, request, group or target
   switch (item.record) {
     case Record::RmaCollectiveBegin:
       write(OTF2_EvtWriter_RmaCollectiveBegin);
@@ -183,40 +214,30 @@ void EventWriter::write_one_sided(const Item& item) {
     case Record::WinDestroy:
       write(OTF2_EvtWriter_RmaWinDestroy, window);
       break;
-    case Record::RmaCollectiveEnd:
-      write(OTF2_EvtWriter_RmaCollectiveEnd, b,
-            b == OTF2_COLLECTIVE_OP_BARRIER ? kProcessAndMemory : kProcess, window, OTF2_COLLECTIVE_ROOT_NONE,
-            0, 0);
+    case Record::RmaCollectiveEnd: {
+      const OTF2_RmaSyncLevel level = subject == OTF2_COLLECTIVE_OP_BARRIER ? kProcessAndMemory : kProcess;
+      write(OTF2_EvtWriter_RmaCollectiveEnd, subject, level, window, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
       break;
-    case Record::Put:
-      write(OTF2_EvtWriter_RmaPut, window, b, d, c);
-      break;
-    case Record::Get:
-      write(OTF2_EvtWriter_RmaGet, window, b, d, c);
-      break;
-    case Record::Atomic:
-      OTF2_AttributeList_AddUint64(attributes_, Offset, g);
-      write(OTF2_EvtWriter_RmaAtomic, window, b, f, d, e, c);
-      break;
+    }
     case Record::RmaComplete:
-      write(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, b);
+      write(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, subject);
       break;
     case Record::Post:
     case Record::Start:
-      write(OTF2_EvtWriter_RmaGroupSync, kProcess, window, b);
+      write(OTF2_EvtWriter_RmaGroupSync, kProcess, window, subject);
       break;
     case Record::Complete:
     case Record::Wait:
-      write(OTF2_EvtWriter_RmaGroupSync, kProcessAndMemory, window, b);
+      write(OTF2_EvtWriter_RmaGroupSync, kProcessAndMemory, window, subject);
       break;
     case Record::Lock:
-      write(OTF2_EvtWriter_RmaRequestLock, window, b, kOnlyLock, c);
+      write(OTF2_EvtWriter_RmaRequestLock, window, subject, kOnlyLock, item.fields[2]);
       break;
     case Record::Unlock:
-      write(OTF2_EvtWriter_RmaReleaseLock, window, b, kOnlyLock);
+      write(OTF2_EvtWriter_RmaReleaseLock, window, subject, kOnlyLock);
       break;
     case Record::Flush:
-      write(OTF2_EvtWriter_RmaSync, window, b, OTF2_RMA_SYNC_TYPE_MEMORY);
+      write(OTF2_EvtWriter_RmaSync, window, subject, OTF2_RMA_SYNC_TYPE_MEMORY);
       break;
     default:
       throw std::logic_error("a record has no event");

@@ -30,7 +30,10 @@ class EventWriter {
   void attach_cpu_time();
   void write_call_records(std::uint64_t leave_ns);
   void write_call_record(const Item& item);
-  void write_one_sided(const Item& item);
+  void write_message(const Item& item);
+  void write_collective(const Item& item);
+  void write_access(const Item& item);
+  void write_synchronisation(const Item& item);
 
   template <class Write, class... Values>
   void write(Write event, Values... values) {
