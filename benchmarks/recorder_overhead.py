@@ -5,6 +5,7 @@ Run with: python benchmarks/recorder_overhead.py
 
 import subprocess
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
 
@@ -18,8 +19,8 @@ PATTERNS = {
     "failed_poll": "Iprobe that fails",
 }
 CLOCKS = (None, "wall", "cpu")
-CALLS = 1_000_000
-REPEATS = 9
+CALLS = 300_000
+REPEATS = 11
 
 
 def call_ns(command: list[str], clock: str | None) -> float:
@@ -34,8 +35,14 @@ def call_ns(command: list[str], clock: str | None) -> float:
         return float(output.read())
 
 
+def added_ns(runs: list[list[float]], summary: Callable[[Iterable[float]], float]) -> list[float]:
+    """The unrecorded time, and what each clock adds to it."""
+    plain, *recorded = map(summary, zip(*runs, strict=True))
+    return [plain, *(time_ns - plain for time_ns in recorded)]
+
+
 def main() -> None:
-    print(f"{'ns per call':24}{'unrecorded':>12}{'wall adds':>12}{'cpu adds':>12}")
+    print(f"{'ns per call: best (median)':28}{'unrecorded':>14}{'wall adds':>14}{'cpu adds':>14}")
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "recorder_overhead")
         compile_program(Path(__file__).with_suffix(".c"), program)
@@ -43,8 +50,9 @@ def main() -> None:
             command = [str(program), pattern, str(CALLS)]
             # Interleaved, so that a change in the machine's load falls on all three alike.
             runs = [[call_ns(command, clock) for clock in CLOCKS] for _ in range(REPEATS)]
-            plain, wall, cpu = map(median, zip(*runs, strict=True))
-            print(f"{title:24}{plain:12.0f}{wall - plain:12.0f}{cpu - plain:12.0f}")
+            best, typical = (added_ns(runs, summary) for summary in (min, median))
+            cells = (f"{least:.0f} ({usual:.0f})" for least, usual in zip(best, typical, strict=True))
+            print(f"{title:28}", *(f"{cell:>13}" for cell in cells))
 
 
 if __name__ == "__main__":
