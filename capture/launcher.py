@@ -91,10 +91,10 @@ def preloaded(
         added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), str(path))}
         # AddressSanitizer otherwise refuses to run behind a preloaded library.
         added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
-        yield _forwarding(Launch(launch.command, {**launch.environment, **added}), list(added), shared)
+        yield with_forwarded(Launch(launch.command, {**launch.environment, **added}), list(added), shared)
 
 
-def _forwarding(launch: Launch, names: list[str], shared: Path | None = None) -> Launch:
+def with_forwarded(launch: Launch, names: list[str], shared: Path | None = None) -> Launch:
     return Launch(*forwarding(launch.command, launch.environment, names, shared))
 
 

@@ -17,7 +17,7 @@ def early_end(program: str, status: int, journals: Sequence[Journal]) -> Tracewi
     """The error to raise if the program failed, or if a rank that was being recorded did not finish."""
     ranks = _ranks_in(journals)
     if status != 0 and not _only_skipped_finalize(status, ranks):
-        return ProgramFailedError(f"'{program}' {_describe_status(status)}.")
+        return ProgramFailedError(f"'{program}' {describe_status(status)}.")
     if unfinished := [rank.number for rank in ranks if rank.journal.clock and not rank.journal.finished]:
         return TracewindError(
             f"The recording is incomplete: {_name_ranks(unfinished)} of '{program}' never reached the end of "
@@ -98,7 +98,7 @@ def _only_skipped_finalize(status: int, ranks: Sequence[Rank]) -> bool:
     return status == 1 and {rank.journal.early_exit_status for rank in ranks} - {None} == {0}
 
 
-def _describe_status(status: int) -> str:
+def describe_status(status: int) -> str:
     names = {number.value: number.name for number in signal.Signals}
     if status < 0:
         return f"was ended by signal {names.get(-status, -status)}"

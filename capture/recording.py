@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..store.errors import TracewindError, suggest
+from ..store.errors import Terminated, TracewindError, suggest
 from . import processes
 from .archive import ANCHOR, ARCHIVE_FILES
 from .builtin import record_builtin
 from .launcher import plan_launch
+from .remains import holds_remains
 from .scorep import find_instrumented, record_scorep
 
 _BACKENDS = ("auto", "builtin", "scorep")
@@ -110,7 +111,7 @@ def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def _claimed(directory: Path) -> Iterator[Path]:
-    """Yields a folder in `directory` for the processes' parts. A failure leaves only a salvaged archive."""
+    """Yields a folder in `directory` for the processes' parts. A failure leaves only what can be salvaged."""
     parts = directory.absolute() / "parts"
     try:
         made = [folder for folder in parts.parents if not folder.exists()]
@@ -128,6 +129,8 @@ def _claimed(directory: Path) -> Iterator[Path]:
     try:
         yield parts
     except BaseException as error:
+        if isinstance(error, Terminated) and holds_remains(directory):
+            raise
         salvaged = isinstance(error, TracewindError) and (directory / ANCHOR).exists()
         for name in (parts.name,) if salvaged else (*ARCHIVE_FILES, parts.name):
             _remove(directory / name)

@@ -3,12 +3,18 @@
 import signal
 import sys
 
+from ..store.errors import Terminated
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise Terminated
+
 
 def main() -> None:
     # A batch system's signal, or a closed terminal, gets the same clean-up as Ctrl-C.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending, handler in ((signal.SIGTERM, _terminate), (signal.SIGHUP, signal.default_int_handler)):
         if signal.getsignal(ending) is not signal.SIG_IGN:
-            signal.signal(ending, signal.default_int_handler)
+            signal.signal(ending, handler)
     try:
         from .commands import run_command
 

@@ -13,9 +13,10 @@ from ..store.manifest import Manifest
 from ..store.problems import Problem
 from ..store.run import Run
 from ..store.schema import TABLES
-from ..store.session import Session, count_rows, fetch, open_session, run_script, stream, view_tables
+from ..store.session import Session, fetch, open_session, run_script, stream, view_tables
 from ..store.writer import write_problems, write_table
 from .audit import find_problems
+from .matched_probes import name_channels
 from .phases import build_paths
 from .reading import SCRATCH_TABLES, Summary, read_archive
 
@@ -75,12 +76,13 @@ def _write_definitions(directory: Path, summary: Summary) -> None:
 
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
+    receivers = summary.receivers_out_of_order | name_channels(session)
     session.execute("SET VARIABLE clock = ?", [summary.clock])
     session.execute("SET VARIABLE senders_out_of_order = ?::INT[]", [list(summary.senders_out_of_order)])
-    session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(summary.receivers_out_of_order)])
+    session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(receivers)])
     run_script(session, _SQL / "messages.sql")
-    if count_rows(session, "FROM unrecorded_receives"):
-        run_script(session, _SQL / "matched_probes.sql")
+    if summary.calls_of("MPI_Probe"):
+        run_script(session, _SQL / "probes.sql")
     for script in ("collectives", "rma", "breakdown"):
         run_script(session, _SQL / f"{script}.sql")
     for table in ("messages", "collectives", "rma", "breakdown"):

@@ -46,6 +46,9 @@ class Summary:
     counters: list[dict[str, Any]]
     salvaged_files: list[str]  # what is wrong with each
 
+    def calls_of(self, name: str) -> int:
+        return sum(path["calls"] for path in self.paths if path["name"] == name)
+
     @property
     def is_ours(self) -> bool:
         return "TRACEWIND::CLOCK" in self.properties

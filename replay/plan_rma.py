@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 
 from .relays import Relays
@@ -17,6 +18,7 @@ from .timeline import Timeline
 
 # These return only when the target has the data, which it must then confirm.
 _CONFIRMING_CALLS = ("MPI_Win_flush", "MPI_Win_flush_all", "MPI_Win_unlock", "MPI_Win_unlock_all")
+_ELEMENT_BYTES = 8
 _ACTIVE_TARGET_CALLS = ("MPI_Win_fence", "MPI_Win_complete")
 
 
@@ -62,11 +64,11 @@ def plan_rma(stored: pa.Table, timeline: Timeline, relays: Relays) -> None:
     for contenders in _grouped(locks, lambda lock: (lock.window, lock.target)):
         planner.pass_lock(contenders)
     planner.pair_epochs(list(epochs.values()))
-    for rivals in _grouped(
-        filter(planner.is_free_atomic, operations),
-        lambda atomic: (atomic.window, atomic.target, atomic.offset, atomic.lock_generation),
-    ):
-        planner.order_atomics(rivals)
+    atomics = filter(planner.is_free_atomic, operations)
+    for on_target in _grouped(atomics, lambda atomic: (atomic.window, atomic.target, atomic.lock_generation)):
+        for rivals in _by_address(on_target):
+            planner.order_atomics(rivals)
+    planner.end_local_spins(operations)
     for operation in operations:
         # MPI may buffer a put, and so complete it at the origin before the lock is held.
         if (operation.end_ns or 0) >= operation.earliest_ns:
@@ -78,6 +80,13 @@ def _grouped(records: Iterable[_Record], key: Callable[[_Record], Hashable]) -> 
     for record in records:
         groups[key(record)].append(record)
     return groups.values()
+
+
+def _by_address(atomics: list[_Record]) -> Iterable[list[_Record]]:
+    """An offset's unit is not recorded, so only single elements of one size are known not to overlap."""
+    sizes = {max(atomic.bytes, atomic.returned_bytes) for atomic in atomics}
+    are_single = len(sizes) == 1 and sizes.pop() <= _ELEMENT_BYTES
+    return _grouped(atomics, lambda atomic: atomic.offset) if are_single else [atomics]
 
 
 class _Planner:
@@ -129,9 +138,9 @@ class _Planner:
 
     def is_free_atomic(self, operation: _Record) -> bool:
         """Whether it is an atomic that no fence, exposure or exclusive lock puts in order."""
-        if operation.op != "atomic" or operation.lock_generation is None:
-            return False
-        return operation.done_span is None or not self._is_active_target[operation.done_span]
+        return (
+            operation.op == "atomic" and operation.lock_generation is not None and self._is_passive(operation)
+        )
 
     def order_atomics(self, atomics: list[_Record]) -> None:
         """What an atomic fetches may come from any other that was issued before it completed."""
@@ -149,6 +158,28 @@ class _Planner:
                 self._relays.depend(
                     atomic.completion, [all_arrived[bisect_right(issued_ns, atomic.end_ns) - 1]]
                 )
+
+    def end_local_spins(self, operations: list[_Record]) -> None:
+        """A rank that spins on its own window with MPI_Win_sync waits for the last write that came meanwhile."""
+        timeline = self._timeline
+        writes = (each for each in operations if each.op != "get" and self._is_passive(each))
+        by_target = _grouped(sorted(writes, key=lambda write: write.start_ns), lambda write: write.target)
+        writes_to = {group[0].target: group for group in by_target}
+        is_sync = timeline.calls_named("MPI_Win_sync")
+        for lane in timeline.lanes:
+            incoming = writes_to.get(lane.rank, []) if lane.rank is not None else []
+            for span in (lane.first + np.flatnonzero(is_sync[lane.first : lane.end])).tolist():
+                start_ns, end_ns = timeline.wall_ns[span], timeline.wall_ns[timeline.span_end[span]]
+                count = bisect_right(incoming, end_ns, key=lambda write: write.start_ns)
+                if (
+                    count
+                    and (last := incoming[count - 1]).start_ns >= start_ns
+                    and last.earliest_ns <= end_ns
+                ):
+                    self._relays.wait_in(span, self._relays.join(after=[last.arrival]))
+
+    def _is_passive(self, operation: _Record) -> bool:
+        return operation.done_span is None or not self._is_active_target[operation.done_span]
 
     def _has_reply(self, operation: _Record) -> bool:
         is_confirmed = operation.done_span is not None and self._confirms[operation.done_span]

@@ -20,6 +20,10 @@ class DeadlockError(TracewindError):
     """A replay's ranks wait for one another for ever, so it has no time."""
 
 
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which a batch system sends at a job's time limit. Unlike Ctrl-C, it does not discard a capture."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the choice nearest to `word`; empty if none is near."""
     nearest = get_close_matches(word, list(choices), n=1)

@@ -73,7 +73,7 @@ def define_regions(archive: Archive, ranks: Sequence[Rank]) -> list[list[int]]:
     ids: dict[_Region, int] = {}
     mappings = []
     for rank in ranks:
-        mapping = [UNDEFINED] * (max(rank.journal.regions) + 1)
+        mapping = [UNDEFINED] * (max(rank.journal.regions, default=0) + 1)
         for local, region in rank.journal.regions.items():
             mapping[local] = ids.setdefault(describe(region), len(ids))
         mappings.append(mapping)

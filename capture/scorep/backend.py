@@ -7,7 +7,7 @@ from pathlib import Path
 from ...store.errors import TracewindError
 from .. import processes
 from ..archive import ANCHOR, ARCHIVE_FILES
-from ..launcher import Launch, _forwarding, preloaded
+from ..launcher import Launch, preloaded, with_forwarded
 from .crowding import crowding_warnings
 from .installation import find_scorep
 from .outcome import SYMPTOMS, check_ending, check_messages, warnings
@@ -64,7 +64,7 @@ def _check_request(clock: str, window: tuple[float, float | None] | None) -> Non
 @contextlib.contextmanager
 def _measured(launch: Launch, settings: Mapping[str, str], preload: Preload | None) -> Iterator[Launch]:
     if preload is None:
-        yield _forwarding(Launch(launch.command, {**launch.environment, **settings}), list(settings))
+        yield with_forwarded(Launch(launch.command, {**launch.environment, **settings}), list(settings))
         return
     libraries = filter(None, (launch.environment.get("LD_PRELOAD"), *preload.adapters))
     with_adapters = Launch(launch.command, {**launch.environment, "LD_PRELOAD": ":".join(libraries)})

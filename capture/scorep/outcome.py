@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...store.errors import ProgramFailedError, TracewindError
 from ..archive import ARCHIVE_FILES
-from ..outcome import _describe_status
+from ..outcome import describe_status
 from .programs import uses_mpi_f08
 
 _SEVERAL_JOBS = (
@@ -99,11 +99,11 @@ def check_ending(command: Sequence[str], cwd: Path, status: int, seen: Set[str],
         raise TracewindError(_NO_ROOM)
     if status != 0 and _OTHER_ERROR in seen:
         raise TracewindError(
-            f"Score-P reported an error, and '{program}' {_describe_status(status)}. Its message above "
+            f"Score-P reported an error, and '{program}' {describe_status(status)}. Its message above "
             "says more. Check that it was built for the program's MPI, or try the built-in recorder."
         )
     if status != 0:
-        raise ProgramFailedError(f"'{program}' {_describe_status(status)}, so nothing was kept.")
+        raise ProgramFailedError(f"'{program}' {describe_status(status)}, so nothing was kept.")
     if not experiment.exists():
         raise TracewindError(
             f"Nothing was recorded: no process of '{program}' called MPI_Init through Score-P. It must be "

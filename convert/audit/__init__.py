@@ -6,6 +6,7 @@ from ..reading import Summary
 from .archive import audit_archive
 from .calls import audit_calls
 from .matches import audit_matches
+from .one_sided import audit_one_sided
 from .times import audit_times
 
 
@@ -14,6 +15,7 @@ def find_problems(session: Session, summary: Summary) -> list[Problem]:
         *audit_archive(summary),
         *audit_calls(summary),
         *audit_matches(session, summary),
+        *audit_one_sided(session),
         *audit_times(session, summary),
     ]
     return [problem for problem in found if problem.count]

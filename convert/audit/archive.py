@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...store.problems import Problem, Severity
 from ..reading import Summary
 
-RECORD_AGAIN = "Record the whole run with `tracewind capture --backend builtin`."
+RECORD_AGAIN = "Record a whole run that succeeds, with `tracewind capture --backend builtin`."
 
 _ODDITIES: dict[str, tuple[Severity, str]] = {
     "recording_off": (
@@ -21,7 +21,7 @@ _ODDITIES: dict[str, tuple[Severity, str]] = {
     "uncompleted_receive": ("warning", "Some receives were posted but never completed, and are left out."),
     "uncompleted_rma": (
         "warning",
-        "Some one-sided operations or epochs do not end on the thread that began them, so nothing waits for them.",
+        "Some one-sided operations or epochs never end, or not on the thread that began them. Nothing waits for them.",
     ),
     "unclosed_region": ("warning", "Some regions were never left. They end where their parent does."),
     "unmatched_leave": ("warning", "Some regions were left but never entered, and are left out."),
@@ -29,11 +29,6 @@ _ODDITIES: dict[str, tuple[Severity, str]] = {
         "warning",
         "Requests were not recorded, so sends never block and receives are posted where they complete. "
         "Add xnonblock to SCOREP_MPI_ENABLE_GROUPS.",
-    ),
-    "failed_poll": (
-        "info",
-        "Failed tests and probes take no time in a replay. A gap of over 1 us between two counts as "
-        "computation, even if the program only slept there.",
     ),
 }
 # These tell nothing that the records around them do not.

@@ -10,6 +10,16 @@ from .archive import RECORD_AGAIN
 
 
 def audit_matches(session: Session, summary: Summary) -> Iterator[Problem]:
+    active = count_rows(
+        session, "SELECT DISTINCT rank FROM stretches JOIN locations USING (location) WHERE thread = 0"
+    )
+    yield Problem(
+        "silent_rank",
+        "error",
+        summary.ranks - active,
+        f"Only {active:,} of the {counted(summary.ranks, 'rank')} recorded anything. A window must be open on every "
+        "rank, and hold calls of each.",
+    )
     yield from _unmatched_messages(session, summary)
     yield Problem(
         "paired_by_order",
@@ -28,6 +38,13 @@ def audit_matches(session: Session, summary: Summary) -> Iterator[Problem]:
         ),
         f"Some collectives lack a member, or their members disagree on what they are. {RECORD_AGAIN}",
     )
+    if summary.calls_of("MPI_Probe"):
+        yield Problem(
+            "untied_probe",
+            "warning",
+            count_rows(session, "FROM blocking_probes WHERE span NOT IN (SELECT span FROM probes)"),
+            "It is not known which message some calls of MPI_Probe found. A replay waits for it only in the receive.",
+        )
     yield from _inferred_sizes(session)
 
 

@@ -8,23 +8,28 @@ from ...store.units import counted, format_duration
 from ..reading import Summary
 
 _NOTABLE_SHARE = 0.01
+_NOTABLE_POLLING_SHARE = 0.1
 
 
 def audit_times(session: Session, summary: Summary) -> Iterator[Problem]:
     yield _clock_violations(session)
-    remedy = "Record a shorter run, or a --window." if summary.is_ours else "Raise SCOREP_TOTAL_MEMORY."
+    # Our recorder writes only inside MPI calls, whose times a replay replaces.
     yield Problem(
         "buffer_flush",
         "warning",
-        summary.skipped_records.get("BufferFlush", 0),
-        f"The recording stalled to write its buffer, and the stalls are in its times. {remedy}",
+        0 if summary.is_ours else summary.skipped_records.get("BufferFlush", 0),
+        "The recording stalled to write its buffer, and the stalls are in its times. Raise SCOREP_TOTAL_MEMORY.",
     )
     sql = """SELECT sum(work_ns) FILTER (activity = 'compute')::BIGINT AS work_ns,
                     sum(asleep_ns) FILTER (activity = 'compute')::BIGINT AS asleep_ns,
                     count(DISTINCT location) FILTER (activity = 'compute' AND asleep_ns > 0) AS sleepers,
                     sum(wall_ns) FILTER (activity = 'io')::BIGINT AS io_ns,
-                    count(DISTINCT location) FILTER (activity = 'io') AS writers
-             FROM path_times"""
+                    count(DISTINCT location) FILTER (activity = 'io') AS writers,
+                    sum(wall_ns) FILTER (activity = 'communication' AND is_poll)::BIGINT AS polling_ns
+             FROM path_times JOIN (
+               SELECT path, regexp_matches(name, '^MPI_(Test|Im?probe|Win_(test|sync)|Request_get_status)') AS is_poll
+               FROM paths
+             ) USING (path)"""
     times = {name: value or 0 for name, value in fetch(session, sql).to_pylist()[0].items()}
     yield Problem(
         "recorded_io",
@@ -32,6 +37,14 @@ def audit_times(session: Session, summary: Summary) -> Iterator[Problem]:
         times["writers"],
         f"MPI-IO keeps its recorded wall time, {format_duration(times['io_ns'])} over all ranks. "
         "That includes any waiting for other ranks inside it, which a replay cannot shorten.",
+    )
+    yield Problem(
+        "failed_poll",
+        "warning" if times["polling_ns"] > _NOTABLE_POLLING_SHARE * times["work_ns"] else "info",
+        summary.oddities["failed_poll"],
+        f"Polling took {format_duration(times['polling_ns'])} over all ranks, and a failed poll takes "
+        "no time in a replay. Nor does work between two that is too short to tell from the loop; a longer gap "
+        "counts as computation, even if the program only slept there.",
     )
     if summary.clock == "cpu":
         yield from _cpu_clock(times)

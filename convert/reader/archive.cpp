@@ -25,7 +25,7 @@ void check(OTF2_ErrorCode code, const fs::path& file) {
 
 OTF2_Reader* open(const fs::path& anchor) {
   OTF2_Error_RegisterCallback(stay_silent, nullptr);
-  OTF2_Reader* reader = OTF2_Reader_Open(anchor.c_str());
+  OTF2_Reader* reader = has_plausible_properties(anchor) ? OTF2_Reader_Open(anchor.c_str()) : nullptr;
   if (reader == nullptr) refuse(anchor, "is not a whole OTF2 anchor file");
   return reader;
 }

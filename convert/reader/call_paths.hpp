@@ -23,11 +23,10 @@ class CallPaths {
   explicit CallPaths(const Definitions& definitions) : definitions_(definitions) {}
 
   int32_t child(int32_t parent, OTF2_RegionRef region, OTF2_RegionRef caller) {
-    const auto [entry, is_new] = children_[parent + 1].try_emplace((uint64_t{region} << 32) + caller);
-    if (!is_new) return entry->second;
-    const int32_t path = entry->second = count();
+    const uint64_t key = (uint64_t{region} << 32) + caller;
+    if (const int32_t* known = find_in(children_[parent + 1], key)) return *known;
     add({parent, find(region), caller == OTF2_UNDEFINED_REGION ? nullptr : find(caller)});
-    return path;
+    return children_[parent + 1][key] = count() - 1;
   }
 
   int32_t as_file_wait(int32_t path) {

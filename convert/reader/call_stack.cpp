@@ -1,7 +1,6 @@
 #include "convert/reader/call_stack.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace tracewind::convert {
 namespace {
@@ -14,8 +13,8 @@ constexpr int64_t kPollingLoopNs = 1'000;
 void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now) {
   kNestingLimit.check(calls_.size() + 1);
   const int32_t path = paths_.child(empty() ? kNone : top().path, region, caller);
-  const bool is_spinning = std::exchange(poll_failed_, false) && paths_[path].region->is_poll &&
-                           now.wall_ns - latest_.wall_ns < kPollingLoopNs;
+  const bool is_spinning = failed_poll_ && failed_poll_->end_position + 1 == position_ &&
+                           paths_[path].region->is_poll && now.wall_ns - latest_.wall_ns < kPollingLoopNs;
   if (!is_spinning) end_stretch(path, true, now);
   if (paths_[path].region->is_finalize) finalized_ = true;
   calls_.push_back({region, position_++, path, latest_});
@@ -24,30 +23,53 @@ void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instan
 void CallStack::leave(const Instant& now) {
   Call call = top();
   calls_.pop_back();
-  if (call.waits_for_file && !call.has_records) call.path = paths_.as_file_wait(call.path);
+  const bool is_file_wait = call.waits_for_file && !call.has_records;
+  release_failed_poll(is_file_wait);
+  if (is_file_wait) call.path = paths_.as_file_wait(call.path);
   end_stretch(call.path, false, now);
   CallPath& path = paths_[call.path];
-  poll_failed_ = path.region->is_poll && !call.has_records;
   if (path.region->is_init) stretches_.clear();
   ++path.calls;
   if (call.has_records) ++path.calls_with_records;
-  tables_.spans.add({call.span, position_++, location_, call.path, static_cast<int32_t>(calls_.size()),
-                     call.start.wall_ns, now.wall_ns, call.start.cpu_ns, now.cpu_ns});
+  const SpanRow row{
+      call.span,          position_++, location_,         call.path, static_cast<int32_t>(calls_.size()),
+      call.start.wall_ns, now.wall_ns, call.start.cpu_ns, now.cpu_ns};
+  if (path.region->is_poll && !call.has_records && !is_file_wait) {
+    failed_poll_ = row;
+  } else {
+    tables_.spans.add(row);
+  }
 }
 
-void CallStack::write_stretches() {
-  for (const auto& [key, stretch] : stretches_) tables_.stretches.add(stretch);
+void CallStack::finish() {
+  release_failed_poll(false);
+  for (const auto& [key, total] : stretches_) tables_.stretches.add(total);
 }
 
 bool CallStack::holds(OTF2_RegionRef region) const {
   return std::any_of(calls_.rbegin(), calls_.rend(), [&](const Call& call) { return call.region == region; });
 }
 
+void CallStack::release_failed_poll(bool polled_a_file) {
+  if (!failed_poll_) return;
+  SpanRow poll = *failed_poll_;
+  failed_poll_.reset();
+  if (polled_a_file) {
+    stretch(poll.path, false).wall_ns -= poll.end_ns - poll.start_ns;
+    poll.path = paths_.as_file_wait(poll.path);
+    stretch(poll.path, false).wall_ns += poll.end_ns - poll.start_ns;
+  }
+  tables_.spans.add(poll);
+}
+
+StretchRow& CallStack::stretch(int32_t path, bool entering) {
+  const auto side = static_cast<int8_t>(entering);
+  return stretches_.try_emplace((2 * int64_t{path}) + side, StretchRow{location_, path, side}).first->second;
+}
+
 void CallStack::end_stretch(int32_t path, bool entering, const Instant& now) {
   if (latest_.wall_ns != kNone && !finalized_) {
-    const auto side = static_cast<int8_t>(entering);
-    StretchRow& total =
-        stretches_.try_emplace((2 * int64_t{path}) + side, StretchRow{location_, path, side}).first->second;
+    StretchRow& total = stretch(path, entering);
     total.wall_ns += now.wall_ns - latest_.wall_ns;
     total.cpu_ns += now.cpu_ns - latest_.cpu_ns;
     total.asleep_ns += now.asleep_ns;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -33,7 +34,7 @@ class CallStack {
 
   void enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now);
   void leave(const Instant& now);
-  void write_stretches();
+  void finish();
 
   bool empty() const { return calls_.empty(); }
   Call& top() { return calls_.back(); }
@@ -43,6 +44,8 @@ class CallStack {
   const Instant& latest() const { return latest_; }
 
  private:
+  void release_failed_poll(bool polled_a_file);
+  StretchRow& stretch(int32_t path, bool entering);
   void end_stretch(int32_t path, bool entering, const Instant& now);
 
   int64_t location_;
@@ -53,7 +56,8 @@ class CallStack {
   Instant latest_;
   std::unordered_map<int64_t, StretchRow> stretches_;
   bool finalized_ = false;
-  bool poll_failed_ = false;  // in the call that was left last, with nothing entered since
+  // The last call, if it was a failed poll. Only the next call tells whether it polled a file.
+  std::optional<SpanRow> failed_poll_;
 };
 
 }  // namespace tracewind::convert

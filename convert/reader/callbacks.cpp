@@ -71,6 +71,7 @@ Callbacks event_callbacks() {
   HANDLE(CallingContextEnter, RegionEvents::enter_context);
   HANDLE(CallingContextLeave, RegionEvents::leave_context);
   HANDLE(IoOperationComplete, RegionEvents::complete_io);
+  HANDLE(IoOperationTest, RegionEvents::test_io);
   HANDLE(Metric, RegionEvents::metric);
   HANDLE(MeasurementOnOff, RegionEvents::switch_recording);
   HANDLE(MpiSend, MessageEvents::send);

@@ -22,7 +22,7 @@ void Cursor::finish() {
     ++conversion.oddities["unclosed_region"];
     leave({now_ns_, stack.latest().cpu_ns});
   }
-  stack.write_stretches();
+  stack.finish();
   conversion.for_each_kind([](auto& operations) { operations.end_thread(); });
   conversion.last_ns = std::max(conversion.last_ns, now_ns_);
 }

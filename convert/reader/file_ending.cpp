@@ -35,10 +35,10 @@ class Chunk {
   uint64_t size() const { return bytes_.size(); }
   uint8_t operator[](uint64_t at) const { return at < size() ? bytes_[at] : kEndOfChunk; }
 
-  uint64_t number_at(uint64_t at) const {
+  uint64_t number_at(uint64_t at, int width = 8) const {
     uint64_t number = 0;
-    for (int byte = 0; byte < 8; ++byte) {
-      number = number << 8 | (*this)[at + (bytes_[1] == kLittleEndian ? 7 - byte : byte)];
+    for (int byte = 0; byte < width; ++byte) {
+      number = number << 8 | (*this)[at + ((*this)[1] == kLittleEndian ? width - 1 - byte : byte)];
     }
     return number;
   }
@@ -77,6 +77,17 @@ FileEnding inspect_ending(const std::filesystem::path& file, FileKind kind, uint
   const uint64_t end = at + (chunk[at + 2] == '\n' ? 3 : 2);
   const bool has_end_mark = chunk[at] == kEndOfFile && chunk[at + 1] == kEndOfBuffer && end == chunk.size();
   return {has_end_mark && (kind == FileKind::kDefinitions || events == chunk.number_at(10)), events};
+}
+
+bool has_plausible_properties(const std::filesystem::path& anchor) {
+  constexpr uint64_t kVersionAt = 7;  // the first version has no properties
+  constexpr uint64_t kFixedFieldsBytes = 46;
+  constexpr uintmax_t kMostAnchorBytes = 1 << 18;
+  const Chunk content(anchor, 0, std::min(std::filesystem::file_size(anchor), kMostAnchorBytes));
+  uint64_t at = kFixedFieldsBytes;
+  for (int strings = 0; strings < 3; ++at)
+    strings += content[at] == 0 ? 1 : 0;  // machine, creator, description
+  return content[kVersionAt] < 2 || content.number_at(at, 4) < content.size();
 }
 
 }  // namespace tracewind::convert

@@ -16,4 +16,8 @@ struct FileEnding {
 // Walks the records of the file's last chunk, to see whether they lead to its end mark.
 FileEnding inspect_ending(const std::filesystem::path& file, FileKind kind, uint64_t chunk_bytes);
 
+// Whether the count of properties in an anchor file could be true. Given a huge one, libotf2 works for
+// minutes.
+bool has_plausible_properties(const std::filesystem::path& anchor);
+
 }  // namespace tracewind::convert

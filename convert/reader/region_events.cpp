@@ -43,6 +43,11 @@ void RegionEvents::complete_io(OTF2_IoHandleRef, uint64_t, uint64_t) {
   cursor_.skip("IoOperationComplete");
 }
 
+void RegionEvents::test_io(OTF2_IoHandleRef, uint64_t) {
+  if (cursor_.stack.in_mpi_call()) cursor_.stack.top().waits_for_file = true;
+  cursor_.skip("IoOperationTest");
+}
+
 void RegionEvents::metric(OTF2_MetricRef metric, uint8_t count, const OTF2_Type* types,
                           const OTF2_MetricValue* values) {
   const auto* counters = find_in(cursor_.conversion.definitions.metrics, metric);
@@ -72,7 +77,7 @@ void RegionEvents::note_call_without_records() {
   const Region& region = cursor_.stack.region_of(call);
   if (!region.is_mpi) return;
   if (cursor_.attribute(cursor_.additions.file_wait, 0) != 0) call.waits_for_file = true;
-  if (region.is_poll) cursor_.conversion.failed_polls += cursor_.attribute(cursor_.additions.polls, 1);
+  cursor_.conversion.failed_polls += cursor_.attribute(cursor_.additions.polls, region.is_poll ? 1 : 0);
   // Score-P leaves no record of these. Our recorder, which alone gives callers, has it in the probe and the
   // wait.
   if (region.is_matched_receive && cursor_.conversion.paths[call.path].caller == nullptr) {

@@ -15,6 +15,7 @@ class RegionEvents {
   void enter_context(OTF2_CallingContextRef context, uint32_t unwind_distance);
   void leave_context(OTF2_CallingContextRef context);
   void complete_io(OTF2_IoHandleRef handle, uint64_t bytes, uint64_t matching_id);
+  void test_io(OTF2_IoHandleRef handle, uint64_t matching_id);
   void metric(OTF2_MetricRef metric, uint8_t count, const OTF2_Type* types, const OTF2_MetricValue* values);
   void switch_recording(OTF2_MeasurementMode mode);
 

@@ -28,10 +28,12 @@ SELECT
   r.done_start_ns AS recv_done_start_ns,
   r.done_end_ns AS recv_ns
 FROM in_turn('sends', getvariable('senders_out_of_order')) s
-FULL JOIN in_turn('receives', getvariable('receivers_out_of_order')) r
+FULL JOIN in_turn('named_receives', getvariable('receivers_out_of_order')) r
   ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
 
-CREATE VIEW unrecorded_receives AS FROM receives WHERE peer = -2;
+CREATE VIEW blocking_probes AS
+SELECT span, rank, start_ns, end_ns FROM spans JOIN locations USING (location)
+WHERE path IN (SELECT path FROM paths WHERE name = 'MPI_Probe');
 
 -- A trace does not say whether a probe succeeded. One that ended before the send began did not find this message.
 CREATE VIEW probes AS

@@ -159,3 +159,13 @@ def test_a_write_that_fails_leaves_the_store_as_it_was(lab, chunked):
 
     assert (done.returncode, done.stderr.count("Error: "), "free space" in done.stderr) == (2, 1, True)
     assert lab.leftovers() == [kept.name]
+
+
+def test_an_anchor_that_claims_billions_of_properties_is_refused(lab, copy_of):
+    anchor = copy_of("halo") / "traces.otf2"
+    content = bytearray(anchor.read_bytes())
+    content[content.index(b"OTF2::") - 1] = 127
+    anchor.write_bytes(content)
+
+    with pytest.raises(api.TracewindError, match="not a whole OTF2 anchor"):
+        lab.convert(anchor)

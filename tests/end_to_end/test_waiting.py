@@ -1,5 +1,6 @@
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,14 @@ def test_a_warning_of_the_capture_is_repeated_by_each_replay(lab, waiting):
     replayed = lab.cli("replay", "crowded", "--platform", "torus")
 
     assert [done.stderr.count("waiting for a core") for done in (captured, replayed)] == [1, 1]
+
+
+def test_a_batch_systems_signal_leaves_an_archive_that_can_be_salvaged(lab, waiting):
+    command = lab.command("capture", "-o", "job", "-n", 2, "--", waiting, "hang")
+    with subprocess.Popen(command, cwd=lab.directory, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"hanging\n"
+        process.terminate()
+
+    assert "--salvage" in lab.cli("convert", "job", status=2).stderr
+    lab.cli("convert", "job", "--salvage")
+    assert lab.value(lab.store.open("job"), "SELECT count(recv_ns) FROM messages WHERE {run}") == 20

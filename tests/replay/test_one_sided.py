@@ -153,3 +153,29 @@ def test_any_recorded_order_of_locks_and_atomics_replays_and_adds_up(lab, replay
                   WHERE a.op = 'exclusive_lock' AND a.from_ns < b.to_ns AND b.from_ns < a.to_ns"""
     assert lab.value(run, totals) == run.manifest.elapsed_ns
     assert lab.value(run, overlaps) == 0
+
+
+def test_a_spin_on_ones_own_window_ends_when_the_write_arrives(lab, replay):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            mpi.compute(4 * MS)
+            window.put(1, 8)
+            window.flush(1)
+        else:
+            mpi.blocked("MPI_Win_sync", until_ns=4 * MS + 50)
+
+    assert exits_ns(lab, replay(2, program), "MPI_Win_sync") == [4 * MS + EMPTY_NS + 8]
+
+
+def test_orders_that_a_replay_cannot_keep_are_warned_of(lab, replay):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            with window.locked(2):
+                window.put(2, 8)
+        for _ in range(20 * (mpi.rank == 1)):
+            window.get(2, 8)
+            window.flush(2)
+
+    warnings = {each.code: each.count for each in replay(3, program).problems() if each.severity == "warning"}
+
+    assert warnings == {"remote_spin": 19, "unordered_lock_all": 1}

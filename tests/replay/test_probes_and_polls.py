@@ -75,3 +75,33 @@ def test_mpi_io_keeps_its_recorded_time_and_that_is_said(lab):
 
     assert lab.times(run, 0) == {"overhead": 4 * MS}
     assert [(problem.code, problem.severity) for problem in run.problems()] == [("recorded_io", "warning")]
+
+
+def test_probes_of_several_neighbours_each_wait_for_their_own(lab):
+    def program(mpi):
+        if mpi.rank:
+            mpi.compute(mpi.rank * MS)
+            mpi.send(0, 0)
+            return
+        mpi.blocked("MPI_Probe", until_ns=MS)
+        mpi.blocked("MPI_Probe", until_ns=2 * MS)
+        mpi.compute(5 * MS)
+        mpi.wait(mpi.irecv(1), mpi.irecv(2))
+
+    run = lab.replay(lab.record(3, program))
+
+    assert (lab.times(run, 0)["wait"], run.manifest.elapsed_ns) == (2 * MS, 7 * MS)
+
+
+def test_an_unrecorded_matched_receive_takes_its_turn_among_the_recorded_ones(lab):
+    def program(mpi):
+        if mpi.rank == 0:
+            mpi.send(1, 1)
+            mpi.recv(1)
+            mpi.send(1, 3)
+        else:
+            mpi.blocked("MPI_Mrecv", until_ns=0)
+            mpi.send(0, 2)
+            mpi.recv(0)
+
+    assert lab.replay(lab.record(2, program)).manifest.elapsed_ns == 3 * EMPTY_NS + 6

@@ -1,9 +1,11 @@
-/* waiting poll: rank 1 tests in a loop for a message that rank 0 sends after 0.3 s of work.
- * waiting baton: the ranks take turns at 20 ms of work each, in order, each sleeping until an atomic counter
- * says so. waiting steps: 100 steps of 10 ms, each with a message round the ring and an allreduce. waiting
- * die: as steps, but rank 1 is killed after 10 of them. */
+/* Does what its argument names:
+ * - poll: rank 1 tests in a loop for a message that rank 0 sends after 0.3 s of work.
+ * - baton: the ranks work for 20 ms in turn, each sleeping until an atomic counter shows its rank.
+ * - steps: 100 steps of 10 ms, each with a message round the ring and an allreduce.
+ * - die, hang: 10 such steps, and then rank 1 is killed, or all stop. */
 #include <mpi.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -48,9 +50,8 @@ static void pass_baton(void) {
   MPI_Win_free(&window);
 }
 
-static void take_steps(int fatal_step) {
-  for (int step = 0; step < 100; ++step) {
-    if (step == fatal_step && rank == 1) raise(SIGKILL);
+static void take_steps(int steps) {
+  for (int step = 0; step < steps; ++step) {
     int value = step;
     work(0.01);
     MPI_Sendrecv_replace(&value, 1, MPI_INT, (rank + 1) % ranks, 0, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
@@ -59,13 +60,21 @@ static void take_steps(int fatal_step) {
   }
 }
 
+static void stop_short(const char* how) {
+  take_steps(10);
+  if (rank == 1 && strcmp(how, "die") == 0) raise(SIGKILL);
+  if (rank == 1) puts("hanging");
+  fflush(stdout);
+  pause();
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (strcmp(argv[1], "poll") == 0) poll();
   if (strcmp(argv[1], "baton") == 0) pass_baton();
-  if (strcmp(argv[1], "steps") == 0) take_steps(-1);
-  if (strcmp(argv[1], "die") == 0) take_steps(10);
+  if (strcmp(argv[1], "steps") == 0) take_steps(100);
+  if (strcmp(argv[1], "die") == 0 || strcmp(argv[1], "hang") == 0) stop_short(argv[1]);
   MPI_Finalize();
 }
