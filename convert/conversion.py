@@ -16,11 +16,10 @@ from ..store.schema import TABLES
 from ..store.session import Session, fetch, open_session, run_script, stream, view_tables
 from ..store.writer import write_problems, write_table
 from .audit import find_problems
-from .matched_probes import name_channels
+from .matching import SQL, match_messages
 from .phases import build_paths
 from .reading import SCRATCH_TABLES, Summary, read_archive
 
-_SQL = Path(__file__).parent / "sql"
 _MEMORY_LIMIT = "900MB"  # past it, matching spills to disk
 
 
@@ -76,16 +75,10 @@ def _write_definitions(directory: Path, summary: Summary) -> None:
 
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
-    receivers = summary.receivers_out_of_order | name_channels(session)
     session.execute("SET VARIABLE clock = ?", [summary.clock])
-    session.execute("SET VARIABLE senders_out_of_order = ?::INT[]", [list(summary.senders_out_of_order)])
-    session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(receivers)])
-    run_script(session, _SQL / "messages.sql")
-    if summary.calls_of("MPI_Probe"):
-        run_script(session, _SQL / "probes.sql")
-    for script in ("collectives", "rma", "breakdown"):
-        run_script(session, _SQL / f"{script}.sql")
-    for table in ("messages", "collectives", "rma", "breakdown"):
+    match_messages(session, directory, summary)
+    for table in ("collectives", "rma", "breakdown"):
+        run_script(session, SQL / f"{table}.sql")
         write_table(directory, table, stream(session, f"FROM {table}"))
 
 

@@ -86,7 +86,7 @@ class _Spool:
                 compression="none",
                 use_dictionary=False,
                 column_encoding="DELTA_BINARY_PACKED",
-                write_statistics=False,
+                write_statistics=["rank", "peer"],
             )
             self._writers[table] = self._files.enter_context(writer)
         self._writers[table].write(rows)

@@ -50,7 +50,7 @@ def audit_matches(session: Session, summary: Summary) -> Iterator[Problem]:
 
 def _unmatched_messages(session: Session, summary: Summary) -> Iterator[Problem]:
     sql = """SELECT message IS NULL AS is_receive, count(*) AS count, min([sender, receiver]) AS example
-             FROM matched WHERE message IS NULL OR recv_span IS NULL GROUP BY ALL ORDER BY ALL"""
+             FROM mismatches WHERE message IS NULL OR recv_span IS NULL GROUP BY ALL ORDER BY ALL"""
     for row in fetch(session, sql).to_pylist():
         half, other = ("receive", "send") if row["is_receive"] else ("send", "receive")
         sender, receiver = row["example"]

@@ -51,7 +51,9 @@ def audit_times(session: Session, summary: Summary) -> Iterator[Problem]:
 
 
 def _clock_violations(session: Session) -> Problem:
-    sql = "SELECT count(*) AS count, max(send_ns - recv_ns) AS most_ns FROM matched WHERE recv_ns < send_ns"
+    sql = (
+        "SELECT count(*) AS count, max(send_ns - recv_ns) AS most_ns FROM mismatches WHERE recv_ns < send_ns"
+    )
     [early] = fetch(session, sql).to_pylist()
     return Problem(
         "clock_violation",

@@ -1,14 +1,6 @@
 -- When the partner of each completing call arrived, by Scalasca's definitions of the wait states.
 CREATE VIEW arrivals AS
-SELECT
-  recv_done_span AS span, recv_done_location AS location, recv_done_path AS path,
-  recv_done_start_ns AS start_ns, recv_ns AS end_ns, send_ns AS arrived_ns
-FROM matched
-UNION ALL
-SELECT send_done_span, send_done_location, send_done_path, send_done_start_ns, send_done_end_ns, post_ns
-FROM matched WHERE post_ns < send_done_end_ns
-UNION ALL
-SELECT span, location, path, start_ns, end_ns, send_ns FROM probes
+FROM early_calls
 UNION ALL
 SELECT
   done_span, done_location, done_path, done_start_ns, done_end_ns,

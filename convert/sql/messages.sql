@@ -1,11 +1,6 @@
 -- MPI delivers in order on each channel (sender, receiver, communicator, tag), so the nth send meets the nth
 -- receive that was posted. Timestamps from different ranks play no part: their clocks may disagree.
-CREATE MACRO in_turn(halves, ranks_out_of_order) AS TABLE
-FROM query_table(halves) WHERE peer >= 0 AND rank NOT IN (SELECT unnest(ranks_out_of_order))
-UNION ALL
-SELECT * REPLACE (row_number() OVER (PARTITION BY rank, peer, comm, tag ORDER BY start_ns, "order") AS turn)
-FROM query_table(halves) WHERE peer >= 0 AND rank IN (SELECT unnest(ranks_out_of_order));
-
+DROP TABLE IF EXISTS matched;
 CREATE TABLE matched AS
 SELECT
   s."order" AS message,
@@ -27,21 +22,17 @@ SELECT
   r.done_path AS recv_done_path,
   r.done_start_ns AS recv_done_start_ns,
   r.done_end_ns AS recv_ns
-FROM in_turn('sends', getvariable('senders_out_of_order')) s
-FULL JOIN in_turn('named_receives', getvariable('receivers_out_of_order')) r
+FROM (FROM in_turn('sends', getvariable('senders_out_of_order')) WHERE is_in_hand(rank)) s
+FULL JOIN (FROM in_turn('named_receives', getvariable('receivers_out_of_order')) WHERE is_in_hand(peer)) r
   ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
 
-CREATE VIEW blocking_probes AS
-SELECT span, rank, start_ns, end_ns FROM spans JOIN locations USING (location)
-WHERE path IN (SELECT path FROM paths WHERE name = 'MPI_Probe');
-
 -- A trace does not say whether a probe succeeded. One that ended before the send began did not find this message.
-CREATE VIEW probes AS
+CREATE OR REPLACE VIEW probes AS
 SELECT message, span, location, spans.path, start_ns, end_ns, send_ns
 FROM spans JOIN (FROM matched WHERE probe_span IS NOT NULL) ON span = probe_span
 WHERE send_ns <= end_ns;
 
-CREATE VIEW messages AS
+CREATE OR REPLACE VIEW messages AS
 SELECT
   * REPLACE (
     if(recv_ns < send_ns, send_ns, recv_ns) AS recv_ns,

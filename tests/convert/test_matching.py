@@ -1,4 +1,7 @@
+import pytest
 from otf2.enums import Paradigm
+
+from support.files import REFERENCE_TRACES
 
 
 def test_receives_match_in_the_order_of_their_posting_not_of_their_completion(lab):
@@ -101,3 +104,14 @@ def test_a_trace_of_several_batches_loses_nothing(lab):
     assert lab.rows(run, "SELECT count(recv_ns), sum(bytes) FROM messages WHERE {run}") == [
         (65_000, sum(range(65_000)))
     ]
+
+
+@pytest.mark.parametrize("name", ["lammps_melt", "pingpong_metrics", "matched_probe"])
+def test_matching_a_few_senders_at_a_time_changes_nothing(lab, monkeypatch, name):
+    at_once = lab.convert(REFERENCE_TRACES / name)
+    monkeypatch.setattr("tracewind.convert.matching.MESSAGES_AT_ONCE", 1)
+
+    in_pieces = lab.convert(REFERENCE_TRACES / name)
+
+    for table in ("messages", "breakdown", "problems"):
+        assert in_pieces.table(table).equals(at_once.table(table))
