@@ -9,8 +9,8 @@ int main(int argc, char** argv) {
   start(&argc, &argv, 2, 0);
   MPI_File_open(WORLD, "mpi_io.tmp", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
                 MPI_INFO_NULL, &f);
-  MPI_File_write_at_all(f, rank * 4096, buf, 4096, MPI_BYTE, MPI_STATUS_IGNORE);
-  MPI_File_iread_at(f, rank * 4096, buf, 4096, MPI_BYTE, &r);
+  MPI_File_write_at_all(f, rank * 4096L, buf, 4096, MPI_BYTE, MPI_STATUS_IGNORE);
+  MPI_File_iread_at(f, rank * 4096L, buf, 4096, MPI_BYTE, &r);
   MPI_Wait(&r, MPI_STATUS_IGNORE);
   MPI_File_close(&f);
   MPI_Barrier(WORLD);

@@ -37,7 +37,7 @@ static void testsome(void) {
   MPI_Request requests[100];
   int indices[100], count;
   for (int i = 0; rank == 1 && i < 100; i++)
-    MPI_Irecv(buffer + 4 * i, 4, MPI_BYTE, 0, i, WORLD, &requests[i]);
+    MPI_Irecv(buffer + 4L * i, 4, MPI_BYTE, 0, i, WORLD, &requests[i]);
   MPI_Barrier(WORLD);
   for (int i = 0; rank == 0 && i < 100; i++) MPI_Irsend(buffer, 4, MPI_BYTE, 1, i, WORLD, &requests[i]);
   while (MPI_Testsome(100, requests, &count, indices, MPI_STATUSES_IGNORE), count != MPI_UNDEFINED)
@@ -45,10 +45,10 @@ static void testsome(void) {
 }
 
 static void copied(void) {
-  MPI_Request request, copies[3];
+  MPI_Request request = MPI_REQUEST_NULL, copies[3];
   for (int i = 0; i < 3; i++) {
     if (rank == 0) MPI_Isend(buffer, 4, MPI_BYTE, 1, i, WORLD, &request);
-    if (rank == 1) MPI_Irecv(buffer + 4 * i, 4, MPI_BYTE, 0, i, WORLD, &request);
+    if (rank == 1) MPI_Irecv(buffer + 4L * i, 4, MPI_BYTE, 0, i, WORLD, &request);
     copies[i] = request;
   }
   MPI_Waitall(3, copies, MPI_STATUSES_IGNORE);
