@@ -1,48 +1,97 @@
-/* One rank sends itself 8 bytes, over and over, and prints the nanoseconds that an MPI call takes.
- * With no peer to wait for, all that a recorder adds shows in the figure. */
+/* One rank sends itself 8 bytes, over and over. With no peer to wait for, all that a recorder adds shows.
+ *
+ * Short rounds through the recorder alternate with rounds that go straight to the MPI library, so that a
+ * change in the machine's speed falls on both alike. For each pattern, a line gives its name and the
+ * thread's CPU time for a call: unrecorded, and recorded. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <time.h>
+
+enum { CALLS_PER_ROUND = 3000 };
+
+typedef struct {
+  __typeof__(MPI_Send)* send;
+  __typeof__(MPI_Recv)* recv;
+  __typeof__(MPI_Isend)* isend;
+  __typeof__(MPI_Irecv)* irecv;
+  __typeof__(MPI_Waitall)* waitall;
+  __typeof__(MPI_Allreduce)* allreduce;
+  __typeof__(MPI_Iprobe)* iprobe;
+} Mpi;
+
+/* Returns how many calls it made. */
+typedef int Pattern(const Mpi*);
 
 static double sent, received;
 
-static int send_recv(void) {
-  MPI_Send(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
-  MPI_Recv(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+static int send_recv(const Mpi* mpi) {
+  mpi->send(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+  mpi->recv(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   return 2;
 }
 
-static int nonblocking(void) {
+static int nonblocking(const Mpi* mpi) {
   MPI_Request requests[2];
-  MPI_Irecv(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[0]);
-  MPI_Isend(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[1]);
-  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  mpi->irecv(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+  mpi->isend(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[1]);
+  mpi->waitall(2, requests, MPI_STATUSES_IGNORE);
   return 3;
 }
 
-static int allreduce(void) {
-  MPI_Allreduce(&sent, &received, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+static int allreduce(const Mpi* mpi) {
+  mpi->allreduce(&sent, &received, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return 1;
 }
 
-static int failed_poll(void) {
+static int failed_poll(const Mpi* mpi) {
   int found;
-  MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  mpi->iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
   return 1;
+}
+
+/* The library's own functions. It is known by PMPI_Wtime, which no recorder takes over. */
+static Mpi unrecorded_mpi(void) {
+  Dl_info file;
+  dladdr(dlsym(RTLD_DEFAULT, "PMPI_Wtime"), &file);
+  void* library = dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+  return (Mpi){dlsym(library, "PMPI_Send"),  dlsym(library, "PMPI_Recv"),    dlsym(library, "PMPI_Isend"),
+               dlsym(library, "PMPI_Irecv"), dlsym(library, "PMPI_Waitall"), dlsym(library, "PMPI_Allreduce"),
+               dlsym(library, "PMPI_Iprobe")};
+}
+
+static double cpu_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static double call_ns(Pattern* pattern, const Mpi* mpi) {
+  const double start_ns = cpu_ns();
+  for (int calls = 0; calls < CALLS_PER_ROUND;) calls += pattern(mpi);
+  return (cpu_ns() - start_ns) / CALLS_PER_ROUND;
+}
+
+/* Means, so that the few rounds in which the recorder writes to disk count in full. */
+static void measure(const char* name, Pattern* pattern, int rounds) {
+  const Mpi unrecorded = unrecorded_mpi();
+  const Mpi recorded = {MPI_Send, MPI_Recv, MPI_Isend, MPI_Irecv, MPI_Waitall, MPI_Allreduce, MPI_Iprobe};
+  double unrecorded_ns = 0, recorded_ns = 0;
+  for (int round = 0; round < rounds; ++round) {
+    unrecorded_ns += call_ns(pattern, &unrecorded);
+    recorded_ns += call_ns(pattern, &recorded);
+  }
+  printf("%s;%f;%f\n", name, unrecorded_ns / rounds, recorded_ns / rounds);
 }
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  int (*round)(void) = allreduce;
-  if (strcmp(argv[1], "send_recv") == 0) round = send_recv;
-  if (strcmp(argv[1], "nonblocking") == 0) round = nonblocking;
-  if (strcmp(argv[1], "failed_poll") == 0) round = failed_poll;
-  const long wanted = atol(argv[2]);
-
-  long calls = 0;
-  const double start_s = MPI_Wtime();
-  while (calls < wanted) calls += round();
-  printf("%f\n", (MPI_Wtime() - start_s) * 1e9 / (double)calls);
+  const int rounds = atoi(argv[1]);
+  measure("Send, Recv", send_recv, rounds);
+  measure("Irecv, Isend, Waitall", nonblocking, rounds);
+  measure("Allreduce", allreduce, rounds);
+  measure("An Iprobe that fails", failed_poll, rounds);
   MPI_Finalize();
 }

@@ -1,58 +1,61 @@
-"""What the built-in recorder adds to an MPI call under each clock, writing to disk included.
+"""What the built-in recorder adds to an MPI call under each clock, beside Score-P if that is on PATH.
 
-Run with: python benchmarks/recorder_overhead.py
+The built-in recorder's figures include writing to disk. Score-P writes in MPI_Finalize, which is left out.
+
+Run with: python -m benchmarks.recorder_overhead
 """
 
-import subprocess
+import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from tracewind.capture import compile_program, record
-from tracewind.capture.launcher import plan_launch
 
-PATTERNS = {
-    "send_recv": "Send, Recv",
-    "nonblocking": "Irecv, Isend, Waitall",
-    "allreduce": "Allreduce",
-    "failed_poll": "Iprobe that fails",
-}
-CLOCKS = (None, "wall", "cpu")
-CALLS = 300_000
-REPEATS = 11
+RECORDERS = {"wall clock": ("builtin", "wall"), "CPU clock": ("builtin", "cpu")}
+PEER = "Score-P"
+ROUNDS = 100
+RUNS = 11
 
 
-def call_ns(command: list[str], clock: str | None) -> float:
-    """The mean time of a call in one run, which is not recorded if `clock` is None."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        if clock is None:
-            launch = plan_launch(command, 1, Path(folder))
-            subprocess.run(launch.command, env=launch.environment, stdout=output, check=True)
-        else:
-            record(command, Path(folder), ranks=1, clock=clock, stdout=output)
+def run_once(program: Path, backend: str, clock: str) -> Iterator[tuple[str, float, float]]:
+    """For each pattern: its name, the nanoseconds of an unrecorded call, and those that recording adds."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
+        command = [str(program), str(ROUNDS)]
+        record(command, Path(folder), ranks=1, backend=backend, clock=clock, stdout=output)
         output.seek(0)
-        return float(output.read())
+        for line in output:
+            pattern, unrecorded_ns, recorded_ns = line.split(";")
+            yield pattern, float(unrecorded_ns), float(recorded_ns) - float(unrecorded_ns)
 
 
-def added_ns(runs: list[list[float]], summary: Callable[[Iterable[float]], float]) -> list[float]:
-    """The unrecorded time, and what each clock adds to it."""
-    plain, *recorded = map(summary, zip(*runs, strict=True))
-    return [plain, *(time_ns - plain for time_ns in recorded)]
+def describe(times_ns: list[float]) -> str:
+    return f"{median(times_ns):.0f} ({min(times_ns):.0f}-{max(times_ns):.0f})"
 
 
 def main() -> None:
-    print(f"{'ns per call: best (median)':28}{'unrecorded':>14}{'wall adds':>14}{'cpu adds':>14}")
+    recorders = RECORDERS | ({PEER: ("scorep", "wall")} if shutil.which("scorep") else {})
+    times_ns: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "recorder_overhead")
         compile_program(Path(__file__).with_suffix(".c"), program)
-        for pattern, title in PATTERNS.items():
-            command = [str(program), pattern, str(CALLS)]
-            # Interleaved, so that a change in the machine's load falls on all three alike.
-            runs = [[call_ns(command, clock) for clock in CLOCKS] for _ in range(REPEATS)]
-            best, typical = (added_ns(runs, summary) for summary in (min, median))
-            cells = (f"{least:.0f} ({usual:.0f})" for least, usual in zip(best, typical, strict=True))
-            print(f"{title:28}", *(f"{cell:>13}" for cell in cells))
+        for _ in range(RUNS):
+            for recorder, (backend, clock) in recorders.items():
+                for pattern, unrecorded_ns, added_ns in run_once(program, backend, clock):
+                    times_ns[pattern]["unrecorded"].append(unrecorded_ns)
+                    times_ns[pattern][recorder].append(added_ns)
+
+    print(f"ns for a call, and ns added to it: the median (and range) of {RUNS} runs")
+    print(" " * 22, *(f"{column:>17}" for column in ("unrecorded", *recorders)))
+    for pattern, row in times_ns.items():
+        cells = [f"{describe(column):>17}" for column in row.values()]
+        if PEER in row:
+            cells.append(f"  wall clock / {PEER} = {median(row['wall clock']) / median(row[PEER]):.2f}")
+        print(f"{pattern:22}", *cells)
+    if PEER not in recorders:
+        print(f"{PEER} is not on PATH, so there is no peer.")
 
 
 if __name__ == "__main__":
