@@ -19,7 +19,7 @@ _OPTIONS = ("-std=c++17", "-O2", "-I.", _UNIT)
 _RECORDER_OPTIONS = (
     *("-shared", "-fPIC", "-pthread", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"),
     # The library is always preloaded, so it can have the fast kinds of thread-local access and internal call.
-    *("-ftls-model=initial-exec", "-fno-semantic-interposition"),
+    *("-ftls-model=initial-exec", "-fno-semantic-interposition", "-fno-plt"),
     "-Wl,--version-script=capture/recorder/exports.map",
 )
 

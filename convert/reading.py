@@ -41,6 +41,7 @@ class Summary:
     paths: list[dict[str, Any]]
     skipped_records: dict[str, int]
     oddities: dict[str, int]
+    failed_polls: dict[str, int]  # as in reader/call_stack.hpp
     senders_out_of_order: set[int]
     receivers_out_of_order: set[int]
     counters: list[dict[str, Any]]

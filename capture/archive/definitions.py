@@ -22,6 +22,8 @@ _ATTRIBUTES = (
     ("tracewind::file_wait", "1 if the call completed only requests on files", Type.UINT32),
     ("tracewind::offset", "The displacement in the target's window", Type.UINT64),
     ("tracewind::polls", "How many failed polls the span stands for", Type.UINT64),
+    ("tracewind::folded_ns", "Time between those polls that was taken for waiting", Type.UINT64),
+    ("tracewind::brief_work_ns", "Time between those polls that was taken for work, in doubt", Type.UINT64),
 )
 
 

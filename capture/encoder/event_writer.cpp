@@ -8,7 +8,19 @@ namespace tracewind::encoder {
 namespace {
 
 // Tracewind's additions to OTF2. `archive/definitions.py` defines them in this order.
-enum Attribute : std::uint8_t { CpuNs, AsleepNs, Caller, Bytes, Peer, SendMode, FileWait, Offset, Polls };
+enum Attribute : std::uint8_t {
+  CpuNs,
+  AsleepNs,
+  Caller,
+  Bytes,
+  Peer,
+  SendMode,
+  FileWait,
+  Offset,
+  Polls,
+  FoldedNs,
+  BriefWorkNs
+};
 constexpr OTF2_ParameterRef kBytesToPeer = 0;
 
 constexpr OTF2_RmaSyncLevel kProcess = OTF2_RMA_SYNC_LEVEL_PROCESS;
@@ -61,6 +73,8 @@ void EventWriter::add(const Item& item) {
       break;
     case Record::Polls:
       polls_ = field[0];
+      folded_ns_ = field[1];
+      brief_work_ns_ = field[2];
       break;
     case Record::FileWait:
       waited_for_file_ = true;
@@ -90,6 +104,9 @@ void EventWriter::leave(std::uint64_t time_ns) {
   now_ns_ = time_ns;
   attach_cpu_time();
   if (polls_ > 0) OTF2_AttributeList_AddUint64(attributes_, Polls, std::exchange(polls_, 0));
+  if (folded_ns_ > 0) OTF2_AttributeList_AddUint64(attributes_, FoldedNs, std::exchange(folded_ns_, 0));
+  if (brief_work_ns_ > 0)
+    OTF2_AttributeList_AddUint64(attributes_, BriefWorkNs, std::exchange(brief_work_ns_, 0));
   if (std::exchange(waited_for_file_, false)) OTF2_AttributeList_AddUint32(attributes_, FileWait, 1);
   write(OTF2_EvtWriter_Leave, open_regions_.back());
   open_regions_.pop_back();

@@ -51,6 +51,8 @@ class EventWriter {
   std::uint64_t asleep_ns_ = 0;
   std::uint64_t spill_ns_ = 0;
   std::uint64_t polls_ = 0;
+  std::uint64_t folded_ns_ = 0;
+  std::uint64_t brief_work_ns_ = 0;
   bool waited_for_file_ = false;
 };
 

@@ -48,15 +48,15 @@ std::optional<Frame> unwind_above(const Frame& frame) {
 
 }  // namespace
 
-OTF2_RegionRef Callers::look_up(const Frame& frame) {
+[[gnu::noinline]] OTF2_RegionRef Callers::look_up(const Frame& frame) {
   Place& place = place_at(frame.return_address);
-  switch (place.kind) {
-    case Place::Binding:
+  switch (place.language) {
+    case Language::Binding:
       if (const auto above = frame_above(frame, place)) return region_of(*above);
       break;
-    case Place::Mpi4py:
+    case Language::Python:
       return python_.current().value_or(place.region);
-    case Place::Program:
+    case Language::C:
       recent_[slot_of(frame)] = {frame.return_address, place.region};
   }
   return place.region;
@@ -67,8 +67,8 @@ Callers::Place& Callers::place_at(const void* return_address) {
   Place& place = found->second;
   if (is_new) {
     const CallSite site = locate_call_site(return_address);
-    if (is_binding(site.module) || lies_in_coarray_runtime(site)) place.kind = Place::Binding;
-    if (site.module.find("/mpi4py/") != std::string::npos) place.kind = Place::Mpi4py;
+    if (is_binding(site.module) || lies_in_coarray_runtime(site)) place.language = Language::Binding;
+    if (site.module.find("/mpi4py/") != std::string::npos) place.language = Language::Python;
     place.region = part_.define_region(describe_call_site(site));
   }
   return place;

@@ -19,6 +19,10 @@ struct Frame {
   const void* stack;
 };
 
+// What lies between the program and MPI's C functions: nothing, a compiled binding such as Fortran's, or
+// mpi4py.
+enum class Language : std::uint8_t { C, Binding, Python };
+
 // One for each thread.
 class Callers {
  public:
@@ -29,11 +33,14 @@ class Callers {
     return recent.return_address == frame.return_address ? recent.region : look_up(frame);
   }
 
+  Language language_of(const Frame& frame) {
+    const bool is_recent = recent_[slot_of(frame)].return_address == frame.return_address;
+    return is_recent ? Language::C : place_at(frame.return_address).language;
+  }
+
  private:
   struct Place {
-    enum Kind : std::uint8_t { Program, Binding, Mpi4py };
-
-    Kind kind = Program;
+    Language language = Language::C;
     OTF2_RegionRef region = OTF2_UNDEFINED_REGION;
     std::size_t frame_bytes = 0;  // of a binding, once it has been unwound
   };

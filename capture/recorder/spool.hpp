@@ -19,9 +19,9 @@ class Spool {
   ~Spool();
 
   template <Record kRecord, class... Values>
-  void append(Values... values) {
+  [[gnu::always_inline]] void append(Values... values) {
     static_assert(sizeof...(Values) == field_count(kRecord));
-    if (room() < kMaxRecordBytes) spill();
+    if (lacks_room(kMaxRecordBytes)) spill();
     std::uint8_t* end = end_;
     *end++ = static_cast<std::uint8_t>(kRecord);
     ((end = put(end, static_cast<std::uint64_t>(values))), ...);
@@ -36,7 +36,7 @@ class Spool {
 
   // Called inside MPI calls, so that writing to disk does not fall into the program's computation.
   void spill_if_nearly_full() {
-    if (room() < kSpoolBufferBytes / 16) spill();
+    if (lacks_room(kSpoolBufferBytes / 16)) spill();
   }
 
   // Makes the file whole for other nodes too. Safe from any thread.
@@ -46,14 +46,16 @@ class Spool {
   static constexpr std::size_t kMaxRecordBytes = 1 + (10 * kMaxFields);
 
   static std::uint8_t* put(std::uint8_t* end, std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) *end++ = value | 0x80;
+    for (; __builtin_expect(value >= 0x80, 0); value >>= 7) *end++ = value | 0x80;
     *end++ = value;
     return end;
   }
 
   SpoolHeader& header() const { return *reinterpret_cast<SpoolHeader*>(buffer_); }
   std::uint8_t* records() const { return buffer_ + sizeof(SpoolHeader); }
-  std::size_t room() const { return buffer_ + kSpoolBufferBytes - end_; }
+  bool lacks_room(std::size_t bytes) const {
+    return __builtin_expect(end_ > buffer_ + (kSpoolBufferBytes - bytes), 0);
+  }
   void spill();
   void write_at(std::uint64_t offset, const std::uint8_t* bytes, std::size_t count) const;
 

@@ -12,7 +12,7 @@
 namespace tracewind::recorder {
 
 // Remains can be assembled by a later Tracewind, so any change to this file takes a new version.
-constexpr int kSpoolVersion = 1;
+constexpr int kSpoolVersion = 2;
 constexpr std::size_t kSpoolBufferBytes = std::size_t{1} << 20;
 
 // Both count bytes of records. Each changes in one store, so the file is consistent whenever its writer dies.
@@ -30,7 +30,7 @@ enum class Record : std::uint8_t {
   PhaseEnd,    // time
   Cpu,         // CPU time, time asleep: for the next of the four above
   Spill,       // duration
-  Polls,       // count
+  Polls,       // count, time folded, brief work
   FileWait,
 
   Send,          // communicator, peer, tag, bytes
@@ -98,6 +98,7 @@ constexpr std::size_t field_count(Record record) {
     case Record::Flush:
       return 2;
     case Record::Enter:
+    case Record::Polls:
     case Record::Lock:
       return 3;
     case Record::Send:

@@ -37,18 +37,18 @@ void Thread::write_boundary(const Reading& time, Values... values) {
 // Whatever follows also ends a run of polls.
 inline Reading Thread::end_computation() {
   if (polling_.is_open()) {
-    const bool follows_at_once = polling_.absorb_short_gap();
+    const bool follows_at_once = polling_.absorb_turn();
     write_polling();
     if (follows_at_once) return written_;
   }
   return uses_cpu_clock() ? cpu_clock_.end_computation() : Reading{wall_ns()};
 }
 
-void Thread::write_polling() {
+void Thread::write_polling(bool ends_by_success) {
   if (!polling_.is_open()) return;
-  const PollingSpan span = polling_.close();
+  const PollingSpan span = polling_.close(ends_by_success);
   write_boundary<Record::Enter>(span.start, span.region, span.caller);
-  spool_.append<Record::Polls>(span.polls);
+  spool_.append<Record::Polls>(span.polls, span.folded_ns, span.brief_work_ns);
   write_boundary<Record::Leave>(span.end);
 }
 
@@ -60,8 +60,21 @@ inline OTF2_RegionRef Thread::call_region() {
   return call_->region.load(std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] void Thread::enter_call(WrappedFunction& function, const Frame& frame) {
+[[gnu::noinline, gnu::flatten]] void Thread::enter_call(WrappedFunction& function, const Frame& frame) {
   call_ = &function;
+  const OTF2_RegionRef region = function.region.load(std::memory_order_relaxed);
+  if (!is_plain_ || function.kind != WrappedFunction::Plain || region == OTF2_UNDEFINED_REGION) {
+    enter_any_call(frame);
+    return;
+  }
+  const std::int64_t step_ns = advance(written_.wall_ns, wall_ns());
+  spool_.append<Record::Enter>(step_ns, region, callers_.region_of(frame));
+  spool_.commit();
+}
+
+[[gnu::noinline]] void Thread::enter_any_call(const Frame& frame) {
+  const WrappedFunction& function = *call_;
+  is_plain_ = false;
   if (window_.is_limited()) {
     if (function.kind == WrappedFunction::Last) {
       mark_window_edge("window closes");
@@ -73,6 +86,7 @@ inline OTF2_RegionRef Thread::call_region() {
   if (function.kind == WrappedFunction::Poll) {
     in_poll_ = true;
     poll_frame_ = frame;
+    if (!polling_.is_open()) polling_.allow_for_requests(0);
     poll_start_ = polling_.is_open() ? polling_.begin_poll() : end_computation();
   } else {
     const Reading start = end_computation();
@@ -80,28 +94,40 @@ inline OTF2_RegionRef Thread::call_region() {
   }
 }
 
-void Thread::poll_succeeded() {
-  if (!std::exchange(in_poll_, false)) return;
-  write_polling();
+[[gnu::noinline]] void Thread::enter_successful_poll() {
+  in_poll_ = false;
+  write_polling(true);
   write_boundary<Record::Enter>(poll_start_, call_region(), callers_.region_of(poll_frame_));
 }
 
-[[gnu::noinline]] void Thread::leave_call() {
+[[gnu::noinline, gnu::flatten]] void Thread::leave_call() {
   if (!in_call()) return;
-  if (std::exchange(in_poll_, false)) {
-    if (polling_.is_open()) {
-      polling_.end_poll();
-    } else {
-      polling_.open(call_region(), callers_.region_of(poll_frame_), poll_start_, uses_cpu_clock());
-    }
-  } else if (stage_ == Stage::Inside) {
+  if (is_plain_) {
     spool_.spill_if_nearly_full();
-    write_boundary<Record::Leave>(uses_cpu_clock() ? cpu_clock_.end_call() : Reading{wall_ns()});
+    spool_.append<Record::Leave>(advance(written_.wall_ns, wall_ns()));
+    spool_.commit();
+  } else {
+    leave_any_call();
   }
   call_ = nullptr;
 }
 
-void Thread::lose_traffic() {
+[[gnu::noinline]] void Thread::leave_any_call() {
+  if (std::exchange(in_poll_, false)) {
+    if (polling_.is_open()) {
+      polling_.end_poll();
+    } else {
+      polling_.open(call_region(), callers_.region_of(poll_frame_), callers_.language_of(poll_frame_),
+                    poll_start_, uses_cpu_clock());
+    }
+  } else if (stage_ == Stage::Inside) {
+    spool_.spill_if_nearly_full();
+    write_boundary<Record::Leave>(uses_cpu_clock() ? cpu_clock_.end_call() : Reading{wall_ns()});
+    is_plain_ = !uses_cpu_clock() && !window_.is_limited();
+  }
+}
+
+[[gnu::noinline]] void Thread::lose_traffic() {
   if (!call_->has_lost_traffic.exchange(true)) part_.note(Entry("unrecorded").text("name", call_->name));
 }
 
@@ -167,7 +193,7 @@ void Thread::mark_window_edge(const char* name) {
   write_boundary<Record::PhaseEnd>(written_);
 }
 
-void Thread::write_outside_window(Record record, const Fields& fields) {
+[[gnu::noinline]] void Thread::write_outside_window(Record record, const Fields& fields) {
   if (stage_ == Stage::Before) {
     if (order_fields(record) > 0) window_.skip(spool_, record, fields);
   } else if (record == Record::IrecvRequest) {

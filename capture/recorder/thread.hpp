@@ -38,9 +38,13 @@ class Thread {
   std::uint32_t number() const { return number_; }
 
   bool in_call() const { return call_ != nullptr; }
+  bool can_enter_call() const { return !in_call() && part_.active(); }
   void enter_call(WrappedFunction& function, const Frame& frame);
   void leave_call();
-  void poll_succeeded();
+  void poll_succeeded() {
+    if (in_poll_) enter_successful_poll();
+  }
+  void allow_for_requests(int count) { polling_.allow_for_requests(count); }
   // Declares that the current call communicates in a way that the trace does not show.
   void lose_traffic();
 
@@ -66,6 +70,8 @@ class Thread {
 
  private:
   bool uses_cpu_clock() const { return part_.clock() != Clock::Wall; }
+  void enter_any_call(const Frame& frame);
+  void leave_any_call();
   Reading end_computation();
   OTF2_RegionRef call_region();
 
@@ -74,7 +80,8 @@ class Thread {
   void write_outside_window(Record record, const Fields& fields);
 
   OTF2_RegionRef phase_region(const char* name);
-  void write_polling();
+  void write_polling(bool ends_by_success = false);
+  void enter_successful_poll();
   template <Record kRecord, class... Values>
   void write_boundary(const Reading& time, Values... values);
 
@@ -89,6 +96,8 @@ class Thread {
   Reading written_;
 
   WrappedFunction* call_ = nullptr;
+  // The usual state, which has a short way through each call: the wall clock, no window, and no polls.
+  bool is_plain_ = false;
   // A poll's Enter is held back until its outcome is known.
   bool in_poll_ = false;
   Frame poll_frame_{};

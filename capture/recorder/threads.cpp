@@ -56,12 +56,16 @@ class Threads {
   pthread_key_t exit_hook_{};
 };
 
+[[gnu::noinline]] Thread* start_this_thread() {
+  return Part::get().active() ? this_thread = Threads::get().start() : nullptr;
+}
+
 }  // namespace
 
-[[gnu::noinline]] Thread* recordable_thread() {
-  if (!Part::get().active()) return nullptr;
-  if (this_thread == nullptr) return this_thread = Threads::get().start();
-  return this_thread->in_call() ? nullptr : this_thread;
+Thread* recordable_thread() {
+  Thread* thread = this_thread;
+  if (thread == nullptr) return start_this_thread();
+  return thread->can_enter_call() ? thread : nullptr;
 }
 
 void finish_recording() { Threads::get().finish(); }

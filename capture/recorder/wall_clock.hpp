@@ -52,4 +52,13 @@ inline std::int64_t wall_ns() {
   return clock.now_ns();
 }
 
+// A processor reads its counter ahead of slow instructions. For gaps of a few hundred nanoseconds, it must
+// not.
+inline std::int64_t ordered_wall_ns() {
+#ifdef __x86_64__
+  __builtin_ia32_lfence();
+#endif
+  return wall_ns();
+}
+
 }  // namespace tracewind::recorder

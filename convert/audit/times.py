@@ -24,12 +24,8 @@ def audit_times(session: Session, summary: Summary) -> Iterator[Problem]:
                     sum(asleep_ns) FILTER (activity = 'compute')::BIGINT AS asleep_ns,
                     count(DISTINCT location) FILTER (activity = 'compute' AND asleep_ns > 0) AS sleepers,
                     sum(wall_ns) FILTER (activity = 'io')::BIGINT AS io_ns,
-                    count(DISTINCT location) FILTER (activity = 'io') AS writers,
-                    sum(wall_ns) FILTER (activity = 'communication' AND is_poll)::BIGINT AS polling_ns
-             FROM path_times JOIN (
-               SELECT path, regexp_matches(name, '^MPI_(Test|Im?probe|Win_(test|sync)|Request_get_status)') AS is_poll
-               FROM paths
-             ) USING (path)"""
+                    count(DISTINCT location) FILTER (activity = 'io') AS writers
+             FROM path_times"""
     times = {name: value or 0 for name, value in fetch(session, sql).to_pylist()[0].items()}
     yield Problem(
         "recorded_io",
@@ -38,14 +34,7 @@ def audit_times(session: Session, summary: Summary) -> Iterator[Problem]:
         f"MPI-IO keeps its recorded wall time, {format_duration(times['io_ns'])} over all ranks. "
         "That includes any waiting for other ranks inside it, which a replay cannot shorten.",
     )
-    yield Problem(
-        "failed_poll",
-        "warning" if times["polling_ns"] > _NOTABLE_POLLING_SHARE * times["work_ns"] else "info",
-        summary.oddities["failed_poll"],
-        f"Polling took {format_duration(times['polling_ns'])} over all ranks, and a failed poll takes "
-        "no time in a replay. Nor does work between two that is too short to tell from the loop; a longer gap "
-        "counts as computation, even if the program only slept there.",
-    )
+    yield _failed_polls(summary.failed_polls, times["work_ns"])
     if summary.clock == "cpu":
         yield from _cpu_clock(times)
 
@@ -62,6 +51,26 @@ def _clock_violations(session: Session) -> Problem:
         f"The clocks disagree: {counted(early['count'], 'receive')} ended before the send began, by up to "
         f"{format_duration(early['most_ns'] or 0)}. In `messages` they are moved to their sends.",
     )
+
+
+def _failed_polls(polls: dict[str, int], work_ns: int) -> Problem:
+    folded_ns, brief_work_ns = polls["folded_ns"], polls["brief_work_ns"]
+    sentences = [
+        f"Failed polls took {format_duration(polls['wall_ns'])} over all ranks, and take no time in a replay."
+    ]
+    if folded_ns:
+        sentences.append(
+            f"Up to {format_duration(folded_ns)} of that may have been work between them, "
+            "in pieces too short to tell from the loop."
+        )
+    sentences.append("Longer gaps count as computation, even if the program only slept there.")
+    if brief_work_ns:
+        sentences.append(
+            f"Of those, {format_duration(brief_work_ns)} came in pieces so short that they may have been "
+            "a slow way to wait."
+        )
+    is_notable = folded_ns + brief_work_ns > _NOTABLE_POLLING_SHARE * work_ns
+    return Problem("failed_poll", "warning" if is_notable else "info", polls["count"], " ".join(sentences))
 
 
 def _cpu_clock(times: dict[str, int]) -> Iterator[Problem]:

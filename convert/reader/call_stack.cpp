@@ -5,7 +5,8 @@
 namespace tracewind::convert {
 namespace {
 
-// A shorter gap between two polls is the loop that makes them, and not computation.
+// A shorter gap between two polls is taken for the loop that makes them. Other recorders do not say what a
+// bare turn costs under them; ours has judged the gaps already, and leaves none.
 constexpr int64_t kPollingLoopNs = 1'000;
 
 }  // namespace
@@ -15,7 +16,11 @@ void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instan
   const int32_t path = paths_.child(empty() ? kNone : top().path, region, caller);
   const bool is_spinning = failed_poll_ && failed_poll_->end_position + 1 == position_ &&
                            paths_[path].region->is_poll && now.wall_ns - latest_.wall_ns < kPollingLoopNs;
-  if (!is_spinning) end_stretch(path, true, now);
+  if (is_spinning) {
+    failed_polls_.folded_ns += now.wall_ns - latest_.wall_ns;
+  } else {
+    end_stretch(path, true, now);
+  }
   if (paths_[path].region->is_finalize) finalized_ = true;
   calls_.push_back({region, position_++, path, latest_});
 }
@@ -58,6 +63,8 @@ void CallStack::release_failed_poll(bool polled_a_file) {
     stretch(poll.path, false).wall_ns -= poll.end_ns - poll.start_ns;
     poll.path = paths_.as_file_wait(poll.path);
     stretch(poll.path, false).wall_ns += poll.end_ns - poll.start_ns;
+  } else {
+    failed_polls_.wall_ns += poll.end_ns - poll.start_ns;
   }
   tables_.spans.add(poll);
 }

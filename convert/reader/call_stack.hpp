@@ -26,11 +26,23 @@ struct Call {
   bool waits_for_file = false;
 };
 
+// Totals over all locations.
+struct FailedPolls {
+  int64_t count = 0;
+  int64_t wall_ns = 0;
+  int64_t folded_ns = 0;      // the part of that which lay between polls, and may have been work
+  int64_t brief_work_ns = 0;  // time between polls that counts as work, and may have been waiting
+};
+
 class CallStack {
  public:
   // `position` counts Enters and Leaves through all locations.
-  CallStack(int64_t location, CallPaths& paths, Tables& tables, int64_t& position)
-      : location_(location), paths_(paths), tables_(tables), position_(position) {}
+  CallStack(int64_t location, CallPaths& paths, Tables& tables, int64_t& position, FailedPolls& failed_polls)
+      : location_(location),
+        paths_(paths),
+        tables_(tables),
+        position_(position),
+        failed_polls_(failed_polls) {}
 
   void enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now);
   void leave(const Instant& now);
@@ -52,6 +64,7 @@ class CallStack {
   CallPaths& paths_;
   Tables& tables_;
   int64_t& position_;
+  FailedPolls& failed_polls_;
   std::vector<Call> calls_;
   Instant latest_;
   std::unordered_map<int64_t, StretchRow> stretches_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "convert/reader/call_paths.hpp"
+#include "convert/reader/call_stack.hpp"
 #include "convert/reader/definitions.hpp"
 #include "convert/reader/operations.hpp"
 #include "convert/reader/tables.hpp"
@@ -49,7 +50,7 @@ struct Conversion {
   int64_t position = 0;
   uint64_t events = 0;
   uint64_t rma_requests = 0;
-  int64_t failed_polls = 0;
+  FailedPolls failed_polls;
   std::vector<std::string> salvaged_files;              // what is wrong with each
   std::map<std::string_view, int64_t> skipped_records;  // by the name of their type
   std::map<std::string, int64_t> oddities;              // by problem code

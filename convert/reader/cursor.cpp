@@ -9,7 +9,8 @@ Cursor::Cursor(Conversion& conversion, const Location& location)
       additions(conversion.definitions.additions),
       location(static_cast<int64_t>(location.id)),
       rank(location.rank),
-      stack(this->location, conversion.paths, conversion.tables, conversion.position) {}
+      stack(this->location, conversion.paths, conversion.tables, conversion.position,
+            conversion.failed_polls) {}
 
 void Cursor::advance(OTF2_TimeStamp ticks, const OTF2_AttributeList* attributes) {
   now_ns_ = std::max(now_ns_, conversion.to_ns(ticks));

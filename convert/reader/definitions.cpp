@@ -128,11 +128,11 @@ Additions find_additions(const RawDefinitions& raw) {
     return OTF2_UNDEFINED_UINT32;
   };
   const auto attribute = [&](const std::string& name) { return find(raw.attributes, "tracewind::" + name); };
-  return {attribute("cpu_ns"),    attribute("asleep_ns"),
-          attribute("caller"),    attribute("bytes"),
-          attribute("peer"),      attribute("send_mode"),
-          attribute("offset"),    attribute("polls"),
-          attribute("file_wait"), find(raw.parameters, "tracewind::bytes_to_peer")};
+  return {
+      attribute("cpu_ns"),        attribute("asleep_ns"), attribute("caller"),
+      attribute("bytes"),         attribute("peer"),      attribute("send_mode"),
+      attribute("offset"),        attribute("polls"),     attribute("folded_ns"),
+      attribute("brief_work_ns"), attribute("file_wait"), find(raw.parameters, "tracewind::bytes_to_peer")};
 }
 
 Definitions resolve(const RawDefinitions& raw) {

@@ -67,6 +67,15 @@ nb::dict describe(const std::pair<const OTF2_MetricMemberRef, Counter>& entry) {
   return row;
 }
 
+nb::dict describe(const FailedPolls& polls) {
+  nb::dict totals;
+  totals["count"] = polls.count;
+  totals["wall_ns"] = polls.wall_ns;
+  totals["folded_ns"] = polls.folded_ns;
+  totals["brief_work_ns"] = polls.brief_work_ns;
+  return totals;
+}
+
 nb::object describe(const std::string& line) { return text(line); }
 
 template <class Items>
@@ -98,7 +107,6 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
       [&](auto& operations) { conversion.oddities["unstarted_request"] += operations.never_started; });
 
   conversion.oddities["uncompleted_rma"] = conversion.rma.never_completed;
-  conversion.oddities["failed_poll"] = conversion.failed_polls;
 
   nb::dict properties;
   for (const auto& [name, value] : archive.properties()) properties[text(name)] = text(value);
@@ -115,6 +123,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
   summary["skipped_records"] = conversion.skipped_records;
   summary["senders_out_of_order"] = conversion.sends.turns.ranks_out_of_order;
   summary["receivers_out_of_order"] = conversion.receives.turns.ranks_out_of_order;
+  summary["failed_polls"] = describe(conversion.failed_polls);
   summary["oddities"] = conversion.oddities;
   return summary;
 }

@@ -77,7 +77,12 @@ void RegionEvents::note_call_without_records() {
   const Region& region = cursor_.stack.region_of(call);
   if (!region.is_mpi) return;
   if (cursor_.attribute(cursor_.additions.file_wait, 0) != 0) call.waits_for_file = true;
-  cursor_.conversion.failed_polls += cursor_.attribute(cursor_.additions.polls, region.is_poll ? 1 : 0);
+  if (region.is_poll) {
+    FailedPolls& polls = cursor_.conversion.failed_polls;
+    polls.count += cursor_.attribute(cursor_.additions.polls, 1);
+    polls.folded_ns += cursor_.attribute(cursor_.additions.folded_ns, 0);
+    polls.brief_work_ns += cursor_.attribute(cursor_.additions.brief_work_ns, 0);
+  }
   // Score-P leaves no record of these. Our recorder, which alone gives callers, has it in the probe and the
   // wait.
   if (region.is_matched_receive && cursor_.conversion.paths[call.path].caller == nullptr) {

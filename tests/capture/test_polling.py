@@ -1,6 +1,9 @@
 """Runs of failed polls become one span, and the work between them stays outside it."""
 
 import os
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,7 @@ from support.otf2_print import Event, read_trace
 from tracewind.capture import record
 
 MS = 1_000_000
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 
 @pytest.fixture(scope="module", params=["wall", "cpu"])
@@ -62,3 +66,59 @@ def test_a_spinning_rank_that_loses_its_core_has_not_computed(capture, program, 
     loops = [around_polls(trace, "tight", rank) for rank in range(3)]
     computed_ns = sum(computation_ns(posted, first_poll) for posted, first_poll, _, _ in loops)
     assert computed_ns < 0.05 * sum(last_poll.time - posted.time for posted, _, last_poll, _ in loops)
+
+
+def folded_loops(trace) -> list[tuple[Event, Event, Event]]:
+    """For each long run of polls: the event before it, its Enter and its Leave."""
+    events = trace.select("ENTER", "LEAVE")
+    ends = [index for index, event in enumerate(events) if event.attributes.get("tracewind::polls", 0) > 999]
+    return [(events[end - 2], events[end - 1], events[end]) for end in ends]
+
+
+def assert_only_waited(trace, loops: int) -> None:
+    shares = [
+        computation_ns(before, enter) / computation_ns(before, leave)
+        for before, enter, leave in folded_loops(trace)
+    ]
+    assert shares == [pytest.approx(0, abs=0.05)] * loops
+
+
+def test_a_bare_spin_has_not_computed(capture, program):
+    assert_only_waited(capture([program("polling")], ranks=1, clock="cpu")[0], loops=1)
+
+
+@pytest.mark.skipif(not shutil.which("mpifort"), reason="mpifort is not installed")
+def test_a_fortran_binding_between_polls_is_not_work(capture, program):
+    trace, _ = capture([program("fortran_spin", compiler="mpifort")], ranks=1, clock="cpu")
+    assert_only_waited(trace, loops=2)
+
+
+@pytest.mark.skipif(not shutil.which(SYSTEM_PYTHON), reason="the system has no Python")
+def test_the_interpreter_between_polls_is_not_work(capture):
+    if subprocess.run([SYSTEM_PYTHON, "-c", "import mpi4py"], capture_output=True).returncode != 0:
+        pytest.skip("mpi4py is not installed")
+    script = Path(__file__).with_name("programs") / "python_spin.py"
+    assert_only_waited(capture([SYSTEM_PYTHON, str(script)], ranks=1, clock="cpu")[0], loops=1)
+
+
+def work_between_polls(capture, program, tmp_path, piece_ns: int, clock: str) -> tuple[float, float]:
+    """The work that is kept and the time that is in doubt, as shares of what the program itself measured."""
+    with (tmp_path / "truth").open("w") as truth:
+        command = [program("working_polls"), str(piece_ns), str(100 * MS // piece_ns)]
+        trace, _ = capture(command, ranks=1, clock=clock, stdout=truth)
+    true_ns = float((tmp_path / "truth").read_text())
+    [(before, enter, leave)] = folded_loops(trace)
+    return computation_ns(before, enter) / true_ns, leave.attributes.get("tracewind::folded_ns", 0) / true_ns
+
+
+# Wall time includes waiting for a core, so it has no upper bound on a busy machine.
+@pytest.mark.parametrize(("clock", "most"), [("cpu", 1.6), ("wall", float("inf"))])
+def test_work_in_pieces_of_half_a_microsecond_is_kept(capture, program, tmp_path, clock, most):
+    kept, in_doubt = work_between_polls(capture, program, tmp_path, 500, clock)
+    assert 0.6 < kept < most
+    assert in_doubt < 0.2
+
+
+def test_work_too_short_to_tell_from_the_loop_is_declared(capture, program, tmp_path):
+    kept, in_doubt = work_between_polls(capture, program, tmp_path, 70, "cpu")
+    assert 0.5 < kept + in_doubt < 2.5

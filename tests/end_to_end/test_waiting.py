@@ -26,6 +26,24 @@ def test_a_polling_loop_is_one_span_and_becomes_waiting(lab, waiting):
     assert times["wait"] > 3 * times["compute"]
 
 
+def test_work_in_short_pieces_between_polls_is_replayed(lab, waiting):
+    lab.cli("capture", "--name", "overlap", "-n", 1, "--clock", "wall", "--", waiting, "overlap")
+
+    run = lab.replay(lab.store.open("overlap"))
+
+    assert run.manifest.elapsed_ns > 0.9 * 200_000_000
+    assert [problem.severity for problem in run.problems() if problem.code == "failed_poll"] == ["info"]
+
+
+def test_short_work_that_lasts_until_a_poll_succeeds_is_called_doubtful(lab, waiting):
+    lab.cli("capture", "--name", "dawdle", "-n", 2, "--clock", "cpu", "--", waiting, "dawdle")
+
+    [doubt] = [problem for problem in lab.store.open("dawdle").problems() if problem.code == "failed_poll"]
+
+    assert doubt.severity == "warning"
+    assert "a slow way to wait" in doubt.message
+
+
 def test_turns_taken_through_an_atomic_counter_stay_in_turn(lab, waiting, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_osc", "sm,pt2pt")
     lab.cli("capture", "--name", "baton", "-n", 3, "--clock", "cpu", "--", waiting, "baton")

@@ -1,5 +1,7 @@
 import pytest
 
+from tracewind.store.units import format_duration
+
 MS = 1_000_000
 EMPTY_NS = 1_016  # a message of no bytes, over one hop
 
@@ -50,7 +52,11 @@ def test_a_polling_loop_takes_no_time_but_work_between_polls_does(lab, gap_ns, c
     run = lab.replay(lab.record(2, program))
 
     assert run.manifest.elapsed_ns == max(compute_ns, EMPTY_NS)
-    assert ("failed_poll", 500) in [(problem.code, problem.count) for problem in run.problems()]
+    [polls] = [problem for problem in run.problems() if problem.code == "failed_poll"]
+    assert polls.count == 500
+    is_in_doubt = compute_ns == 0
+    assert (f"Up to {format_duration(500 * gap_ns)} of that" in polls.message) == is_in_doubt
+    assert polls.severity == ("warning" if is_in_doubt else "info")
 
 
 def test_buffer_detach_waits_for_the_buffered_sends(lab):

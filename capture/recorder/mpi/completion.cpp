@@ -14,9 +14,13 @@ namespace tracewind::recorder::mpi {
 namespace {
 
 bool was_cancelled(const MPI_Status& status) {
+#ifdef OPEN_MPI
+  return status._cancelled != 0;  // part of its ABI, and cheaper than asking
+#else
   int cancelled = 0;
   PMPI_Test_cancelled(&status, &cancelled);
   return cancelled != 0;
+#endif
 }
 
 void write_completion(Thread& thread, const Request& request, const MPI_Status& status) {
@@ -65,6 +69,7 @@ class Completion {
         count_(requests != nullptr ? std::max(count, 0) : 0),
         requests_(requests),
         handles_(handle_room_.reserve(count_)) {
+    thread.allow_for_requests(count_);
     std::copy_n(requests, count_, handles_);
     // MPI may give a finished request's handle to another thread before this call returns.
     if (!calls_are_concurrent) return;
@@ -91,7 +96,7 @@ class Completion {
 
   // Records the request if it has finished. Its handle shows that even when the call returned an error,
   // but that of a persistent request stays the same, and only `reported` tells.
-  void settle(int index, const MPI_Status* status, bool reported) {
+  [[gnu::flatten]] void settle(int index, const MPI_Status* status, bool reported) {
     if (index < 0 || index >= count_) return;
     const bool released = requests_[index] != handles_[index];
     if (!released && !reported) return;

@@ -8,7 +8,7 @@ Requests::Slot& Requests::slot_of(const MPI_Request* variable) {
   return slots_[reinterpret_cast<std::uintptr_t>(variable) / alignof(MPI_Request) % slots_.size()];
 }
 
-void Requests::file(Slot& slot) {
+[[gnu::noinline]] void Requests::file(Slot& slot) {
   MPI_Request handle = std::exchange(slot.unfiled_handle, MPI_REQUEST_NULL);
   if (handle != MPI_REQUEST_NULL) by_handle_and_id_.emplace(std::pair(handle, slot.request.id), slot.request);
 }
@@ -39,7 +39,7 @@ std::optional<Request> Requests::take(MPI_Request handle, const MPI_Request* var
   return slot.request;
 }
 
-std::optional<Request> Requests::take_filed(MPI_Request handle, std::uint64_t likely_id) {
+[[gnu::noinline]] std::optional<Request> Requests::take_filed(MPI_Request handle, std::uint64_t likely_id) {
   for (Slot* slot : used_slots_) {
     file(*slot);
     slot->is_listed = false;

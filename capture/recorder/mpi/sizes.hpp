@@ -16,9 +16,13 @@ inline std::uint64_t bytes_of(std::int64_t count, MPI_Datatype type) {
 
 // Counted as bytes, a message that partly fills a derived type has its true length too.
 inline std::uint64_t received_bytes(const MPI_Status& status) {
+#ifdef OPEN_MPI
+  return status._ucount;  // part of its ABI, and cheaper than asking
+#else
   MPI_Count bytes = 0;
   PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
   return bytes;
+#endif
 }
 
 // An array of counts, in the ordinary form of a call or in its large-count form.

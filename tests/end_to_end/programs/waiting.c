@@ -1,5 +1,7 @@
 /* Does what its argument names:
  * - poll: rank 1 tests in a loop for a message that rank 0 sends after 0.3 s of work.
+ * - dawdle: the same, with 1 us between the tests.
+ * - overlap: 0.2 s of work in pieces of 0.7 us, with a test after each. The message is sent afterwards.
  * - baton: the ranks work for 20 ms in turn, each sleeping until an atomic counter shows its rank.
  * - steps: 100 steps of 10 ms, each with a message round the ring and an allreduce.
  * - die, hang: 10 such steps, and then rank 1 is killed, or all stop. */
@@ -17,7 +19,7 @@ static void work(double seconds) {
   }
 }
 
-static void poll(void) {
+static void poll(double pause_s) {
   MPI_Request request;
   int is_done = 0;
   if (rank == 0) {
@@ -26,7 +28,22 @@ static void poll(void) {
     return;
   }
   MPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
-  while (!is_done) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+  while (!is_done) {
+    if (pause_s > 0) work(pause_s);
+    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+  }
+}
+
+static void work_between_polls(void) {
+  MPI_Request request;
+  int is_done = 0;
+  MPI_Irecv(NULL, 0, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
+  for (int piece = 0; piece < 285714; ++piece) {
+    work(0.7e-6);
+    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+  }
+  MPI_Send(NULL, 0, MPI_BYTE, rank, 0, MPI_COMM_WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static int fetch_and_add(MPI_Win window, int amount) {
@@ -72,7 +89,9 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (strcmp(argv[1], "poll") == 0) poll();
+  if (strcmp(argv[1], "poll") == 0) poll(0);
+  if (strcmp(argv[1], "dawdle") == 0) poll(1e-6);
+  if (strcmp(argv[1], "overlap") == 0) work_between_polls();
   if (strcmp(argv[1], "baton") == 0) pass_baton();
   if (strcmp(argv[1], "steps") == 0) take_steps(100);
   if (strcmp(argv[1], "die") == 0 || strcmp(argv[1], "hang") == 0) stop_short(argv[1]);
