@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..store.errors import TracewindError
 from .processes import output_of, run_tool
+from .wrappers import MPI_INCLUDES
 
 _OTF2_REMEDY = (
     "On Debian: apt-get install libopen-trace-format2-dev pkg-config. "
@@ -77,7 +78,7 @@ def find_mpi_compiler(linked: str | None = None) -> str:
 def preprocess_mpi_header(compiler: str) -> str:
     """The user's mpi.h as C++, with its macros, which hold the MPI's version."""
     options = ["-E", "-P", "-dD", "-x", "c++", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-"]
-    header = output_of([compiler, *options], given="#include <mpi.h>\n")
+    header = output_of([compiler, *options], given=MPI_INCLUDES)
     if header is None or "PMPI_Init" not in header:
         raise TracewindError(
             f"'{compiler}' cannot read mpi.h as C++, so the C++ compiler or the MPI headers are missing. "

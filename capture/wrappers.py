@@ -5,7 +5,14 @@ import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-_PROTOTYPE = re.compile(r"\bint\s+P(MPI_\w+)\s*\(([^()]*)\)")
+# Open MPI 4 has the persistent collectives as an extension.
+MPI_INCLUDES = """#include <mpi.h>
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+"""
+
+_PROTOTYPE = re.compile(r"\bint\s+P(MPI_\w+|MPIX_\w+_init)\s*\(([^()]*)\)")
 
 _WRAPPER = """
 extern "C" int {name}({parameters}) {{
@@ -28,9 +35,9 @@ _AROUND = "return mpi::{handler}(*thread, real{more_arguments});"
 def generate_wrappers(table: Path, mpi_header: str) -> str:
     """C++ for each function that the preprocessed `mpi_header` declares, unless `table` calls it local."""
     calls = tomllib.loads(table.read_text())
-    source = ["using namespace tracewind::recorder;\nnamespace volume = mpi::volume;\n"]
+    source = [MPI_INCLUDES, "using namespace tracewind::recorder;\nnamespace volume = mpi::volume;\n"]
     for name, parameters in dict(_PROTOTYPE.findall(mpi_header)).items():
-        region = name.removesuffix("_c")
+        region = name.removesuffix("_c").replace("MPIX_", "MPI_")
         if not any(fnmatchcase(region, pattern) for pattern in calls["local"]):
             row = next(row for pattern, row in calls["recorded"].items() if fnmatchcase(region, pattern))
             arity = 0 if parameters.strip() in ("", "void") else parameters.count(",") + 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..store.session import Session, run_script, stream
+from ..store.session import Session, count_rows, run_script, stream
 from ..store.writer import TableWriter
 from .matched_probes import name_channels
 from .reading import Summary
@@ -18,14 +18,17 @@ def match_messages(session: Session, directory: Path, summary: Summary) -> None:
     session.execute("SET VARIABLE senders_out_of_order = ?::INT[]", [list(summary.senders_out_of_order)])
     session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(receivers)])
     run_script(session, SQL / "matching.sql")
-    # A blocking probe may have found any sender's message, so it needs all senders at once.
-    has_probes = summary.calls_of("MPI_Probe") > 0
-    ranges = [(0, summary.ranks)] if has_probes else list(_sender_ranges(session, summary.ranks))
+    has_findings = count_rows(session, "FROM findings") > 0
+    # A blocking probe that does not say may have found any sender's message, so it needs all senders at once.
+    guesses_probes = not summary.is_ours and summary.calls_of("MPI_Probe") > 0
+    ranges = [(0, summary.ranks)] if guesses_probes else list(_sender_ranges(session, summary.ranks))
     with TableWriter(directory, "messages") as writer:
         for first, end in ranges:
             session.execute(f"SET VARIABLE first_sender = {first}; SET VARIABLE end_sender = {end}")
             run_script(session, SQL / "messages.sql")
-            if has_probes:
+            if has_findings:
+                run_script(session, SQL / "findings.sql")
+            if guesses_probes:
                 run_script(session, SQL / "probes.sql")
             run_script(session, SQL / "matching_notes.sql")
             for batch in stream(session, "FROM messages"):

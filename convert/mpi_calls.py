@@ -22,11 +22,11 @@ FAMILIES = (
 )
 # These take as long as the network and their partners make them, even when they leave no record.
 _BLOCKS = _calls(
-    r"i?m?probe|i?mrecv|wait\w*|test(all|any|some)?|request_get_status|buffer_detach|init(_thread)?|finalize"
-    r"|win_(unlock\w*|flush\w*|complete|wait|test|sync|free|create|create_dynamic|allocate\w*)"
+    r"i?m?probe|i?mrecv|wait\w*|test(all|any|some)?|request_get_status|parrived|buffer_detach|init(_thread)?"
+    r"|finalize|win_(unlock\w*|flush\w*|complete|wait|test|sync|free|create|create_dynamic|allocate\w*)"
 )
 # These may wait for another process, which neither their records nor a replay can tell.
-MAY_WAIT = _calls(r"comm_(accept|connect|join|disconnect)|parrived|session_\w+")
+MAY_WAIT = _calls(r"comm_(accept|connect|join|disconnect)|session_\w+")
 
 
 def activity_of(name: str, *, has_records: bool, waits_for_file: bool) -> str:

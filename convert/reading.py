@@ -22,7 +22,7 @@ READER = NativePart(
 )
 
 STORED_TABLES = ("spans", "peer_bytes", "metrics")
-SCRATCH_TABLES = ("sends", "receives", "collective_parts", "rma_records", "stretches")
+SCRATCH_TABLES = ("sends", "receives", "findings", "collective_parts", "rma_records", "stretches")
 
 _NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "probe_span", "root", "side"}
 _BATCHES_IN_HAND = 4

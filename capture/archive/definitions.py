@@ -17,13 +17,16 @@ _ATTRIBUTES = (
     ("tracewind::asleep_ns", "Time asleep or in I/O since the previous event", Type.UINT64),
     ("tracewind::caller", "The function that made the call", Type.REGION),
     ("tracewind::bytes", "The size of this rank's block", Type.UINT64),
-    ("tracewind::peer", "A rank in the collective's communicator", Type.UINT32),
+    ("tracewind::peer", "A rank in the call's communicator", Type.UINT32),
     ("tracewind::send_mode", "Of a persistent send: 1 synchronous, 2 buffered", Type.UINT32),
     ("tracewind::file_wait", "1 if the call completed only requests on files", Type.UINT32),
     ("tracewind::offset", "The displacement in the target's window", Type.UINT64),
     ("tracewind::polls", "How many failed polls the span stands for", Type.UINT64),
     ("tracewind::folded_ns", "Time between those polls that was taken for waiting", Type.UINT64),
     ("tracewind::brief_work_ns", "Time between those polls that was taken for work, in doubt", Type.UINT64),
+    ("tracewind::communicator", "Of the message that a probe found", Type.COMM),
+    ("tracewind::tag", "Of the message that a probe found", Type.UINT32),
+    ("tracewind::series", "Which partitioned transfer or persistent collective was started", Type.UINT32),
 )
 
 

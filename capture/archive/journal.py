@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-SPOOL_VERSION = 2  # of recorder/spool_format.hpp
+SPOOL_VERSION = 3  # of recorder/spool_format.hpp
 
 WARNINGS = {
     "phase_not_begun": "tracewind_phase_end was called with no phase open, and was ignored.",

@@ -40,6 +40,7 @@ class Type(IntEnum):
     UINT32 = 3
     UINT64 = 4
     REGION = 14
+    COMM = 17
 
 
 class Mapping(IntEnum):

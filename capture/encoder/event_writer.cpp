@@ -19,7 +19,10 @@ enum Attribute : std::uint8_t {
   Offset,
   Polls,
   FoldedNs,
-  BriefWorkNs
+  BriefWorkNs,
+  Communicator,
+  Tag,
+  Series
 };
 constexpr OTF2_ParameterRef kBytesToPeer = 0;
 
@@ -35,6 +38,7 @@ bool starts_something(Record record) {
     case Record::IrecvRequest:
     case Record::CollectiveBegin:
     case Record::RmaCollectiveBegin:
+    case Record::PersistentStart:
     case Record::BytesToPeer:
     case Record::CollectiveRequest:
     case Record::Put:
@@ -53,7 +57,8 @@ void EventWriter::add(const Item& item) {
   const Fields& field = item.fields;
   switch (item.record) {
     case Record::Enter:
-      OTF2_AttributeList_AddRegionRef(attributes_, Caller, field[2]);
+      caller_ = field[2];
+      OTF2_AttributeList_AddRegionRef(attributes_, Caller, caller_);
       [[fallthrough]];
     case Record::PhaseBegin:
       enter(item.time_ns, field[1]);
@@ -99,8 +104,6 @@ void EventWriter::enter(std::uint64_t time_ns, OTF2_RegionRef region) {
 }
 
 void EventWriter::leave(std::uint64_t time_ns) {
-  if (open_regions_.empty())
-    throw std::runtime_error("a spool is damaged: it leaves a region that is not open");
   now_ns_ = time_ns;
   attach_cpu_time();
   if (polls_ > 0) OTF2_AttributeList_AddUint64(attributes_, Polls, std::exchange(polls_, 0));
@@ -108,6 +111,12 @@ void EventWriter::leave(std::uint64_t time_ns) {
   if (brief_work_ns_ > 0)
     OTF2_AttributeList_AddUint64(attributes_, BriefWorkNs, std::exchange(brief_work_ns_, 0));
   if (std::exchange(waited_for_file_, false)) OTF2_AttributeList_AddUint32(attributes_, FileWait, 1);
+  write_leave();
+}
+
+void EventWriter::write_leave() {
+  if (open_regions_.empty())
+    throw std::runtime_error("a spool is damaged: it leaves a region that is not open");
   write(OTF2_EvtWriter_Leave, open_regions_.back());
   open_regions_.pop_back();
 }
@@ -155,6 +164,15 @@ void EventWriter::write_call_record(const Item& item) {
     case Record::CollectiveBegin:
       write(OTF2_EvtWriter_MpiCollectiveBegin);
       break;
+    case Record::Probed:  // the call's only record, so these go to its Leave
+      OTF2_AttributeList_AddCommRef(attributes_, Communicator, id);
+      OTF2_AttributeList_AddUint32(attributes_, Peer, item.fields[1]);
+      OTF2_AttributeList_AddUint32(attributes_, Tag, item.fields[2]);
+      break;
+    case Record::PersistentStart:
+      OTF2_AttributeList_AddRegionRef(attributes_, Caller, caller_);
+      write(OTF2_EvtWriter_Enter, open_regions_.emplace_back(id));
+      break;
     case Record::BytesToPeer:
       OTF2_AttributeList_AddUint32(attributes_, Peer, id);
       write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, item.fields[1]);
@@ -166,7 +184,7 @@ void EventWriter::write_call_record(const Item& item) {
       write(OTF2_EvtWriter_CommDestroy, id);
       break;
     case Record::CollectiveRequest:
-      write(OTF2_EvtWriter_NonBlockingCollectiveRequest, item.fields[1]);
+      write_collective_request(item);
       break;
     case Record::CollectiveEnd:
     case Record::CollectiveComplete:
@@ -183,7 +201,10 @@ void EventWriter::write_call_record(const Item& item) {
 }
 
 void EventWriter::write_message(const Item& item) {
-  const auto [communicator, peer, tag, bytes, request, mode, unused] = item.fields;
+  const auto [communicator, peer, tag_in_series, bytes, request, mode, unused] = item.fields;
+  const std::uint32_t tag = recorder::without_series(tag_in_series);
+  if (const std::uint32_t series = recorder::series_of(tag_in_series))
+    OTF2_AttributeList_AddUint32(attributes_, Series, series);
   if (item.record == Record::Send) {
     write(OTF2_EvtWriter_MpiSend, peer, communicator, tag, bytes);
   } else if (item.record == Record::Recv) {
@@ -194,6 +215,13 @@ void EventWriter::write_message(const Item& item) {
     if (mode != 0) OTF2_AttributeList_AddUint32(attributes_, SendMode, mode);
     write(OTF2_EvtWriter_MpiIsend, peer, communicator, tag, bytes, request);
   }
+}
+
+void EventWriter::write_collective_request(const Item& item) {
+  const std::uint32_t series = recorder::series_of(item.fields[0]);
+  if (series != 0) OTF2_AttributeList_AddUint32(attributes_, Series, series);
+  write(OTF2_EvtWriter_NonBlockingCollectiveRequest, item.fields[1]);
+  if (series != 0) write_leave();
 }
 
 void EventWriter::write_collective(const Item& item) {

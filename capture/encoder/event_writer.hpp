@@ -27,10 +27,12 @@ class EventWriter {
  private:
   void enter(std::uint64_t time_ns, OTF2_RegionRef region);
   void leave(std::uint64_t time_ns);
+  void write_leave();
   void attach_cpu_time();
   void write_call_records(std::uint64_t leave_ns);
   void write_call_record(const Item& item);
   void write_message(const Item& item);
+  void write_collective_request(const Item& item);
   void write_collective(const Item& item);
   void write_access(const Item& item);
   void write_synchronisation(const Item& item);
@@ -44,7 +46,8 @@ class EventWriter {
   bool has_cpu_clock_;
   OTF2_AttributeList* attributes_ = OTF2_AttributeList_New();
   std::vector<OTF2_RegionRef> open_regions_;
-  std::vector<Item> call_records_;  // held until the call's end is known
+  std::vector<Item> call_records_;                 // held until the call's end is known
+  OTF2_RegionRef caller_ = OTF2_UNDEFINED_REGION;  // of the latest call
   std::uint64_t first_ns_ = 0;
   std::uint64_t now_ns_ = 0;
   std::uint64_t cpu_ns_ = 0;

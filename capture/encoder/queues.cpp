@@ -27,9 +27,9 @@ std::vector<Queue> Queues::queues_of(Record record, const Fields& fields) const 
     const Team& team = plan_.rma_windows.at(fields[0]);
     return {{{Queue::RmaCollectives, team.id}, team.members}};
   }
-  const Team& team = plan_.communicators.at(fields[0]);
+  const Team& team = plan_.communicators.at(recorder::without_series(fields[0]));
   if (record == Record::CollectiveEnd || record == Record::CollectiveRequest) {
-    return {{{Queue::Collectives, team.id}, team.members}};
+    return {{{Queue::Collectives, team.id, recorder::series_of(fields[0])}, team.members}};
   }
   return {
       between(Queue::Messages, team, team.own_number, team.first_peer_number + fields[1], record, fields[2])};

@@ -1,6 +1,7 @@
 #include "capture/encoder/trimming.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <tuple>
@@ -53,6 +54,9 @@ class RankOperations {
     for (const auto& [item, needs] : entries) {
       if (item.record >= Record::RmaCollectiveEnd && item.record <= Record::Flush) {
         follow_one_sided(item, *needs);
+      } else if (item.record == Record::Probed) {
+        needs->first = kCut;
+        probes_[channel_of(item)].push_back(needs);
       } else {
         needs->first = follow_two_sided(item);
       }
@@ -62,6 +66,10 @@ class RankOperations {
  private:
   // What an epoch is known by: its window, the record that opens it, and for a lock its target.
   using Epoch = std::tuple<std::uint64_t, Record, std::uint64_t>;
+
+  using Channel = std::array<std::uint64_t, 3>;
+
+  static Channel channel_of(const Item& item) { return {item.fields[0], item.fields[1], item.fields[2]}; }
 
   // Receives match in the order of posting, so one from before the window comes first whenever it ends.
   void count_earlier(const std::vector<Entry>& entries) {
@@ -83,6 +91,15 @@ class RankOperations {
     return operation;
   }
 
+  // What a probe found is kept only with the receive that takes it, or it would seem to be a later message.
+  Operation post(const Item& arrival) {
+    const Operation receive = begin(arrival);
+    if (const auto probes = probes_.extract(channel_of(arrival))) {
+      for (Needs* probe : probes.mapped()) probe->first = receive;
+    }
+    return receive;
+  }
+
   Operation finish(Operation operation) {
     operations_.finish(operation);
     return operation;
@@ -97,8 +114,9 @@ class RankOperations {
   Operation follow_two_sided(const Item& item) {
     const Fields& field = item.fields;
     switch (item.record) {
-      case Record::Send:
       case Record::Recv:
+        return finish(post(item));
+      case Record::Send:
       case Record::CollectiveEnd:
         return finish(begin(item));
       case Record::Isend:
@@ -108,7 +126,7 @@ class RankOperations {
       case Record::IrecvRequest: {
         const auto arrival = arrivals_.find(field[0]);
         return requests_[field[0]] =
-                   arrival != arrivals_.end() ? begin(*arrival->second) : operations_.begin();
+                   arrival != arrivals_.end() ? post(*arrival->second) : operations_.begin();
       }
       case Record::IsendComplete:
       case Record::Cancelled:
@@ -191,6 +209,7 @@ class RankOperations {
   std::unordered_map<std::uint64_t, const Item*> arrivals_;  // by request, like the next two
   std::unordered_map<std::uint64_t, Operation> requests_;
   std::unordered_map<std::uint64_t, Needs*> accesses_;
+  std::map<Channel, std::vector<Needs*>> probes_;
   std::map<Epoch, Operation> epochs_;
   std::map<std::uint64_t, Operation> fences_;  // each window's latest
   std::map<std::uint64_t, std::map<std::uint64_t, std::vector<Needs*>>> incomplete_;

@@ -12,7 +12,7 @@
 namespace tracewind::recorder {
 
 // Remains can be assembled by a later Tracewind, so any change to this file takes a new version.
-constexpr int kSpoolVersion = 2;
+constexpr int kSpoolVersion = 3;
 constexpr std::size_t kSpoolBufferBytes = std::size_t{1} << 20;
 
 // Both count bytes of records. Each changes in one store, so the file is consistent whenever its writer dies.
@@ -41,12 +41,14 @@ enum class Record : std::uint8_t {
   IsendComplete,
   Cancelled,
   Freed,
+  Probed,  // communicator, peer, tag
 
   // These belong to the next record of the group after them.
   CollectiveBegin,
   RmaCollectiveBegin,
-  BytesToPeer,  // peer, bytes
-  CommCreate,   // communicator
+  PersistentStart,  // region
+  BytesToPeer,      // peer, bytes
+  CommCreate,       // communicator
   CommDestroy,
   WinCreate,  // window
   WinDestroy,
@@ -75,6 +77,14 @@ enum class Record : std::uint8_t {
 
 enum class SendMode : std::uint8_t { ByRegion, Synchronous, Buffered };
 
+// The tag of a partitioned transfer, and the communicator in the request of a persistent collective, have the
+// number of their series (mpi/series.hpp) in their upper half.
+constexpr std::uint64_t in_series(std::uint32_t field, std::uint32_t series) {
+  return std::uint64_t{series} << 32 | field;
+}
+constexpr std::uint32_t series_of(std::uint64_t field) { return field >> 32; }
+constexpr std::uint32_t without_series(std::uint64_t field) { return static_cast<std::uint32_t>(field); }
+
 constexpr std::size_t kMaxFields = 7;
 using Fields = std::array<std::uint64_t, kMaxFields>;
 
@@ -99,6 +109,7 @@ constexpr std::size_t field_count(Record record) {
       return 2;
     case Record::Enter:
     case Record::Polls:
+    case Record::Probed:
     case Record::Lock:
       return 3;
     case Record::Send:

@@ -39,6 +39,7 @@ class Thread {
 
   bool in_call() const { return call_ != nullptr; }
   bool can_enter_call() const { return !in_call() && part_.active(); }
+  const WrappedFunction& call() const { return *call_; }
   void enter_call(WrappedFunction& function, const Frame& frame);
   void leave_call();
   void poll_succeeded() {

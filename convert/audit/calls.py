@@ -20,6 +20,13 @@ def audit_calls(summary: Summary) -> Iterator[Problem]:
     if not summary.is_ours:
         yield from _bare_calls(calls, recorded, summary.ranks)
     yield _overlapping_calls(summary)
+    yield Problem(
+        "whole_partitions",
+        "warning",
+        calls["MPI_Psend_init"] if summary.is_ours else 0,
+        "A partitioned transfer is replayed as one message, sent when its last partition is ready and awaited "
+        "where its request completes. Overlap from early partitions, and waits in MPI_Parrived, are lost.",
+    )
     waiting = Counter({name: count for name, count in calls.items() if MAY_WAIT.fullmatch(name)})
     yield Problem(
         "unmodelled_wait",
@@ -58,11 +65,13 @@ def _overlapping_calls(summary: Summary) -> Problem:
     def communicates(path: dict[str, object]) -> bool:
         return path["kind"] == "mpi" and bool(path["calls_with_records"])
 
-    nested = [
-        path
-        for path in summary.paths
-        if communicates(path) and path["parent"] is not None and communicates(summary.paths[path["parent"]])
-    ]
+    # MPI_Startall may hold both messages and a region for each persistent collective.
+    outer = {
+        number
+        for number, path in enumerate(summary.paths)
+        if communicates(path) and not (summary.is_ours and path["name"] in ("MPI_Start", "MPI_Startall"))
+    }
+    nested = [path for path in summary.paths if communicates(path) and path["parent"] in outer]
     return Problem(
         "overlapping_calls",
         "error",

@@ -38,7 +38,14 @@ def audit_matches(session: Session, summary: Summary) -> Iterator[Problem]:
         ),
         f"Some collectives lack a member, or their members disagree on what they are. {RECORD_AGAIN}",
     )
-    if summary.calls_of("MPI_Probe"):
+    if summary.is_ours:
+        yield Problem(
+            "untied_probe",
+            "warning",
+            count_rows(session, "FROM findings ANTI JOIN tied_findings USING (span)"),
+            "Some probes found a message that was never received. A replay does not wait in them.",
+        )
+    elif summary.calls_of("MPI_Probe"):
         yield Problem(
             "untied_probe",
             "warning",

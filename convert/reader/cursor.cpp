@@ -45,7 +45,7 @@ void Cursor::leave(const Instant& now) {
   const Call& call = stack.top();
   if (call.has_records) {
     conversion.for_each_kind([&](auto& operations) { operations.end_call(call.span, now.wall_ns); });
-  } else if (stack.region_of(call).is_probe) {
+  } else if (stack.region_of(call).is_probe && additions.tag == OTF2_UNDEFINED_ATTRIBUTE) {
     probe_span_ = call.span;
   }
   stack.leave(now);

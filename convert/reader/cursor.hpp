@@ -38,7 +38,7 @@ class Cursor {
   }
   void leave(const Instant& now);
 
-  // The probe that `call` is, or that came before it with no communication in between.
+  // The probe that `call` is. If probes do not say what they found, also one that came just before it.
   int64_t probe_for(const Call& call) const {
     return stack.region_of(call).is_probe ? call.span : probe_span_;
   }

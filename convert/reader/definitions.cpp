@@ -132,7 +132,8 @@ Additions find_additions(const RawDefinitions& raw) {
       attribute("cpu_ns"),        attribute("asleep_ns"), attribute("caller"),
       attribute("bytes"),         attribute("peer"),      attribute("send_mode"),
       attribute("offset"),        attribute("polls"),     attribute("folded_ns"),
-      attribute("brief_work_ns"), attribute("file_wait"), find(raw.parameters, "tracewind::bytes_to_peer")};
+      attribute("brief_work_ns"), attribute("file_wait"), attribute("communicator"),
+      attribute("tag"),           attribute("series"),    find(raw.parameters, "tracewind::bytes_to_peer")};
 }
 
 Definitions resolve(const RawDefinitions& raw) {

@@ -41,7 +41,7 @@ struct CallingContext {
 // The ids under which this archive holds what our recorder adds to Score-P's conventions (docs/capture.md).
 struct Additions {
   OTF2_AttributeRef cpu_ns, asleep_ns, caller, bytes, peer, send_mode, offset, polls, folded_ns,
-      brief_work_ns, file_wait;
+      brief_work_ns, file_wait, communicator, tag, series;
   OTF2_ParameterRef bytes_to_peer;
 };
 

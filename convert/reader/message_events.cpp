@@ -57,7 +57,9 @@ void MessageEvents::collective(OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t
 }
 
 void MessageEvents::start_collective(uint64_t request) {
-  cursor_.in_call([&](const Call& call) { conversion_.collectives.start(request, {}, call); });
+  CollectiveRow row;
+  row.series = series();
+  cursor_.in_call([&](const Call& call) { conversion_.collectives.start(request, row, call); });
 }
 
 void MessageEvents::complete_collective(OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t root, uint64_t sent,
@@ -76,11 +78,15 @@ void MessageEvents::parameter(OTF2_ParameterRef parameter, uint64_t value) {
   conversion_.tables.peer_bytes.add({cursor_.stack.top().span, peer, length(value)});
 }
 
+int32_t MessageEvents::series() const {
+  return static_cast<int32_t>(cursor_.attribute(cursor_.additions.series, 0) & INT32_MAX);
+}
+
 MessageRow MessageEvents::message(uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
   MessageRow row;
   row.rank = cursor_.rank;
   row.comm = comm;
-  row.tag = tag;
+  row.tag = int64_t{series()} << 32 | tag;
   row.bytes = length(bytes);
   if (const Communicator* members = cursor_.communicator(comm))
     row.peer = members->world_rank(peer, row.rank);

@@ -23,6 +23,7 @@ class MessageEvents {
   void parameter(OTF2_ParameterRef parameter, uint64_t value);
 
  private:
+  int32_t series() const;
   MessageRow message(uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes);
   MessageRow sent_in(const Call& call, MessageRow row) const;
   MessageRow posted_in(const Call& call, MessageRow row) const;

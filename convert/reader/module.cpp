@@ -91,6 +91,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
   Tables tables{batches_for<SpanRow>(on_batch, "spans"),
                 batches_for<MessageRow>(on_batch, "sends"),
                 batches_for<MessageRow>(on_batch, "receives"),
+                batches_for<FindingRow>(on_batch, "findings"),
                 batches_for<CollectiveRow>(on_batch, "collective_parts"),
                 batches_for<PeerBytesRow>(on_batch, "peer_bytes"),
                 batches_for<RmaRow>(on_batch, "rma_records"),

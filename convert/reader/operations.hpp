@@ -130,6 +130,7 @@ class Operations {
   Row join(const Row& start, const Row& completion) const {
     Row row = described_by_ == DescribedBy::kStart ? start : completion;
     if constexpr (std::is_same_v<Row, MessageRow>) row.probe_span = start.probe_span;
+    if constexpr (std::is_same_v<Row, CollectiveRow>) row.series = start.series;
     row.order = start.order;
     row.span = start.span;
     row.path = start.path;

@@ -28,6 +28,7 @@ void RegionEvents::leave(OTF2_RegionRef region) {
     ++cursor_.conversion.oddities["unclosed_region"];
     cursor_.leave(now);
   }
+  if (cursor_.stack.region_of(cursor_.stack.top()).is_probe) note_finding();
   if (!cursor_.stack.top().has_records) note_call_without_records();
   cursor_.leave(now);
 }
@@ -70,6 +71,18 @@ const CallingContext& RegionEvents::resolve(OTF2_CallingContextRef context) cons
   if (found == nullptr)
     throw DamagedArchive("names context " + std::to_string(context) + ", which is not defined");
   return *found;
+}
+
+void RegionEvents::note_finding() {
+  const int64_t tag = cursor_.attribute(cursor_.additions.tag, kNone);
+  if (tag == kNone) return;
+  const auto comm = static_cast<OTF2_CommRef>(cursor_.attribute(cursor_.additions.communicator, kNone));
+  const auto sender = static_cast<uint32_t>(cursor_.attribute(cursor_.additions.peer, kNone));
+  const Communicator* members = cursor_.communicator(comm);
+  const int32_t peer = members != nullptr ? members->world_rank(sender, cursor_.rank) : kNone;
+  cursor_.in_call([&](const Call& call) {
+    cursor_.conversion.tables.findings.add({call.span, cursor_.now_ns(), cursor_.rank, peer, comm, tag});
+  });
 }
 
 void RegionEvents::note_call_without_records() {

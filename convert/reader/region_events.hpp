@@ -21,6 +21,7 @@ class RegionEvents {
 
  private:
   const CallingContext& resolve(OTF2_CallingContextRef context) const;
+  void note_finding();
   void note_call_without_records();
 
   Cursor& cursor_;

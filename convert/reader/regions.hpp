@@ -30,7 +30,7 @@ struct Region {
   bool is_matched_receive = is("MPI_Mrecv") || is("MPI_Imrecv");
   bool is_probe = is("MPI_Probe") || is("MPI_Iprobe") || is("MPI_Mprobe") || is("MPI_Improbe");
   bool is_poll = (is_probe && is_nonblocking) || starts_with("MPI_Test") || is("MPI_Win_test") ||
-                 is("MPI_Win_sync") || is("MPI_Request_get_status");
+                 is("MPI_Win_sync") || is("MPI_Request_get_status") || is("MPI_Parrived");
   SendMode send_mode = SendMode::kStandard;
 };
 

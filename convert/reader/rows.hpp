@@ -65,7 +65,7 @@ constexpr int32_t kUnrecordedPeer = -2;
 
 struct MessageRow : OperationRow {
   int32_t peer = kNone;
-  int64_t tag = kNone;
+  int64_t tag = kNone;   // with the series of a partitioned transfer in its upper half
   int64_t turn = kNone;  // on its channel
   SendMode mode = SendMode::kStandard;
   int64_t probe_span = kNone;  // the probe just before a receive was posted
@@ -78,6 +78,23 @@ struct MessageRow : OperationRow {
     visit("turn", &MessageRow::turn);
     visit("mode", &MessageRow::mode);
     visit("probe_span", &MessageRow::probe_span);
+  }
+};
+
+// The channel on which a probe found a message.
+struct FindingRow {
+  int64_t span, end_ns;
+  int32_t rank, peer;
+  int64_t comm, tag;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("span", &FindingRow::span);
+    visit("end_ns", &FindingRow::end_ns);
+    visit("rank", &FindingRow::rank);
+    visit("peer", &FindingRow::peer);
+    visit("comm", &FindingRow::comm);
+    visit("tag", &FindingRow::tag);
   }
 };
 
@@ -115,6 +132,7 @@ struct CollectiveRow : OperationRow {
   int32_t peer_count = kNone;
   int32_t side = kNone;
   int32_t root = kNone;
+  int32_t series = 0;  // of a persistent collective
   int64_t sent_total = 0;
   int64_t received_total = 0;
 
@@ -127,6 +145,7 @@ struct CollectiveRow : OperationRow {
     visit("peer_count", &CollectiveRow::peer_count);
     visit("side", &CollectiveRow::side);
     visit("root", &CollectiveRow::root);
+    visit("series", &CollectiveRow::series);
     visit("sent_total", &CollectiveRow::sent_total);
     visit("received_total", &CollectiveRow::received_total);
   }

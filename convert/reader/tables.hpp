@@ -37,6 +37,7 @@ struct Tables {
   Batches<SpanRow> spans;
   Batches<MessageRow> sends;
   Batches<MessageRow> receives;
+  Batches<FindingRow> findings;
   Batches<CollectiveRow> collectives;
   Batches<PeerBytesRow> peer_bytes;
   Batches<RmaRow> rma;
@@ -47,6 +48,7 @@ struct Tables {
     spans.flush();
     sends.flush();
     receives.flush();
+    findings.flush();
     collectives.flush();
     peer_bytes.flush();
     rma.flush();

@@ -13,7 +13,8 @@ CREATE MACRO block_of(total, ranks) AS CASE
   ELSE total // ranks
 END;
 
--- Every member calls a communicator's collectives in the same order. All ranks share one MPI_COMM_SELF.
+-- Every member calls a communicator's collectives in the same order, but for persistent ones, each of which is a
+-- series of its own. All ranks share one MPI_COMM_SELF.
 CREATE TABLE instances AS
 WITH
   named AS (
@@ -26,9 +27,10 @@ WITH
     FROM collective_parts parts JOIN paths USING (path) WHERE comm_rank >= 0
   ),
   numbered AS (
-    SELECT *, row_number() OVER (PARTITION BY comm, rank, is_internal ORDER BY start_ns, "order") AS turn FROM named
+    SELECT *, row_number() OVER (PARTITION BY comm, rank, is_internal, series ORDER BY start_ns, "order") AS turn
+    FROM named
   )
-SELECT *, dense_rank() OVER (ORDER BY is_internal, comm, turn, if(comm_size = 1, rank, 0)) - 1 AS instance
+SELECT *, dense_rank() OVER (ORDER BY is_internal, comm, series, turn, if(comm_size = 1, rank, 0)) - 1 AS instance
 FROM numbered;
 
 CREATE VIEW collectives AS

@@ -11,6 +11,9 @@ CREATE VIEW blocking_probes AS
 SELECT span, rank, start_ns, end_ns FROM spans JOIN locations USING (location)
 WHERE path IN (SELECT path FROM paths WHERE name = 'MPI_Probe');
 
+-- Probes that say what they found, and whose message is known.
+CREATE TABLE tied_findings (span BIGINT);
+
 -- Calls that complete a message, or probe for one, and began before their partner arrived.
 CREATE TABLE early_calls (span BIGINT, location BIGINT, path INT, start_ns BIGINT, end_ns BIGINT, arrived_ns BIGINT);
 

@@ -1,12 +1,13 @@
 -- MPI delivers in order on each channel (sender, receiver, communicator, tag), so the nth send meets the nth
 -- receive that was posted. Timestamps from different ranks play no part: their clocks may disagree.
+-- Each partitioned transfer is a channel of its own, told apart in the upper half of the tag.
 DROP TABLE IF EXISTS matched;
 CREATE TABLE matched AS
 SELECT
   s."order" AS message,
   coalesce(s.rank, r.peer) AS sender,
   coalesce(s.peer, r.rank) AS receiver,
-  s.comm, s.tag, s.bytes, s.path, s.mode,
+  s.comm, s.tag AS channel_tag, s.tag & 4294967295 AS tag, s.bytes, s.path, s.mode,
   s.start_ns AS send_ns,
   s.span AS send_span,
   s.done_span AS send_done_span,
@@ -26,11 +27,11 @@ FROM (FROM in_turn('sends', getvariable('senders_out_of_order')) WHERE is_in_han
 FULL JOIN (FROM in_turn('named_receives', getvariable('receivers_out_of_order')) WHERE is_in_hand(peer)) r
   ON s.rank = r.peer AND s.peer = r.rank AND s.comm = r.comm AND s.tag = r.tag AND s.turn = r.turn;
 
--- A trace does not say whether a probe succeeded. One that ended before the send began did not find this message.
+-- Score-P does not say whether a probe succeeded. One that ended before the send began did not find this message.
 CREATE OR REPLACE VIEW probes AS
 SELECT message, span, location, spans.path, start_ns, end_ns, send_ns
 FROM spans JOIN (FROM matched WHERE probe_span IS NOT NULL) ON span = probe_span
-WHERE send_ns <= end_ns;
+WHERE send_ns <= end_ns OR span IN (FROM tied_findings);
 
 CREATE OR REPLACE VIEW messages AS
 SELECT

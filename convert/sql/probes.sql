@@ -1,5 +1,6 @@
--- The reader ties a probe to the receive that comes next. A blocking probe that waited for some other message
--- is tied, too, to the last one that was sent while it waited and is received after it.
+-- Where probes do not say what they found, the reader ties each to the receive that comes next. A blocking probe
+-- that waited for some other message is tied, too, to the last one that was sent while it waited and is received
+-- after it.
 UPDATE matched
 SET probe_span = least(matched.probe_span, found.span)
 FROM (

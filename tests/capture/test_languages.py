@@ -101,7 +101,7 @@ def test_mpich_is_found_by_itself_and_gives_the_same_records(traced, capture, pr
 
 
 @needs("mpicc.mpich")
-def test_large_counts_are_recorded_and_persistent_collectives_declared_missing(capture, program):
+def test_large_counts_are_recorded_and_an_isendrecv_from_any_source_declared_missing(capture, program):
     launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-genv", "UCX_NET_DEVICES", "lo", "-n", "2"]
     trace, _ = capture([*launcher, program("mpi4_calls", compiler="mpicc.mpich")])
 
@@ -109,4 +109,4 @@ def test_large_counts_are_recorded_and_persistent_collectives_declared_missing(c
     assert [
         end.number("Received") for end in trace.select("MPI_COLLECTIVE_END", within="MPI_Allgatherv")
     ] == [12, 12]
-    assert trace.properties["TRACEWIND::UNRECORDED"] == "MPI_Barrier_init,MPI_Start"
+    assert trace.properties["TRACEWIND::UNRECORDED"] == "MPI_Isendrecv"

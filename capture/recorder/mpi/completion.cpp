@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capture/recorder/mpi/collectives.hpp"
+#include "capture/recorder/mpi/exchanges.hpp"
 #include "capture/recorder/mpi/persistent.hpp"
 #include "capture/recorder/mpi/point_to_point.hpp"
 #include "capture/recorder/mpi/sizes.hpp"
@@ -26,6 +27,8 @@ bool was_cancelled(const MPI_Status& status) {
 void write_completion(Thread& thread, const Request& request, const MPI_Status& status) {
   if (request.kind == Request::Collective) {
     write_collective_completion(thread, request);
+  } else if (request.kind == Request::Exchange) {
+    write_exchange_completion(thread, request);
   } else if (request.kind == Request::OneSided) {
     thread.write<Record::RmaComplete>(request.over, request.id);
   } else if (request.kind != Request::Send && request.kind != Request::Receive) {
@@ -218,10 +221,10 @@ int request_get_status(Thread& thread, decltype(PMPI_Request_get_status)* real, 
 // nobody learns which message it takes.
 int request_free(Thread& thread, decltype(PMPI_Request_free)* real, MPI_Request* request) {
   if (request == nullptr) return real(request);
-  PersistentRequests::get().take(*request);
+  forget_persistent(*request);
   const Request freed = Requests::get().take(*request, request).value_or(Request{});
   if (freed.kind == Request::Send) thread.write<Record::Freed>(freed.id);
-  if (freed.kind == Request::Receive) {
+  if (freed.kind == Request::Receive || freed.kind == Request::Exchange) {
     int done = 0;
     MPI_Status status{};
     PMPI_Request_get_status(*request, &done, &status);

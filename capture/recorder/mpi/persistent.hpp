@@ -3,12 +3,31 @@
 
 #include <mpi.h>
 
+#include <memory>
+
 #include "capture/recorder/mpi/handle_table.hpp"
 #include "capture/recorder/mpi/transfers.hpp"
 
 namespace tracewind::recorder::mpi {
 
 using PersistentRequests = HandleTable<MPI_Request, Transfer>;
+
+// Any other persistent request: a collective, or a partitioned transfer.
+class Startable {
+ public:
+  Startable() = default;
+  Startable(const Startable&) = delete;
+  Startable& operator=(const Startable&) = delete;
+  virtual ~Startable() = default;
+
+  virtual void start(Thread& thread, const MPI_Request* request) = 0;
+};
+
+using Startables = HandleTable<MPI_Request, std::shared_ptr<Startable>>;
+
+inline void forget_persistent(MPI_Request request) {
+  if (!PersistentRequests::get().take(request)) Startables::get().take(request);
+}
 
 template <SendMode kMode>
 void send_init(Thread& thread, const void*, MPI_Count count, MPI_Datatype type, int peer, int tag,
@@ -24,8 +43,10 @@ inline void recv_init(Thread& thread, void*, MPI_Count, MPI_Datatype, int peer, 
 inline void start(Thread& thread, const MPI_Request* request) {
   if (const auto transfer = PersistentRequests::get().find(*request)) {
     start_transfer(thread, *transfer, request);
+  } else if (const auto startable = Startables::get().find(*request)) {
+    (*startable)->start(thread, request);
   } else {
-    thread.lose_traffic();  // a persistent collective, or a partitioned transfer
+    thread.lose_traffic();
   }
 }
 

@@ -14,8 +14,28 @@ namespace tracewind::recorder::mpi {
 
 using MatchedMessages = HandleTable<MPI_Message, Request>;
 
-inline void iprobe(Thread& thread, int, int, MPI_Comm, const int* found, MPI_Status*) {
-  if (*found != 0) thread.poll_succeeded();
+inline void write_finding(Thread& thread, const MPI_Status& status, int peer, MPI_Comm comm) {
+  if (const auto channel = channel_to(thread, peer, comm))
+    thread.write<Record::Probed>(channel->id, status.MPI_SOURCE, status.MPI_TAG);
+}
+
+inline int probe(Thread& thread, decltype(PMPI_Probe)* real, int peer, int tag, MPI_Comm comm,
+                 MPI_Status* given) {
+  Status status(given);
+  const int result = real(peer, tag, comm, status.get());
+  if (result == MPI_SUCCESS) write_finding(thread, *status.get(), peer, comm);
+  return result;
+}
+
+inline int iprobe(Thread& thread, decltype(PMPI_Iprobe)* real, int peer, int tag, MPI_Comm comm, int* found,
+                  MPI_Status* given) {
+  Status status(given);
+  const int result = real(peer, tag, comm, found, status.get());
+  if (result == MPI_SUCCESS && *found != 0) {
+    thread.poll_succeeded();
+    write_finding(thread, *status.get(), peer, comm);
+  }
+  return result;
 }
 
 inline void mprobe(Thread& thread, int peer, int, MPI_Comm comm, const MPI_Message* message, MPI_Status*) {

@@ -21,7 +21,7 @@ namespace tracewind::recorder::mpi {
 
 struct Request {
   // A silent request completes without a record. It is kept so that it does not take another's place.
-  enum Kind : std::uint8_t { Silent, Send, Receive, Collective, OneSided, File };
+  enum Kind : std::uint8_t { Silent, Send, Receive, Exchange, Collective, OneSided, File };
 
   Kind kind = Silent;
   std::uint64_t id = 0;

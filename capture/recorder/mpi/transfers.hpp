@@ -15,7 +15,7 @@ struct Transfer {
   Request::Kind kind = Request::Silent;
   OTF2_CommRef communicator = OTF2_UNDEFINED_COMM;
   int peer = 0;
-  int tag = 0;
+  std::int64_t tag = 0;
   std::uint64_t bytes = 0;
   SendMode mode = SendMode::ByRegion;
 };

@@ -8,6 +8,7 @@
 #include <otf2/otf2.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "capture/recorder/mpi/communicators.hpp"
 #include "capture/recorder/mpi/sizes.hpp"
@@ -24,12 +25,23 @@ struct Volume {
 
 namespace volume {
 
+struct PeerBytes {
+  int peer;
+  std::uint64_t bytes;
+};
+
 // A collective's communicator, and the thread to whose call any sizes for single peers are written.
 struct Scope : Communicator {
   Thread& thread;
+  std::vector<PeerBytes>* kept = nullptr;  // where they go instead, for the starts of a persistent collective
 
   void write_bytes_to(int peer, std::uint64_t bytes) const {
-    if (bytes > 0) thread.write<Record::BytesToPeer>(peer, bytes);
+    if (bytes == 0) return;
+    if (kept != nullptr) {
+      kept->push_back({peer, bytes});
+    } else {
+      thread.write<Record::BytesToPeer>(peer, bytes);
+    }
   }
 };
 
