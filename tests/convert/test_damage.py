@@ -8,7 +8,7 @@ import pytest
 from otf2.enums import Paradigm
 
 from support.files import REFERENCE_TRACES
-from support.large_trace import events_in, write_large_trace
+from support.large_trace import events_in, write_large_trace, write_many_locations
 from tracewind import api
 
 SOURCES = ["halo", "rma", "pingpong_metrics", "intercomm", "chunked"]
@@ -89,6 +89,30 @@ def test_corruption_ends_in_a_run_or_a_refusal(lab, copy_of, name):
     assert lab.leftovers() == lab.store.names()
 
 
+@pytest.mark.parametrize("name", SOURCES)
+def test_salvage_of_a_corrupt_location_keeps_all_the_others(lab, copy_of, name):
+    chance = random.Random(f"salvage {name}")
+    whole = lab.convert(copy_of(name))
+    salvaged = 0
+    for _ in range(ROUNDS // 2):
+        file = chance.choice(files_of((archive := copy_of(name)) / "traces"))
+        content = bytearray(file.read_bytes())
+        place, length = chance.randrange(len(content)), chance.choice([1, 8, 200])
+        content[place : place + length] = chance.choice(
+            [bytes(length), b"\xff" * length, chance.randbytes(length)]
+        )
+        file.write_bytes(content[: chance.choice([None, chance.randint(place, len(content))])])
+
+        run = api.convert(archive, salvage=True, store=lab.store)
+
+        others = f"""SELECT rank, name, count(*) FROM spans WHERE {{run}} AND rank != {int(file.stem) % 2**32}
+                     GROUP BY ALL ORDER BY ALL"""
+        assert lab.rows(run, others) == lab.rows(whole, others)
+        salvaged += any(str(file) in problem.message for problem in run.problems())
+
+    assert salvaged > 0
+
+
 @pytest.mark.parametrize("kept_share", [0.1, 0.5, 0.9])
 def test_salvage_keeps_the_events_before_a_cut_and_invents_none(lab, copy_of, kept_share):
     whole = lab.convert(archive := copy_of("chunked"))
@@ -133,6 +157,17 @@ def test_nesting_and_names_past_their_limits_are_refused(lab):
         lab.record(1, too_deep)
     with pytest.raises(api.TracewindError, match="more than 65536 bytes in a name"):
         lab.record(1, lambda mpi: mpi.blocked(65_537 * "x", until_ns=1))
+
+
+@pytest.mark.parametrize(
+    ("locations", "reason"),
+    [(2**20, r"traces/0\.\w+ is missing"), (2**20 + 1, "more than 1048576 locations")],
+)
+def test_locations_past_their_limit_are_refused_before_any_file_is_opened(lab, locations, reason):
+    with pytest.raises(api.TracewindError, match=reason):
+        lab.convert(write_many_locations(lab.directory / "wide", locations))
+
+    assert lab.leftovers() == []
 
 
 def run_under(lab, limit, most, *arguments):

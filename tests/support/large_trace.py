@@ -10,11 +10,20 @@ def events_in(ranks, steps):
 
 def write_large_trace(directory, ranks, steps):
     """See large_trace.c. Returns the archive's folder."""
+    return _write_with("large_trace.c", directory, ranks, steps)
+
+
+def write_many_locations(directory, locations):
+    """See many_locations.c. Returns the archive's folder."""
+    return _write_with("many_locations.c", directory, locations)
+
+
+def _write_with(program, directory, *numbers):
     writer = directory.with_name(f"{directory.name}-writer")
     flags = subprocess.run(
         ["pkg-config", "--cflags", "--libs", "otf2"], capture_output=True, text=True, check=True
     )
-    source = Path(__file__).with_suffix(".c")
+    source = Path(__file__).with_name(program)
     subprocess.run(["cc", "-O2", source, "-o", writer, *flags.stdout.split()], check=True)
-    subprocess.run([writer, directory, str(ranks), str(steps)], check=True)
+    subprocess.run([writer, directory, *map(str, numbers)], check=True)
     return directory
