@@ -1,6 +1,5 @@
 """Compiles the recorder and its encoder on first use, and keeps them in the user's cache."""
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -8,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..store.errors import TracewindError
+from .cache import cache_entry
 from .processes import output_of, run_tool
 from .toolchain import Otf2, find_mpi_compiler, library_folders, preprocess_mpi_header
 from .wrappers import generate_wrappers
@@ -66,10 +66,7 @@ def _cached(folder: str, inputs: list[object]) -> Path:
     """The place in the cache for what the sources in `folder` and `inputs` compile to."""
     paths = [*(_SOURCES / folder).rglob("*.*"), _SOURCES / "recorder" / "spool_format.hpp"]
     sources = [path.read_bytes() for path in sorted(paths)]
-    key = hashlib.sha256(repr([sources, inputs]).encode()).hexdigest()[:16]
-    configured = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    cache = configured if configured.is_absolute() else Path.home() / ".cache"
-    return cache / "tracewind" / f"{folder}-{key}"
+    return cache_entry(folder, [sources, inputs])
 
 
 def _compile(unit: str, command: list[str], output: Path) -> None:

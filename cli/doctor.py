@@ -5,7 +5,7 @@ from rich.text import Text
 
 from .. import api
 from .options import json_option
-from .output.terminal import new_table, print_json, printable, stdout
+from .output.terminal import new_table, print_json, print_table, printable
 
 
 @click.command("doctor")
@@ -20,4 +20,4 @@ def command(as_json: bool) -> None:
     for finding in findings:
         status = Text("present", "green") if finding.present else Text("missing", "red")
         table.add_row(status, finding.name, finding.needed_for, printable(finding.detail))
-    stdout().print(table)
+    print_table(table)

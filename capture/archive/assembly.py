@@ -4,7 +4,6 @@ Events keep their process's own ids: each location gets tables that map them to 
 """
 
 import ctypes
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -14,13 +13,13 @@ from ...store.errors import TracewindError
 from .clocks import offset_ns
 from .definitions import define_additions, define_handles, define_regions, define_system
 from .encoding import EVENT_CHUNK_BYTES, Encoding, Location, encode
+from .end_marks import find_cut_file
 from .handles import Handles
 from .job import Job
 from .libotf2 import MAX_CHUNK_BYTES, MIN_CHUNK_BYTES, Archive, Mapping
 
 ANCHOR = "traces.otf2"
 ARCHIVE_FILES = ("traces", "traces.def", ANCHOR)
-_END_OF_FILE = b"\x02\x01"
 
 
 def assemble(job: Job, directory: Path, libotf2: ctypes.CDLL, encoder: Path) -> Encoding | None:
@@ -64,8 +63,8 @@ def _write(
         location.file.rename(folder / "traces" / f"{location.id}.evt")
     archive.close()
 
-    for path in (folder / "traces.def", *(folder / "traces").iterdir()):
-        _check_whole(path)
+    if path := find_cut_file(folder):
+        raise TracewindError(f"{path} was cut short as it was written. Check that the disk has room.")
 
 
 def _set_properties(archive: Archive, job: Job) -> None:
@@ -96,11 +95,3 @@ def _definition_chunk_bytes(job: Job) -> int:
     journals = [rank.journal for rank in job.ranks]
     tables = (table for it in journals for table in (it.regions, it.communicators, it.rma_windows, it.groups))
     return min(MIN_CHUNK_BYTES + 10 * max(len(journals), *map(len, tables)), MAX_CHUNK_BYTES)
-
-
-def _check_whole(path: Path) -> None:
-    """libotf2 can miss a write that fails as it closes a file, and its reader then misses the lost events."""
-    with path.open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - len(_END_OF_FILE), 0))
-        if file.read() != _END_OF_FILE:
-            raise TracewindError(f"{path} was cut short as it was written. Check that the disk has room.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
 from ...store.errors import ProgramFailedError, TracewindError
-from ..archive import ARCHIVE_FILES
+from ..archive import ARCHIVE_FILES, find_cut_file
 from ..outcome import describe_status
 from .programs import uses_mpi_f08
 
@@ -69,7 +69,6 @@ _OTHER_ERROR = r"\[(OTF2|Score-P)\] \S+ (error|Error|Fatal|Bug)"
 
 SYMPTOMS = (*_FAILURES, _ABORT, _FLUSH, _OTHER_ERROR)
 
-_END_OF_FILE = b"\x02\x01"  # OTF2 ends each file of events or definitions with these two marks
 _FULL_DISK_BYTES = 1 << 20
 
 
@@ -116,7 +115,7 @@ def check_ending(command: Sequence[str], cwd: Path, status: int, seen: Set[str],
             "and exit normally, and the command's scripts must leave SCOREP_ENABLE_TRACING alone."
         )
     # Nor does Score-P notice when only the last write to a file fails.
-    if not all(map(_is_whole, [experiment / "traces.def", *(experiment / "traces").iterdir()])):
+    if find_cut_file(experiment):
         raise TracewindError(_NO_ROOM)
 
 
@@ -130,9 +129,3 @@ def warnings(seen: Set[str], settings: Mapping[str, str]) -> Iterator[str]:
         )
     if _OTHER_ERROR in seen:
         yield "Warning: Score-P reported an error and carried on, so the trace may lack events. See above."
-
-
-def _is_whole(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - len(_END_OF_FILE), 0))
-        return file.read() == _END_OF_FILE

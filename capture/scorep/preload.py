@@ -1,6 +1,5 @@
 """Builds the library that brings Score-P into an unmodified program, and keeps it in the user's cache."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...store.errors import TracewindError
+from ..cache import cache_entry
 from ..linkage import linked_tool
 from ..processes import output_of, run_tool
 from .installation import Scorep
@@ -39,8 +39,7 @@ def prepare_preload(scorep: Scorep, notify: Callable[[str], None]) -> Preload:
     adapters = find_adapters(scorep)
     # A Score-P that is installed again in the same place has new files.
     stamps = [Path(adapter).stat().st_mtime_ns for adapter in adapters]
-    key = hashlib.sha256(repr([scorep, _OPTIONS, adapters, stamps]).encode()).hexdigest()[:16]
-    library = _cache_folder() / f"scorep-{key}" / f"{_NAME}.so"
+    library = cache_entry("scorep", [scorep, _OPTIONS, adapters, stamps]) / f"{_NAME}.so"
     try:
         if not library.exists():
             notify(f"Preparing Score-P {scorep.version} for preloading (only on first use)")
@@ -74,11 +73,6 @@ def check_same_mpi(preload: Preload, command: Sequence[str], cwd: Path) -> None:
             f"The program uses the MPI of {compiler}, and the Score-P on PATH was built for another. "
             "Load the Score-P for that MPI, or use --backend builtin."
         )
-
-
-def _cache_folder() -> Path:
-    configured = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (configured if configured.is_absolute() else Path.home() / ".cache") / "tracewind"
 
 
 def _build(scorep: Scorep, library: Path) -> None:

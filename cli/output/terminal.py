@@ -73,6 +73,15 @@ def new_table(names: Iterable[str], figures: Iterable[str] = ()) -> Table:
     return table
 
 
+def print_table(table: Table) -> None:
+    """Without the spaces that pad the last column, which only get in the way of a pipe."""
+    console = stdout()
+    for segments in console.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
+
+
 class TerminalReporter(Reporter):
     def note(self, text: str) -> None:
         say(text)

@@ -102,6 +102,7 @@ def test_doctor_says_what_is_missing_and_how_to_get_it(lab, monkeypatch):
 
     assert any("missing" in line and "libopenmpi-dev" in line for line in report.splitlines())
     assert any("present" in line and "SimGrid" in line for line in report.splitlines())
+    assert " \n" not in report
 
 
 def children_of(process):
