@@ -21,7 +21,9 @@ def recorded(lab):
         if not shutil.which(compiler):
             pytest.skip(f"{compiler} is not installed")
         program = lab.directory / name
-        subprocess.run([compiler, f"-I{include_dir()}", PROGRAMS / f"{name}.c", "-o", program], check=True)
+        subprocess.run(
+            [compiler, "-pthread", f"-I{include_dir()}", PROGRAMS / f"{name}.c", "-o", program], check=True
+        )
         anchor = record([str(program), *arguments], lab.directory / "trace", ranks=ranks, **options).anchor
         read_trace(anchor).assert_all_completed()
         return lab.convert(anchor)
@@ -113,3 +115,15 @@ def test_isendrecv_and_partitioned_transfers_are_messages(lab, recorded, options
     assert run.manifest.complete
     assert "whole_partitions" in codes(run)
     assert lab.value(lab.replay(run), "SELECT sum(bytes) FROM flows WHERE {run}") == 60 + 2 * 2_405
+
+
+def test_a_window_keeps_the_starts_that_every_rank_saw(lab, recorded):
+    run = recorded("mpi4_window", 2, compiler=MPICH)
+
+    assert run.manifest.complete
+    replayed = lab.replay(run)
+    assert lab.rows(replayed, "SELECT bytes, count(recv_ns) FROM messages WHERE {run} GROUP BY ALL") == [
+        (400, 3)
+    ]
+    parts = "SELECT op, bytes, count(*) FROM collectives WHERE {run} GROUP BY ALL ORDER BY ALL"
+    assert lab.rows(replayed, parts) == [("bcast", 10, 2 * 3), ("bcast", 20, 2 * 3)]

@@ -28,6 +28,7 @@ void write_completion(Thread& thread, const Request& request, const MPI_Status& 
   if (request.kind == Request::Collective) {
     write_collective_completion(thread, request);
   } else if (request.kind == Request::Exchange) {
+    if (was_cancelled(status)) thread.lose_traffic();  // which half was, the status does not say
     write_exchange_completion(thread, request);
   } else if (request.kind == Request::OneSided) {
     thread.write<Record::RmaComplete>(request.over, request.id);
