@@ -77,6 +77,7 @@ def _write_definitions(directory: Path, summary: Summary) -> None:
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
     session.execute("SET VARIABLE clock = ?", [summary.clock])
     match_messages(session, directory, summary)
+    run_script(session, SQL / "rma_spins.sql")
     for table in ("collectives", "rma", "breakdown"):
         run_script(session, SQL / f"{table}.sql")
         write_table(directory, table, stream(session, f"FROM {table}"))

@@ -42,8 +42,8 @@ def list_problems(
             "recorded_order",
             "info",
             len(ordered),
-            "Locks are granted and atomics applied in their recorded order, and retries are repeated as "
-            "recorded. On another machine the program might have taken another order.",
+            "Locks are granted and atomics applied in their recorded order. "
+            "On another machine the program might have taken another order.",
         ),
         Problem(
             "recorded_timing",

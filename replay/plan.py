@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
 from .plan_collectives import plan_collectives, taking_part
-from .plan_rma import plan_rma
+from .plan_rma import plan_rma, spinning_positions
 from .relays import Relays
 from .scenario import Scenario
 from .timeline import Array, Lane, Timeline
@@ -48,9 +49,11 @@ class Plan:
         self.rma = run.table("rma")
         messages = to_columns(self.messages)
         relays = Relays()
-        plan_rma(self.rma, self.timeline, relays)
+        self._is_spinning = spinning_positions(self.rma, len(self.timeline))
+        plan_rma(self.rma.filter(pc.field("retry_span").is_null()), self.timeline, relays)
         _plan_probes(messages, relays)
-        communication = list(self._communication(messages, relays))
+        relay_rows = relays.columns()
+        communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in communication]))
         ops = _in_order([self._edges(scenario), *communication])
         self.positions = ops.pop("position")
@@ -64,18 +67,17 @@ class Plan:
             "messages": {
                 name: messages[name] for name in ("sender", "receiver", "path", "bytes", "synchronous")
             },
-            "relays": relays.columns(),
+            "relays": relay_rows,
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, run.table("peer_bytes")),
         }
 
-    def _communication(self, messages: Columns, relays: Relays) -> Iterator[Columns]:
+    def _communication(self, messages: Columns, issuing_calls: Array, awaits: Columns) -> Iterator[Columns]:
         """Groups of operations, in the order in which those of one call run."""
         parts = to_columns(self.parts.select(["span", "done_span", "path"]))
         yield _for_rows(OpKind.SEND, messages["send_span"])
         yield _for_rows(OpKind.RECEIVE, messages["recv_span"])
-        yield _for_rows(OpKind.ISSUE, relays.columns()["issued_in"])
-        awaits = relays.awaits()
+        yield _for_rows(OpKind.ISSUE, issuing_calls)
         yield _ops(awaits["span"], OpKind.AWAIT_RELAY, subject=awaits["relay"])
         # A fence first sees its rank's operations through, and then meets the other ranks.
         is_fence = self.timeline.paths_named("MPI_Win_fence")[parts["path"]]
@@ -122,7 +124,7 @@ class Plan:
                 kind[whole][timeline.is_outermost_enter[whole]] = OpKind.IDLE
                 wall_ns[lane.first] = timeline.wall_ns[lane.first] - started_ns.get(lane.rank, 0)
                 is_timed[lane.first] = True
-        work_ns = np.diff(timeline.work_ns, prepend=0) * scenario.compute_scale
+        work_ns = np.diff(timeline.work_ns, prepend=0) * scenario.compute_scale * ~self._is_spinning
         duration_ns = np.where(kind == OpKind.COMPUTE, work_ns, wall_ns).clip(min=0) * is_timed
         positions = np.flatnonzero(in_task)
         return _ops(

@@ -28,6 +28,7 @@ _ENGINE_OPS = (
 )
 _OP_NUMBERS = {name: number for number, names in enumerate(_ENGINE_OPS) for name in names.split()}
 _BETWEEN_ALL_PAIRS = ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
+_TO_EACH_ITS_BLOCK = ("reduce_scatter", "reduce_scatter_block")
 
 
 def taking_part(stored: pa.Table) -> pa.Table:
@@ -52,7 +53,7 @@ def plan_collectives(parts: pa.Table, peer_bytes: pa.Table) -> dict[str, Columns
     pairs = [_recorded_pairs(rows, collective, to_columns(peer_bytes))]
     for index, name in enumerate(names):
         members = np.arange(first_part[index], first_part[index] + size[index])
-        if name in _BETWEEN_ALL_PAIRS and rows["side"][members[0]] != NONE:
+        if name in _BETWEEN_ALL_PAIRS + _TO_EACH_ITS_BLOCK and rows["side"][members[0]] != NONE:
             pairs += _pairs_across(rows, members, name)
             names[index] = "listed"
         elif name.startswith("neighbor"):
@@ -103,7 +104,7 @@ def _pairs_across(rows: Columns, members: Array, name: str) -> Iterator[Array]:
     for side in (0, 1):
         is_sender = rows["side"][members] == side
         sender, receiver = (grid.ravel() for grid in np.meshgrid(members[is_sender], members[~is_sender]))
-        size_bytes = rows["bytes"][sender]
+        size_bytes = rows["bytes"][receiver if name in _TO_EACH_ITS_BLOCK else sender]
         if is_uneven:
             share = rows["received_bytes"][receiver] / max(rows["bytes"][members[is_sender]].sum(), 1)
             size_bytes = np.rint(size_bytes * share).astype(np.int64)

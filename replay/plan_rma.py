@@ -7,17 +7,17 @@ Every dependence that is added here points forward in recorded time, and so none
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
+from ..store.columns import NONE, to_columns
 from .relays import Relays
-from .timeline import Timeline
+from .timeline import Array, Timeline
 
-# These return only when the target has the data, which it must then confirm.
-_CONFIRMING_CALLS = ("MPI_Win_flush", "MPI_Win_flush_all", "MPI_Win_unlock", "MPI_Win_unlock_all")
+_OPERATIONS = ("put", "get", "atomic", "flush")
 _ELEMENT_BYTES = 8
 _ACTIVE_TARGET_CALLS = ("MPI_Win_fence", "MPI_Win_complete")
 
@@ -28,7 +28,7 @@ class _Record:
 
     op: str
     origin: int
-    target: int
+    target: int  # NONE for MPI_Win_lock_all
     window: int
     bytes: int
     returned_bytes: int
@@ -46,33 +46,69 @@ class _Record:
     lock_generation: int | None = 0  # the exclusive locks before it; None inside one
     earliest_ns: float = 0  # before this, in the recording, its lock was not free
 
+    @property
+    def has_reply(self) -> bool:
+        return self.op in ("get", "flush") or self.returned_bytes > 0
+
+    @property
+    def writes(self) -> bool:
+        return self.bytes > 0
+
+    @property
+    def size_bytes(self) -> int:
+        return max(self.bytes, self.returned_bytes)
+
+
+def spinning_positions(stored: pa.Table, count: int) -> Array:
+    """Whether the time that leads up to each position lies in a try that a spin loop had to repeat."""
+    tries = to_columns(stored.select(["span", "retry_span"]).drop_null())
+    changes = np.bincount(tries["span"] + 1, minlength=count + 1)
+    changes -= np.bincount(tries["retry_span"] + 1, minlength=count + 1)
+    return changes.cumsum()[:count] > 0
+
 
 def plan_rma(stored: pa.Table, timeline: Timeline, relays: Relays) -> None:
-    records = [_Record(**row) for row in stored.to_pylist()]
+    rows = stored.drop_columns(["retry_span", "target"]).append_column(
+        "target", stored["target"].fill_null(NONE)
+    )
+    records = [_Record(**row) for row in rows.to_pylist()]
+    operations = [record for record in records if record.op in _OPERATIONS]
+    epochs = _with_members([record for record in records if record.op not in _OPERATIONS], operations)
     planner = _Planner(timeline, relays)
-    operations = [record for record in records if record.op in ("put", "get", "atomic")]
-    epochs = {
-        (record.span, record.target): record
-        for record in records
-        if record.op not in ("put", "get", "atomic")
-    }
-    for operation in operations:
-        planner.send(operation)
-        if operation.epoch_span is not None:
-            epochs[operation.epoch_span, operation.target].members.append(operation)
-    locks = (epoch for epoch in epochs.values() if epoch.op.endswith("_lock"))
+    for channel in _grouped(operations, lambda each: (each.origin, each.window, each.target)):
+        planner.send(channel)
+    locks = (epoch for epoch in epochs if epoch.op.endswith("_lock"))
     for contenders in _grouped(locks, lambda lock: (lock.window, lock.target)):
         planner.pass_lock(contenders)
-    planner.pair_epochs(list(epochs.values()))
-    atomics = filter(planner.is_free_atomic, operations)
-    for on_target in _grouped(atomics, lambda atomic: (atomic.window, atomic.target, atomic.lock_generation)):
+    planner.pair_epochs(epochs)
+    racing = filter(planner.may_race, operations)
+    for on_target in _grouped(racing, lambda each: (each.window, each.target, each.lock_generation)):
         for rivals in _by_address(on_target):
-            planner.order_atomics(rivals)
+            planner.read_after_writes(rivals)
     planner.end_local_spins(operations)
     for operation in operations:
         # MPI may buffer a put, and so complete it at the origin before the lock is held.
         if (operation.end_ns or 0) >= operation.earliest_ns:
             relays.wait_in(operation.done_span, operation.completion)
+
+
+def _with_members(stored: list[_Record], operations: list[_Record]) -> list[_Record]:
+    """MPI_Win_lock_all becomes a shared lock on each target that it uses and that is ever locked exclusively."""
+    contested = {(epoch.window, epoch.target) for epoch in stored if epoch.op == "exclusive_lock"}
+    epochs = {(epoch.span, epoch.target): epoch for epoch in stored if epoch.target != NONE}
+    on_all = {epoch.span: epoch for epoch in stored if epoch.target == NONE}
+
+    def lock_one(span: int | None, target: int) -> None:
+        if span in on_all and (on_all[span].window, target) in contested and (span, target) not in epochs:
+            epochs[span, target] = replace(on_all[span], target=target, members=[])
+
+    for epoch in on_all.values():
+        lock_one(epoch.span, epoch.origin)  # loads and stores leave no record
+    for operation in operations:
+        lock_one(operation.epoch_span, operation.target)
+        if operation.epoch_span is not None and (operation.epoch_span, operation.target) in epochs:
+            epochs[operation.epoch_span, operation.target].members.append(operation)
+    return list(epochs.values())
 
 
 def _grouped(records: Iterable[_Record], key: Callable[[_Record], Hashable]) -> Iterable[list[_Record]]:
@@ -82,29 +118,40 @@ def _grouped(records: Iterable[_Record], key: Callable[[_Record], Hashable]) -> 
     return groups.values()
 
 
-def _by_address(atomics: list[_Record]) -> Iterable[list[_Record]]:
+def _by_address(operations: list[_Record]) -> Iterator[list[_Record]]:
     """An offset's unit is not recorded, so only single elements of one size are known not to overlap."""
-    sizes = {max(atomic.bytes, atomic.returned_bytes) for atomic in atomics}
-    are_single = len(sizes) == 1 and sizes.pop() <= _ELEMENT_BYTES
-    return _grouped(atomics, lambda atomic: atomic.offset) if are_single else [atomics]
+    atomics = [each for each in operations if each.op == "atomic"]
+    sizes = {atomic.size_bytes for atomic in atomics}
+    if len(sizes) > 1 or any(
+        atomic.offset is None or atomic.size_bytes > _ELEMENT_BYTES for atomic in atomics
+    ):
+        yield atomics
+    elements = (each for each in operations if each.offset is not None and each.size_bytes <= _ELEMENT_BYTES)
+    yield from _grouped(elements, lambda element: element.offset)
 
 
 class _Planner:
     def __init__(self, timeline: Timeline, relays: Relays) -> None:
         self._timeline = timeline
         self._relays = relays
-        self._confirms = timeline.calls_named(*_CONFIRMING_CALLS)
         self._is_active_target = timeline.calls_named(*_ACTIVE_TARGET_CALLS)
 
-    def send(self, operation: _Record) -> None:
-        origin, target, path = operation.origin, operation.target, operation.path
-        operation.arrival = self._relays.flow(origin, target, path, operation.bytes, issued_in=operation.span)
-        operation.completion = operation.arrival
-        if self._has_reply(operation):
-            size_bytes = operation.returned_bytes
-            operation.completion = self._relays.flow(
-                target, origin, path, size_bytes, after=[operation.arrival]
-            )
+    def send(self, channel: list[_Record]) -> None:
+        """One origin's operations on one target. The reply to a flush confirms the writes before it."""
+        relays, origin, target = self._relays, channel[0].origin, channel[0].target
+        unconfirmed: list[int] = []
+        for each in sorted(channel, key=lambda operation: operation.start_ns):
+            if each.op == "flush":
+                each.arrival, unconfirmed = relays.join(after=unconfirmed), []
+            else:
+                each.arrival = relays.flow(origin, target, each.path, each.bytes, issued_in=each.span)
+            if each.has_reply:
+                each.completion = relays.flow(
+                    target, origin, each.path, each.returned_bytes, after=[each.arrival]
+                )
+            else:
+                each.completion = each.arrival
+                unconfirmed.append(each.arrival)
 
     def pass_lock(self, epochs: list[_Record]) -> None:
         """Grants one target's lock in the recorded order. Shared holders wait only for the last exclusive one."""
@@ -136,33 +183,27 @@ class _Planner:
             if access.op == "access" and (waiting := exposures[access.window, access.target, access.origin]):
                 self._expose(access, waiting.pop())
 
-    def is_free_atomic(self, operation: _Record) -> bool:
-        """Whether it is an atomic that no fence, exposure or exclusive lock puts in order."""
-        return (
-            operation.op == "atomic" and operation.lock_generation is not None and self._is_passive(operation)
-        )
+    def may_race(self, operation: _Record) -> bool:
+        """Whether no fence, exposure or exclusive lock puts it in order."""
+        return operation.lock_generation is not None and self._is_passive(operation)
 
-    def order_atomics(self, atomics: list[_Record]) -> None:
-        """What an atomic fetches may come from any other that was issued before it completed."""
-        if len({atomic.origin for atomic in atomics}) == 1 or not any(
-            each.returned_bytes for each in atomics
-        ):
+    def read_after_writes(self, rivals: list[_Record]) -> None:
+        """What an operation fetches may come from any write that was issued before it completed."""
+        reads = [each for each in rivals if each.returned_bytes]
+        if not reads or len({each.origin for each in rivals}) == 1:
             return
-        atomics.sort(key=lambda atomic: atomic.start_ns)
-        issued_ns = [atomic.start_ns for atomic in atomics]
+        writes = sorted((each for each in rivals if each.writes), key=lambda write: write.start_ns)
         all_arrived: list[int] = []
-        for atomic in atomics:
-            all_arrived.append(self._relays.join(after=[atomic.arrival, *all_arrived[-1:]]))
-        for atomic in atomics:
-            if atomic.returned_bytes and atomic.end_ns is not None:
-                self._relays.depend(
-                    atomic.completion, [all_arrived[bisect_right(issued_ns, atomic.end_ns) - 1]]
-                )
+        for write in writes:
+            all_arrived.append(self._relays.join(after=[write.arrival, *all_arrived[-1:]]))
+        for read in reads:
+            if count := bisect_right(writes, read.end_ns or -1, key=lambda write: write.start_ns):
+                self._relays.depend(read.completion, [all_arrived[count - 1]])
 
     def end_local_spins(self, operations: list[_Record]) -> None:
         """A rank that spins on its own window with MPI_Win_sync waits for the last write that came meanwhile."""
         timeline = self._timeline
-        writes = (each for each in operations if each.op != "get" and self._is_passive(each))
+        writes = (each for each in operations if each.writes and self._is_passive(each))
         by_target = _grouped(sorted(writes, key=lambda write: write.start_ns), lambda write: write.target)
         writes_to = {group[0].target: group for group in by_target}
         is_sync = timeline.calls_named("MPI_Win_sync")
@@ -181,18 +222,12 @@ class _Planner:
     def _is_passive(self, operation: _Record) -> bool:
         return operation.done_span is None or not self._is_active_target[operation.done_span]
 
-    def _has_reply(self, operation: _Record) -> bool:
-        is_confirmed = operation.done_span is not None and self._confirms[operation.done_span]
-        return operation.op == "get" or operation.returned_bytes > 0 or is_confirmed
-
     def _closing_ns(self, epoch: _Record) -> float:
         return math.inf if epoch.done_span is None else int(self._timeline.wall_ns[epoch.done_span])
 
     def _known_to_hold_ns(self, epoch: _Record) -> float:
         """MPI_Win_lock may return before the lock is held, but no reply comes until it is."""
-        replied_ns = [
-            each.end_ns for each in epoch.members if each.end_ns is not None and self._has_reply(each)
-        ]
+        replied_ns = [each.end_ns for each in epoch.members if each.end_ns is not None and each.has_reply]
         return min([self._closing_ns(epoch), *replied_ns])
 
     def _hold(self, epoch: _Record, releases: list[int], free_ns: float) -> int:

@@ -79,7 +79,7 @@ TABLES: dict[str, pa.Schema] = {
     "rma": _schema(
         op="text",
         origin="i32",
-        target="i32",
+        target="i32?",
         window="i64",
         bytes="i64",
         returned_bytes="i64",
@@ -90,6 +90,7 @@ TABLES: dict[str, pa.Schema] = {
         span="i64",
         done_span="i64?",
         epoch_span="i64?",
+        retry_span="i64?",
     ),
     "counters": _schema(counter="i32", name="text", unit="text?", cumulative="bool"),
     "metrics": _schema(location="i64", counter="i32", time_ns="i64", value="f64"),

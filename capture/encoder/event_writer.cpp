@@ -236,9 +236,9 @@ void EventWriter::write_collective(const Item& item) {
 }
 
 void EventWriter::write_access(const Item& item) {
-  const auto [window, target, request, bytes, received, type, offset] = item.fields;
+  const auto [window, target, request, offset, bytes, received, type] = item.fields;
+  OTF2_AttributeList_AddUint64(attributes_, Offset, offset);
   if (item.record == Record::Atomic) {
-    OTF2_AttributeList_AddUint64(attributes_, Offset, offset);
     write(OTF2_EvtWriter_RmaAtomic, window, target, type, bytes, received, request);
   } else {
     write(item.record == Record::Put ? OTF2_EvtWriter_RmaPut : OTF2_EvtWriter_RmaGet, window, target, bytes,

@@ -58,9 +58,9 @@ enum class Record : std::uint8_t {
   CollectiveComplete,  // communicator, operation, root, sent, received, block, request
   RmaCollectiveEnd,    // window, operation
 
-  Put,  // window, target, request, bytes
+  Put,  // window, target, request, offset, bytes
   Get,
-  Atomic,       // window, target, request, sent, received, type, offset
+  Atomic,       // window, target, request, offset, sent, received, type
   RmaComplete,  // window, request
   Post,         // window, group
   Start,
@@ -114,9 +114,9 @@ constexpr std::size_t field_count(Record record) {
       return 3;
     case Record::Send:
     case Record::Recv:
+      return 4;
     case Record::Put:
     case Record::Get:
-      return 4;
     case Record::Irecv:
     case Record::LateIrecv:
     case Record::Skipped:

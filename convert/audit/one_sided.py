@@ -1,40 +1,34 @@
-"""One-sided programs whose order a replay may not keep."""
+"""One-sided programs that wait by reading remote memory again and again."""
 
 from collections.abc import Iterator
 
 from ...store.problems import Problem
 from ...store.session import Session, count_rows
 
-_FEWEST_RETRIES = 10
-_RETRIES = """
-    SELECT 1 FROM rma WHERE op IN ('put', 'get', 'atomic')
-    WINDOW calls AS (PARTITION BY origin ORDER BY start_ns)
+_FEWEST_REPEATS = 10
+_FOLDED = "FROM accesses WHERE span IN (SELECT span FROM retries)"
+_REPEATED = """
+    SELECT 1 FROM accesses WHERE span NOT IN (SELECT span FROM retries)
+    WINDOW thread AS (PARTITION BY done_location ORDER BY "order")
     QUALIFY returned_bytes BETWEEN 1 AND 16
       AND (op, "window", target, coalesce("offset", -1))
-        = lag((op, "window", target, coalesce("offset", -1))) OVER calls
-      AND (op = 'get' OR start_ns - lag(end_ns) OVER calls < 5000)"""
-_EXCLUSIVE_BESIDE_LOCK_ALL = """
-    FROM rma WHERE op = 'exclusive_lock' AND ("window", target) IN (
-      SELECT ("window", target) FROM rma JOIN (SELECT span AS done_span, path AS done_path FROM spans) USING (done_span)
-      WHERE op IN ('put', 'get', 'atomic') AND epoch_span IS NULL
-        AND done_path NOT IN (SELECT path FROM paths WHERE name = 'MPI_Win_fence'))"""
+        = lag((op, "window", target, coalesce("offset", -1))) OVER thread
+      AND (may_be_try OR try_start_ns - lag(try_end_ns) OVER thread < 5000)"""
 
 
 def audit_one_sided(session: Session) -> Iterator[Problem]:
-    if not count_rows(session, "FROM rma_records"):
-        return
-    retries = count_rows(session, _RETRIES)
+    folded, repeated = count_rows(session, _FOLDED), count_rows(session, _REPEATED)
+    yield Problem(
+        "folded_spin",
+        "info",
+        folded,
+        f"{folded:,} small one-sided reads were repeated at once, until another rank wrote to their address. "
+        "In a replay they take no time, and each loop's last read waits for that write.",
+    )
     yield Problem(
         "remote_spin",
         "warning",
-        retries if retries >= _FEWEST_RETRIES else 0,
-        f"{retries:,} small one-sided reads repeat the one before, as in a spin loop. A replay repeats them all, "
-        "which overstates the time on a slower network, and ties only atomics to the writes that they wait for.",
-    )
-    yield Problem(
-        "unordered_lock_all",
-        "warning",
-        count_rows(session, _EXCLUSIVE_BESIDE_LOCK_ALL),
-        "A window is used both under exclusive locks and under MPI_Win_lock_all. A replay does not make the "
-        "one wait for the other.",
+        repeated if repeated >= _FEWEST_REPEATS else 0,
+        f"{repeated:,} small one-sided reads repeat the one before, and the trace does not show that they only "
+        "waited. A replay repeats them all. If they are a spin loop, that overstates the time on a slower network.",
     )

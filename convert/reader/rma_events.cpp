@@ -1,6 +1,15 @@
 #include "convert/reader/rma_events.hpp"
 
 namespace tracewind::convert {
+namespace {
+
+// These return only when the target has the data.
+bool confirms_writes(const Region& call) {
+  return call.is("MPI_Win_flush") || call.is("MPI_Win_flush_all") || call.is("MPI_Win_unlock") ||
+         call.is("MPI_Win_unlock_all");
+}
+
+}  // namespace
 
 void RmaEvents::put(OTF2_RmaWinRef window, uint32_t target, uint64_t bytes, uint64_t matching_id) {
   issue("RmaPut", RmaOp::kPut, window, target, bytes, 0, matching_id);
@@ -23,6 +32,7 @@ void RmaEvents::complete(OTF2_RmaWinRef window, uint64_t matching_id) {
       if (its_window != window || its_id != matching_id) break;
       conversion_.rma.complete(request, {}, cursor_.location, call);
       matching_ids_.erase({window, peer, request});
+      confirm(window, peer, call);
     }
   });
 }
@@ -37,7 +47,7 @@ void RmaEvents::lock(OTF2_RmaWinRef window, uint32_t target, uint64_t, OTF2_Lock
   on_window("RmaRequestLock", window, [&](const Call& call) {
     const int32_t peer = peer_of(window, target);
     const RmaOp op = type == OTF2_LOCK_EXCLUSIVE ? RmaOp::kExclusiveLock : RmaOp::kSharedLock;
-    if (peer >= 0) open(accesses_, op, window, peer, call);
+    if (peer != kNone) open(accesses_, op, window, peer, call);
   });
 }
 
@@ -105,20 +115,28 @@ RmaRow RmaEvents::row_for(RmaOp op, OTF2_RmaWinRef window, int32_t peer) const {
   row.op = op;
   row.rank = cursor_.rank;
   row.comm = window;
-  row.peer = peer;
+  row.peer = peer == kAllPeers ? kNone : peer;
   row.bytes = 0;
+  return row;
+}
+
+RmaRow RmaEvents::row_in_epoch(RmaOp op, OTF2_RmaWinRef window, int32_t peer) const {
+  RmaRow row = row_for(op, window, peer);
+  for (const int32_t covered : {kAllPeers, peer}) {
+    if (const Epoch* epoch = find_in(accesses_, {window, covered})) row.epoch_span = epoch->span;
+  }
   return row;
 }
 
 void RmaEvents::issue(const char* record, RmaOp op, OTF2_RmaWinRef window, uint32_t target, uint64_t sent,
                       uint64_t returned, uint64_t matching_id) {
   on_window(record, window, [&](const Call& call) {
-    RmaRow row = row_for(op, window, peer_of(window, target));
+    RmaRow row = row_in_epoch(op, window, peer_of(window, target));
     if (row.peer < 0) return;
     row.bytes = length(sent);
     row.returned_bytes = length(returned);
     row.offset = cursor_.attribute(cursor_.additions.offset, kNone);
-    if (const Epoch* epoch = find_in(accesses_, {window, row.peer})) row.epoch_span = epoch->span;
+    if (op != RmaOp::kGet && returned == 0) unconfirmed_.emplace(window, row.peer);
     const uint64_t request = conversion_.rma_requests++;
     conversion_.rma.start(request, row, call);
     matching_ids_[{window, row.peer, request}] = matching_id;
@@ -133,6 +151,17 @@ void RmaEvents::flush(OTF2_RmaWinRef window, int32_t peer, const Call& call) {
     if (its_window != window || (its_peer != peer && peer != kAllPeers)) break;
     conversion_.rma.complete(request, {}, cursor_.location, call);
     by_matching_id_.erase({window, each->second, its_peer, request});
+  }
+  confirm(window, peer, call);
+}
+
+void RmaEvents::confirm(OTF2_RmaWinRef window, int32_t peer, const Call& call) {
+  if (!confirms_writes(cursor_.stack.region_of(call))) return;
+  auto each = unconfirmed_.lower_bound({window, peer});
+  for (; each != unconfirmed_.end(); each = unconfirmed_.erase(each)) {
+    const auto [its_window, its_peer] = *each;
+    if (its_window != window || (its_peer != peer && peer != kAllPeers)) break;
+    conversion_.rma.run(row_in_epoch(RmaOp::kFlush, window, its_peer), cursor_.location, call);
   }
 }
 

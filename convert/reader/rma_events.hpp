@@ -2,6 +2,7 @@
 //
 // An operation ends at its first completion record, or else at the fence, unlock, flush or MPI_Win_complete
 // that covers it: Score-P's matching ids are shared between operations, and some never get a completion.
+// A flush or unlock that must see writes through to their target gets a row of its own.
 #pragma once
 
 #include <cstdint>
@@ -42,10 +43,12 @@ class RmaEvents {
   template <class Action>
   void on_window(const char* record, OTF2_RmaWinRef window, Action action);
   int32_t peer_of(OTF2_RmaWinRef window, uint32_t target);
+  RmaRow row_in_epoch(RmaOp op, OTF2_RmaWinRef window, int32_t peer) const;
   RmaRow row_for(RmaOp op, OTF2_RmaWinRef window, int32_t peer) const;
   void issue(const char* record, RmaOp op, OTF2_RmaWinRef window, uint32_t target, uint64_t sent,
              uint64_t returned, uint64_t matching_id);
   void flush(OTF2_RmaWinRef window, int32_t peer, const Call& call);
+  void confirm(OTF2_RmaWinRef window, int32_t peer, const Call& call);
   void open(Epochs& epochs, RmaOp op, OTF2_RmaWinRef window, int32_t peer, const Call& call);
   void close(Epochs& epochs, OTF2_RmaWinRef window, int32_t peer, const Call& call);
 
@@ -53,6 +56,7 @@ class RmaEvents {
   Conversion& conversion_;
   Epochs accesses_;
   Epochs exposures_;
+  std::set<std::pair<OTF2_RmaWinRef, int32_t>> unconfirmed_;  // the windows and peers that were written to
   // The operations under way, in two orders: window, peer and request; and window, matching id, peer and
   // request.
   std::map<std::tuple<OTF2_RmaWinRef, int32_t, uint64_t>, uint64_t> matching_ids_;

@@ -5,7 +5,7 @@ import random
 import pytest
 from otf2.enums import LockType
 
-from support.one_sided import Window
+from support.one_sided import EVERY_RANK, Window
 
 EMPTY_NS = 2_016
 MB = 1_000_000
@@ -167,15 +167,118 @@ def test_a_spin_on_ones_own_window_ends_when_the_write_arrives(lab, replay):
     assert exits_ns(lab, replay(2, program), "MPI_Win_sync") == [4 * MS + EMPTY_NS + 8]
 
 
-def test_orders_that_a_replay_cannot_keep_are_warned_of(lab, replay):
+def test_a_flush_waits_for_the_confirmation_of_a_put_that_was_complete_at_its_origin(lab, replay):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            window.put(1, MB)
+            window.flush(1, "MPI_Win_flush_local")
+            window.flush(1)
+            window.flush(1)
+
+    assert exits_ns(lab, replay(2, program), "MPI_Win_flush") == 2 * [2 * EMPTY_NS + MB]
+
+
+@pytest.mark.parametrize("is_lazy", [False, True])
+def test_lock_all_waits_for_an_exclusive_holder(lab, replay, is_lazy):
     def program(mpi, window):
         if mpi.rank == 0:
             with window.locked(2):
-                window.put(2, 8)
-        for _ in range(20 * (mpi.rank == 1)):
-            window.get(2, 8)
+                mpi.compute(9 * MS)
+        elif mpi.rank == 1:
+            with window.locked(EVERY_RANK, LockType.SHARED, granted_ns=0 if is_lazy else 9 * MS + 1):
+                window.get(2, 8)
+                mpi.blocked("MPI_Probe", until_ns=9 * MS + 2)
+
+    request_grant_release_grant, get = 4 * EMPTY_NS, 2 * EMPTY_NS + 8
+    assert exits_ns(lab, replay(3, program), "MPI_Win_unlock_all") == [
+        9 * MS + request_grant_release_grant + get
+    ]
+
+
+def test_an_exclusive_lock_waits_for_a_lock_all_of_its_target(lab, replay):
+    def program(mpi, window):
+        with (
+            window.locked(1, granted_ns=MS + 1)
+            if mpi.rank == 0
+            else window.locked(EVERY_RANK, LockType.SHARED)
+        ):
+            mpi.compute(MS * mpi.rank)
+
+    [granted_ns] = exits_ns(lab, replay(2, program), "MPI_Win_lock")
+
+    assert MS + EMPTY_NS <= granted_ns < MS + 3 * EMPTY_NS
+
+
+def flag_program(written_offset, pause_ns=100, tries=1_000):
+    """Rank 1 reads element 0 of rank 2, and rank 0 writes there just before the last try."""
+
+    def program(mpi, window):
+        if mpi.rank == 0:
+            mpi.compute((tries - 1) * pause_ns - 1)
+            window.put(2, 8, written_offset)
+            window.flush(2)
+        for turn in range(tries * (mpi.rank == 1)):
+            mpi.compute(pause_ns if turn else 0)
+            window.get(2, 8, offset=0)
             window.flush(2)
 
-    warnings = {each.code: each.count for each in replay(3, program).problems() if each.severity == "warning"}
+    return program
 
-    assert warnings == {"remote_spin": 19, "unordered_lock_all": 1}
+
+def problems_of(run):
+    return {each.code: each.count for each in run.problems() if each.code.endswith("spin")}
+
+
+@pytest.mark.parametrize("compute_scale", [1, 0])
+def test_a_remote_spin_lasts_until_the_write_that_ends_it(replay, compute_scale):
+    run = replay(3, flag_program(written_offset=0), compute_scale=compute_scale)
+
+    assert run.manifest.elapsed_ns == compute_scale * (999 * 100 - 1) + 2 * (EMPTY_NS + 8)
+    assert problems_of(run) == {"folded_spin": 999}
+
+
+def test_reads_that_no_write_ends_are_all_replayed_with_a_warning(replay):
+    run = replay(3, flag_program(written_offset=1))
+
+    assert run.manifest.elapsed_ns == 999 * 100 + 1_000 * (2 * EMPTY_NS + 8)
+    assert problems_of(run) == {"remote_spin": 999}
+
+
+def test_a_flag_that_is_checked_between_pieces_of_work_keeps_the_work_and_the_order(lab, replay):
+    program = flag_program(written_offset=0, pause_ns=MS, tries=3)
+
+    assert lab.times(replay(3, program), 1) == {"compute": 2 * MS, "transfer": 3 * (2 * EMPTY_NS + 8)}
+    assert lab.times(replay(3, program, compute_scale=0), 0)["transfer"] == 2 * EMPTY_NS + 8
+
+
+def test_a_get_waits_for_the_put_that_came_before_it_at_its_address(lab, replay):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            mpi.compute(7 * MS)
+            window.put(3, 8, offset=1)
+        elif mpi.rank < 3:
+            mpi.blocked("MPI_Probe", until_ns=8 * MS)
+            window.get(3, 8, offset=mpi.rank)
+            window.flush(3)
+
+    assert exits_ns(lab, replay(4, program), "MPI_Win_flush") == [
+        7 * MS + 2 * (EMPTY_NS + 8),
+        2 * EMPTY_NS + 8,
+    ]
+
+
+def test_the_locks_of_a_compare_and_swaps_failed_tries_are_folded_with_them(lab, replay):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            mpi.compute(49 * 100 - 1)
+            with window.locked(2):
+                window.put(2, 8, offset=0)
+        for turn in range(50 * (mpi.rank == 1)):
+            mpi.compute(100 if turn else 0)
+            with window.locked(2):
+                window.compare_and_swap(2, offset=0)
+
+    run = replay(3, program)
+
+    write, last_try = 5 * EMPTY_NS + 8, 3 * EMPTY_NS + 2 * 8  # with its release; from its grant on
+    assert run.manifest.elapsed_ns == (49 * 100 - 1) + write + last_try

@@ -6,23 +6,30 @@ from otf2.enums import CollectiveOp, LockType, RmaAtomicType, RmaSyncLevel, RmaS
 
 from .traces import NO_ROOT
 
+EVERY_RANK = 2**32 - 1
+
 
 class Window:
     def __init__(self, mpi):
         self._mpi, self._events, self._window = mpi, mpi.events, mpi.archive.window
 
-    def put(self, target, size):
+    def put(self, target, size, offset=None):
         with self._mpi.call("MPI_Put"):
-            self._events.rma_put(self._mpi.now_ns, self._window, target, size, 0)
+            self._events.rma_put(self._mpi.now_ns, self._window, target, size, 0, **self._at(offset))
 
-    def get(self, target, size):
+    def get(self, target, size, offset=None):
         with self._mpi.call("MPI_Get"):
-            self._events.rma_get(self._mpi.now_ns, self._window, target, size, 0)
+            self._events.rma_get(self._mpi.now_ns, self._window, target, size, 0, **self._at(offset))
 
     def fetch_and_op(self, target):
         with self._mpi.call("MPI_Fetch_and_op"):
             kind = RmaAtomicType.FETCH_AND_ACCUMULATE
             self._events.rma_atomic(self._mpi.now_ns, self._window, target, kind, 8, 8, 0)
+
+    def compare_and_swap(self, target, offset):
+        with self._mpi.call("MPI_Compare_and_swap"):
+            kind = RmaAtomicType.COMPARE_AND_SWAP
+            self._events.rma_atomic(self._mpi.now_ns, self._window, target, kind, 8, 8, 0, **self._at(offset))
 
     def flush(self, target, call="MPI_Win_flush"):
         with self._mpi.call(call):
@@ -42,9 +49,13 @@ class Window:
     @contextmanager
     def locked(self, target, kind=LockType.EXCLUSIVE, granted_ns=0):
         """In the recording, the call returns no sooner than `granted_ns`."""
-        with self._mpi.call("MPI_Win_lock"):
+        suffix = "_all" if target == EVERY_RANK else ""
+        with self._mpi.call(f"MPI_Win_lock{suffix}"):
             self._events.rma_request_lock(self._mpi.now_ns, self._window, target, 0, kind)
             self._mpi.now_ns = max(self._mpi.now_ns, granted_ns)
         yield
-        with self._mpi.call("MPI_Win_unlock"):
+        with self._mpi.call(f"MPI_Win_unlock{suffix}"):
             self._events.rma_release_lock(self._mpi.now_ns, self._window, target, 0)
+
+    def _at(self, offset):
+        return {} if offset is None else {"attributes": {self._mpi.archive.offset_attribute: offset}}

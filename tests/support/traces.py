@@ -28,6 +28,7 @@ class Archive:
         self._group("locations", GroupType.COMM_LOCATIONS, self.locations)
         self.world = tuple(range(ranks))
         self.bytes_attribute = self.definitions.attribute("tracewind::bytes", type=otf2.Type.UINT64)
+        self.offset_attribute = self.definitions.attribute("tracewind::offset", type=otf2.Type.UINT64)
 
     def region(self, name, paradigm):
         if name not in self._regions:

@@ -22,29 +22,29 @@ void write_operation(Thread& thread, MPI_Win handle, int target, const MPI_Reque
 
 }  // namespace
 
-void put(Thread& thread, const void*, MPI_Count count, MPI_Datatype type, int target, MPI_Aint, MPI_Count,
-         MPI_Datatype, MPI_Win handle, const MPI_Request* request) {
-  write_operation<Record::Put>(thread, handle, target, request, bytes_of(count, type));
+void put(Thread& thread, const void*, MPI_Count count, MPI_Datatype type, int target, MPI_Aint offset,
+         MPI_Count, MPI_Datatype, MPI_Win handle, const MPI_Request* request) {
+  write_operation<Record::Put>(thread, handle, target, request, offset, bytes_of(count, type));
 }
 
-void get(Thread& thread, void*, MPI_Count count, MPI_Datatype type, int target, MPI_Aint, MPI_Count,
+void get(Thread& thread, void*, MPI_Count count, MPI_Datatype type, int target, MPI_Aint offset, MPI_Count,
          MPI_Datatype, MPI_Win handle, const MPI_Request* request) {
-  write_operation<Record::Get>(thread, handle, target, request, bytes_of(count, type));
+  write_operation<Record::Get>(thread, handle, target, request, offset, bytes_of(count, type));
 }
 
 void accumulate(Thread& thread, const void*, MPI_Count count, MPI_Datatype type, int target, MPI_Aint offset,
                 MPI_Count, MPI_Datatype, MPI_Op, MPI_Win handle, const MPI_Request* request) {
-  write_operation<Record::Atomic>(thread, handle, target, request, bytes_of(count, type), 0,
-                                  OTF2_RMA_ATOMIC_TYPE_ACCUMULATE, offset);
+  write_operation<Record::Atomic>(thread, handle, target, request, offset, bytes_of(count, type), 0,
+                                  OTF2_RMA_ATOMIC_TYPE_ACCUMULATE);
 }
 
 void get_accumulate(Thread& thread, const void*, MPI_Count count, MPI_Datatype type, void*,
                     MPI_Count result_count, MPI_Datatype result_type, int target, MPI_Aint offset, MPI_Count,
                     MPI_Datatype, MPI_Op operation, MPI_Win handle, const MPI_Request* request) {
   const std::uint64_t sent_bytes = operation == MPI_NO_OP ? 0 : bytes_of(count, type);
-  write_operation<Record::Atomic>(thread, handle, target, request, sent_bytes,
+  write_operation<Record::Atomic>(thread, handle, target, request, offset, sent_bytes,
                                   bytes_of(result_count, result_type),
-                                  OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, offset);
+                                  OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE);
 }
 
 void fetch_and_op(Thread& thread, const void* origin, void* result, MPI_Datatype type, int target,
@@ -55,8 +55,8 @@ void fetch_and_op(Thread& thread, const void* origin, void* result, MPI_Datatype
 void compare_and_swap(Thread& thread, const void*, const void*, void*, MPI_Datatype type, int target,
                       MPI_Aint offset, MPI_Win handle) {
   const std::uint64_t bytes = bytes_of(1, type);
-  write_operation<Record::Atomic>(thread, handle, target, nullptr, bytes, bytes,
-                                  OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP, offset);
+  write_operation<Record::Atomic>(thread, handle, target, nullptr, offset, bytes, bytes,
+                                  OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP);
 }
 
 }  // namespace tracewind::recorder::mpi
