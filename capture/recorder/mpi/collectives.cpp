@@ -2,7 +2,7 @@
 
 namespace tracewind::recorder::mpi {
 
-void write_collective_end(Thread& thread, OTF2_CommRef over, const Volume& volume) {
+[[gnu::flatten]] void write_collective_end(Thread& thread, OTF2_CommRef over, const Volume& volume) {
   thread.write<Record::CollectiveEnd>(over, volume.operation, volume.root, volume.sent_bytes,
                                       volume.received_bytes, volume.block_bytes);
 }

@@ -139,7 +139,8 @@ void write_arrival(Thread& thread, const Request& receive, const MPI_Status& sta
                               receive.id);
 }
 
-int wait(Thread& thread, decltype(PMPI_Wait)* real, MPI_Request* request, MPI_Status* status) {
+[[gnu::flatten]] int wait(Thread& thread, decltype(PMPI_Wait)* real, MPI_Request* request,
+                          MPI_Status* status) {
   Completion completion(thread, 1, request);
   status = completion.status(status);
   const int result = real(request, status);
@@ -147,7 +148,8 @@ int wait(Thread& thread, decltype(PMPI_Wait)* real, MPI_Request* request, MPI_St
   return result;
 }
 
-int test(Thread& thread, decltype(PMPI_Test)* real, MPI_Request* request, int* done, MPI_Status* status) {
+[[gnu::flatten]] int test(Thread& thread, decltype(PMPI_Test)* real, MPI_Request* request, int* done,
+                          MPI_Status* status) {
   Completion completion(thread, 1, request);
   status = completion.status(status);
   const int result = real(request, done, status);
@@ -155,8 +157,8 @@ int test(Thread& thread, decltype(PMPI_Test)* real, MPI_Request* request, int* d
   return result;
 }
 
-int waitall(Thread& thread, decltype(PMPI_Waitall)* real, int count, MPI_Request* requests,
-            MPI_Status* statuses) {
+[[gnu::flatten]] int waitall(Thread& thread, decltype(PMPI_Waitall)* real, int count, MPI_Request* requests,
+                             MPI_Status* statuses) {
   Completion completion(thread, count, requests);
   statuses = completion.statuses(statuses);
   const int result = real(count, requests, statuses);
