@@ -45,17 +45,17 @@ class Spool {
  private:
   static constexpr std::size_t kMaxRecordBytes = 1 + (10 * kMaxFields);
 
+  static bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
+
   static std::uint8_t* put(std::uint8_t* end, std::uint64_t value) {
-    for (; __builtin_expect(value >= 0x80, 0); value >>= 7) *end++ = value | 0x80;
+    for (; rarely(value >= 0x80); value >>= 7) *end++ = value | 0x80;
     *end++ = value;
     return end;
   }
 
   SpoolHeader& header() const { return *reinterpret_cast<SpoolHeader*>(buffer_); }
   std::uint8_t* records() const { return buffer_ + sizeof(SpoolHeader); }
-  bool lacks_room(std::size_t bytes) const {
-    return __builtin_expect(end_ > buffer_ + (kSpoolBufferBytes - bytes), 0);
-  }
+  bool lacks_room(std::size_t bytes) const { return rarely(end_ > buffer_ + (kSpoolBufferBytes - bytes)); }
   void spill();
   void write_at(std::uint64_t offset, const std::uint8_t* bytes, std::size_t count) const;
 
