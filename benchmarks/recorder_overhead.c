@@ -3,7 +3,7 @@
  * Short rounds through the recorder alternate with rounds that go straight to the MPI library, so that a
  * change in the machine's speed falls on both alike. For each pattern, a line gives its name and the
  * thread's CPU time for a call: unrecorded, and recorded. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
