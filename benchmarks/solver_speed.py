@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import TRACEWIND
-from tests.support.halo import Halo
+from tests.support.halo import Halo, plain_config
 
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
 PLATFORM = Path(__file__).parents[1] / "platforms" / "fattree.xml"
@@ -39,7 +39,9 @@ def main(scratch: Path) -> None:
         return json.loads(tracewind(scratch / "store", *arguments))["elapsed_ns"]
 
     def stock() -> float:
-        return halo.run_in_stock_simgrid(Path(tempfile.mkdtemp(dir=scratch)) / "stock", PLATFORM, 65_536)
+        return halo.run_in_stock_simgrid(
+            Path(tempfile.mkdtemp(dir=scratch)) / "stock", PLATFORM, plain_config(65_536)
+        )
 
     contenders: dict[str, Callable[[], float]] = {
         "solver=fast": lambda: replay("fast"),

@@ -1,7 +1,19 @@
 """Machines as SimGrid XML: reading them, placing ranks on them, and routing."""
 
 from .catalog import load_platform, shipped_platforms
-from .machine import Link, Platform
+from .links import Link, LinkChange
+from .machine import Platform
+from .messaging import PROGRESS_MODES, Messaging
 from .placement import Placement, place_ranks
 
-__all__ = ["Link", "Placement", "Platform", "load_platform", "place_ranks", "shipped_platforms"]
+__all__ = [
+    "PROGRESS_MODES",
+    "Link",
+    "LinkChange",
+    "Messaging",
+    "Placement",
+    "Platform",
+    "load_platform",
+    "place_ranks",
+    "shipped_platforms",
+]

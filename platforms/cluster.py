@@ -4,10 +4,12 @@ import math
 from dataclasses import replace
 
 from ..store.errors import TracewindError, suggest
-from ..store.problems import Problem
-from ..store.units import BYTES_PER_SECOND, SECONDS, Dimension
-from .hosts import HostNames, read_radical
-from .machine import LinkClass, Platform, Sharing
+from ..store.units import BYTES_PER_SECOND, FLOPS, SECONDS, Dimension
+from .config import PROGRESS_PROPERTY, read_config
+from .hosts import ClusterHosts, read_radical
+from .links import LinkClass, Sharing
+from .machine import Platform
+from .shaped_network import ShapedNetwork
 from .shapes import IDEAL, MAX_NODES, SHAPE_READERS, Shape
 from .xml_tree import Element, read_xml
 
@@ -29,7 +31,10 @@ def read_platform(name: str, xml: bytes, file_name: str) -> Platform:
         platform = (
             _read_ideal(name, xml, cluster) if topology == "ideal" else _read_cluster(name, xml, cluster)
         )
-    return replace(platform, problems=tuple(_unapplied_settings(root)))
+    config = read_config(root)
+    return replace(
+        platform, messaging=config.messaging, compute_scale=config.compute_scale, problems=config.problems
+    )
 
 
 def _only_cluster(root: Element) -> Element:
@@ -53,7 +58,11 @@ def _own_properties(cluster: Element) -> dict[str, str]:
     for child in cluster.children:
         with child.blamed():
             key, value = child.required("id"), child.required("value")
-            if key.startswith("tracewind/") and (key, value) != ("tracewind/topology", "ideal"):
+            if (
+                key.startswith("tracewind/")
+                and key != PROGRESS_PROPERTY
+                and (key, value) != ("tracewind/topology", "ideal")
+            ):
                 raise TracewindError(f'the property {key}="{value}" is unknown. Remove it.')
         properties[key] = value
     return properties
@@ -68,28 +77,31 @@ def _check_attributes(cluster: Element) -> None:
 
 def _read_ideal(name: str, xml: bytes, cluster: Element) -> Platform:
     unlimited = LinkClass("ideal", math.inf, 0, Sharing.FATPIPE)
-    hosts = HostNames(cluster.required("prefix"), (range(MAX_NODES),), cluster.attributes.get("suffix", ""))
-    return Platform(
-        name, xml, IDEAL, hosts, 1, (unlimited,), replace(unlimited, name="loopback"), _NO_LIMITER
+    hosts = _read_hosts(cluster, (range(MAX_NODES),))
+    loopback = replace(unlimited, name="loopback")
+    return Platform(name, xml, hosts, ShapedNetwork(IDEAL, hosts, (unlimited,), loopback, _NO_LIMITER))
+
+
+def _read_hosts(cluster: Element, radical: tuple[range, ...]) -> ClusterHosts:
+    first_speed = cluster.attributes.get("speed", "0").partition(",")[0]  # the others are power states
+    flops = FLOPS.parse(first_speed, unit_optional=True)
+    return ClusterHosts(
+        cluster.required("prefix"), radical, cluster.attributes.get("suffix", ""), _read_cores(cluster), flops
     )
 
 
 def _read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
-    radical = read_radical(cluster.required("radical"))
-    hosts = HostNames(cluster.required("prefix"), radical, cluster.attributes.get("suffix", ""))
+    hosts = _read_hosts(cluster, read_radical(cluster.required("radical")))
     shape = _read_shape(cluster, len(hosts))
     bytes_per_s = _bandwidth(cluster, "bw")
     latency_s = _quantity(cluster, "lat", SECONDS)
     sharing = _read_sharing(cluster)
     has_loopback = bool(cluster.attributes.get("loopback_bw"))
     limiter_bytes_per_s = _optional(cluster, "limiter_link", BYTES_PER_SECOND)
-    return Platform(
-        name,
-        xml,
+    network = ShapedNetwork(
         shape,
         hosts,
-        cores_per_node=_read_cores(cluster),
-        network=tuple(
+        cables=tuple(
             LinkClass(link_class, bytes_per_s, latency_s, sharing, cables)
             for link_class, cables in shape.link_classes.items()
         ),
@@ -102,6 +114,7 @@ def _read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
         limiter=replace(_NO_LIMITER, cable_bytes_per_s=limiter_bytes_per_s or math.inf),
         loopback_is_assumed=not has_loopback,
     )
+    return Platform(name, xml, hosts, network)
 
 
 def _read_shape(cluster: Element, named_nodes: int) -> Shape:
@@ -151,14 +164,3 @@ def _bandwidth(cluster: Element, attribute: str) -> float:
     if bytes_per_s == 0:
         raise TracewindError(f"{attribute} is zero, so nothing could be sent. Write a bandwidth like 25GBps.")
     return bytes_per_s
-
-
-def _unapplied_settings(root: Element) -> list[Problem]:
-    keys = [
-        setting.attributes.get("id", "")
-        for config in root.walk()
-        if config.tag == "config"
-        for setting in config.children
-    ]
-    message = f"The platform's <config> is not applied: {', '.join(keys)}. Use --set for what matters in it."
-    return [Problem("unapplied_config", "warning", len(keys), message)] if keys else []

@@ -1,4 +1,4 @@
-"""The names of a cluster's nodes: a prefix, a number from the `radical`, and a suffix."""
+"""A cluster's nodes, all alike. A name is a prefix, a number from the `radical`, and a suffix."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,21 @@ from ..store.errors import TracewindError
 
 
 @dataclass(frozen=True)
-class HostNames:
+class ClusterHosts:
     prefix: str
     radical: tuple[range, ...]
     suffix: str
+    cores: int = 1
+    flops: float = 0
 
     def __len__(self) -> int:
         return sum(map(len, self.radical))
+
+    def cores_of(self, node: int) -> int:
+        return self.cores
+
+    def flops_of(self, node: int) -> float:
+        return self.flops
 
     def name_of(self, node: int) -> str:
         for numbers in self.radical:

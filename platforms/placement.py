@@ -35,7 +35,7 @@ def place_ranks(
     """`method` is one of STRATEGIES or the path of a file. By default a node takes a rank for each core."""
     if method not in STRATEGIES:
         return _from_file(platform, ranks, Path(method), ranks_per_node)
-    per_node = ranks_per_node or platform.cores_per_node
+    per_node = ranks_per_node or platform.hosts.cores_of(0)
     nodes_needed = -(-ranks // per_node)
     if nodes_needed > platform.nodes:
         raise TracewindError(

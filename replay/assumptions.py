@@ -53,16 +53,23 @@ def list_problems(
             "is not modelled, and the main thread's waits for them count as computation.",
         ),
         Problem(
+            "cut_steps",
+            "info",
+            int(plan.is_cut),
+            "Only the chosen steps are replayed. All ranks start them together, and communication that crosses "
+            "their edges is left out.",
+        ),
+        Problem(
             "assumed_loopback",
             "warning",
-            int((flows["hops"] == 0).sum()) if platform.loopback_is_assumed else 0,
+            int((flows["hops"] == 0).sum()) if platform.network.loopback_is_assumed else 0,
             f"{platform.name} gives no loopback_bw, so messages inside a node run at one link's bandwidth. "
             "Add loopback_bw and loopback_lat to its <cluster>.",
         ),
         Problem(
             "assumed_cores",
             "info",
-            int(placement.most_on_a_node > platform.cores_per_node),
+            int(placement.most_on_a_node > platform.hosts.cores_of(placement.nodes[0])),
             "Some nodes hold more ranks than the platform gives them cores. Each rank still gets a core.",
         ),
     ]

@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from ..platforms import Messaging
 from ..store.columns import Columns
 from ..store.errors import DeadlockError
 from ..store.units import counted
 from .plan import OpKind, Plan
-from .scenario import Scenario
 
 _MOST_LINES = 16
 
 
-def deadlock_error(plan: Plan, stuck: Columns, scenario: Scenario) -> DeadlockError:
+def deadlock_error(plan: Plan, stuck: Columns, messaging: Messaging) -> DeadlockError:
     tasks, firsts, counts = np.unique(stuck["task"], return_index=True, return_counts=True)
     lines = [
         f"  rank {plan.lanes[task].rank} in {_call(plan, op)}: {_operation(plan, op)}"
@@ -21,7 +21,7 @@ def deadlock_error(plan: Plan, stuck: Columns, scenario: Scenario) -> DeadlockEr
     if len(tasks) > _MOST_LINES:
         lines.append(f"  and {counted(len(tasks) - _MOST_LINES, 'other')}")
     return DeadlockError(
-        "\n".join(["The replay deadlocks, so it gives no time.", *lines, _remedy(plan, stuck, scenario)])
+        "\n".join(["The replay deadlocks, so it gives no time.", *lines, _remedy(plan, stuck, messaging)])
     )
 
 
@@ -46,14 +46,15 @@ def _operation(plan: Plan, op: int) -> str:
     return f"receiving {what} from rank {message['sender']}"
 
 
-def _remedy(plan: Plan, stuck: Columns, scenario: Scenario) -> str:
+def _remedy(plan: Plan, stuck: Columns, messaging: Messaging) -> str:
     ops, messages = plan.tables["ops"], plan.tables["messages"]
     sends = ops["subject"][stuck["op"]][ops["kind"][stuck["op"]] == OpKind.AWAIT_SEND]
     standard_sends = sends[~messages["synchronous"][sends]]
     if not len(standard_sends):
         return "Check that these ranks call MPI in an order that cannot block."
+    limit_bytes = max(messaging.eager_limit_bytes, messaging.buffered_limit_bytes)
     return (
-        f"A send of {scenario.eager_limit_bytes:,} bytes or more waits for its receive here, and the program "
+        f"A send of {limit_bytes:,} bytes or more waits for its receive here, and the program "
         "relies on MPI to buffer it. Post the receives first, or "
         f"--set eager_limit={messages['bytes'][standard_sends].max() + 1}B."
     )

@@ -6,12 +6,15 @@ from enum import IntEnum
 import numpy as np
 import pyarrow.compute as pc
 
+from ..platforms import Messaging
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
+from .computation import ComputeScales
 from .plan_collectives import plan_collectives, taking_part
 from .plan_rma import plan_rma, spinning_positions
 from .relays import Relays
 from .scenario import Scenario
+from .steps import keep_steps, within_steps
 from .timeline import Array, Lane, Timeline
 
 
@@ -30,9 +33,25 @@ class OpKind(IntEnum):
     AWAIT_RECEIVE = 9
     AWAIT_COLLECTIVE = 10
     AWAIT_RELAY = 11
+    POLL = 12
+    SEND_OVERHEAD = 13
+    ISEND_OVERHEAD = 14
+    RECEIVE_OVERHEAD = 15
 
 
 _KIND_OF_ACTIVITY = {"compute": OpKind.COMPUTE, "io": OpKind.OVERHEAD, "communication": OpKind.BLOCK}
+_NONBLOCKING_SENDS = (
+    "MPI_Isend",
+    "MPI_Issend",
+    "MPI_Ibsend",
+    "MPI_Irsend",
+    "MPI_Start",
+    "MPI_Startall",
+    "MPI_Sendrecv",
+    "MPI_Sendrecv_replace",
+    "MPI_Isendrecv",
+)
+_POLLS = ("MPI_Test", "MPI_Testany", "MPI_Testsome", "MPI_Testall", "MPI_Iprobe", "MPI_Improbe")
 
 
 class Plan:
@@ -41,12 +60,15 @@ class Plan:
     `tables` go to the engine. `positions` holds, for each operation, its place in the timeline.
     """
 
-    def __init__(self, run: Run, scenario: Scenario) -> None:
+    def __init__(self, run: Run, scenario: Scenario, scales: ComputeScales, messaging: Messaging) -> None:
         self.timeline = Timeline(run)
         self.messages = run.table("messages")
         self.collectives = run.table("collectives")
-        self.parts = taking_part(self.collectives)
         self.rma = run.table("rma")
+        self.is_cut = scenario.steps is not None or scenario.step_phase is not None
+        if self.is_cut:
+            self._keep_steps(scenario.step_phase, scenario.steps or slice(0, None))
+        self.parts = taking_part(self.collectives)
         messages = to_columns(self.messages)
         relays = Relays()
         self._is_spinning = spinning_positions(self.rma, len(self.timeline))
@@ -55,12 +77,14 @@ class Plan:
         relay_rows = relays.columns()
         communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in communication]))
-        ops = _in_order([self._edges(scenario), *communication])
+        before, after = self._library_work(messages, messaging)
+        ops = _in_order([self._edges(scales), *before, *communication, *after])
         self.positions = ops.pop("position")
         self.tables: dict[str, Columns] = {
             "ops": ops,
             "tasks": {
                 "rank": np.array([lane.rank for lane in self.lanes], np.int32),
+                "is_main": np.array([lane.thread == 0 for lane in self.lanes], bool),
                 "first_op": np.searchsorted(self.positions, [lane.first for lane in self.lanes]),
                 "end_op": np.searchsorted(self.positions, [lane.end for lane in self.lanes]),
             },
@@ -71,6 +95,37 @@ class Plan:
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, run.table("peer_bytes")),
         }
+
+    def _keep_steps(self, phase: str | None, steps: slice) -> None:
+        timeline = self.timeline
+        keep_steps(timeline, phase, steps)
+        calls = ("send_span", "send_done_span", "probe_span", "recv_span", "recv_done_span")
+        self.messages = within_steps(self.messages, timeline, *calls)
+        self.collectives = within_steps(self.collectives, timeline, "span", "done_span", together="instance")
+        self.rma = within_steps(self.rma, timeline, "span", "done_span")
+
+    def _library_work(self, messages: Columns, messaging: Messaging) -> tuple[list[Columns], list[Columns]]:
+        """What MPI itself does in a call, before and after its communication. Most machines need none of it."""
+        before, after = [], []
+        if messaging.has_overheads:
+            sends, receives = messages["send_span"], messages["recv_done_span"]
+            is_isend = self.timeline.calls_named(*_NONBLOCKING_SENDS)[sends]
+            kinds = np.where(is_isend, OpKind.ISEND_OVERHEAD, OpKind.SEND_OVERHEAD)
+            before.append(_ops(sends, kinds, path=messages["path"], subject=np.arange(len(sends))))
+            calls = np.unique(receives[receives != NONE])
+            paths = self.timeline.charged_path[self.timeline.span_end[calls]]
+            after.append(_ops(calls, OpKind.BLOCK, path=paths))
+            after.append(_ops(calls, OpKind.RECEIVE_OVERHEAD, path=paths))
+        if messaging.progress == "in_mpi":
+            polls = np.flatnonzero(self.timeline.calls_named(*_POLLS))
+            after.append(_ops(polls[self._is_in_task()[polls]], OpKind.POLL))
+        return before, after
+
+    def _is_in_task(self) -> Array:
+        in_task = np.zeros(len(self.timeline), bool)
+        for lane in self.lanes:
+            in_task[lane.first : lane.end] = True
+        return in_task
 
     def _communication(self, messages: Columns, issuing_calls: Array, awaits: Columns) -> Iterator[Columns]:
         """Groups of operations, in the order in which those of one call run."""
@@ -106,27 +161,28 @@ class Plan:
         communicating = set(np.unique(np.searchsorted(starts, communicating_positions, "right") - 1).tolist())
         return [lane for index, lane in enumerate(lanes) if lane.thread == 0 or index in communicating]
 
-    def _edges(self, scenario: Scenario) -> Columns:
+    def _edges(self, scales: ComputeScales) -> Columns:
         timeline = self.timeline
         activities = [_KIND_OF_ACTIVITY[activity] for activity in timeline.paths["activity"].to_pylist()]
         kind = np.array(activities, np.int8)[timeline.charged_path]
         wall_ns = np.diff(timeline.wall_ns, prepend=0)
-        in_task = np.zeros(len(timeline), bool)
-        is_timed = np.zeros(len(timeline), bool)
+        work_ns = (
+            np.diff(timeline.work_ns, prepend=0) * scales.by_path[timeline.charged_path] * ~self._is_spinning
+        )
+        is_timed = timeline.is_timed()
         started_ns = {
             lane.rank: timeline.wall_ns[lane.resumes - 1] for lane in self.lanes if lane.thread == 0
         }
         for lane in self.lanes:
             whole = slice(lane.first, lane.end)
-            in_task[whole] = True
-            is_timed[lane.resumes : lane.finishes] = True
-            if lane.thread != 0:
+            work_ns[whole] *= scales.by_rank[lane.rank]
+            if lane.thread != 0 and lane.resumes < lane.finishes:
                 kind[whole][timeline.is_outermost_enter[whole]] = OpKind.IDLE
-                wall_ns[lane.first] = timeline.wall_ns[lane.first] - started_ns.get(lane.rank, 0)
-                is_timed[lane.first] = True
-        work_ns = np.diff(timeline.work_ns, prepend=0) * scenario.compute_scale * ~self._is_spinning
+                first = lane.resumes - 1
+                wall_ns[first] = timeline.wall_ns[first] - started_ns.get(lane.rank, 0)
+                is_timed[first] = True
         duration_ns = np.where(kind == OpKind.COMPUTE, work_ns, wall_ns).clip(min=0) * is_timed
-        positions = np.flatnonzero(in_task)
+        positions = np.flatnonzero(self._is_in_task())
         return _ops(
             positions,
             kind[positions],

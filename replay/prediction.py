@@ -1,6 +1,7 @@
 """One replay, from its checked inputs to its stored run."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 
 import pyarrow as pa
 
@@ -12,6 +13,7 @@ from ..store.run import Run
 from ..store.writer import write_problems, write_table
 from .assumptions import list_problems
 from .child import ENGINE, diagnose, simulate
+from .computation import compute_scales
 from .deadlock import deadlock_error
 from .plan import Plan
 from .results import Results
@@ -41,25 +43,26 @@ class Prediction:
 
     def __init__(self, source: Run, platform: Platform, scenario: Scenario) -> None:
         self.source = source
-        self.platform = platform.with_links(scenario.bytes_per_s, scenario.latency_s)
+        self.platform = scenario.applied_to(platform)
         self.scenario = scenario
         self.placement = place_ranks(
             platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
         )
+        self._scales = compute_scales(source, scenario, self.platform, self.placement)
 
     def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
-        plan = Plan(self.source, self.scenario)
+        plan = Plan(self.source, self.scenario, self._scales, self.platform.messaging)
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
         settings = {
-            "fabric": self.platform.describe_fabric(),
+            "fabric": self.platform.network.describe_fabric(),
             "node_of_rank": self.placement.nodes,
-            "eager_limit_bytes": self.scenario.eager_limit_bytes,
+            "messaging": asdict(self.platform.messaging),
             "solver": self.scenario.solver,
         }
         found = simulate(plan.tables, settings, draft.directory, on_progress)
         if len(found["stuck"]["op"]):
-            raise deadlock_error(plan, found["stuck"], self.scenario)
+            raise deadlock_error(plan, found["stuck"], self.platform.messaging)
         results = Results(plan, found)
         for table, rows in results.tables(self.platform):
             write_table(draft.directory, table, rows)
@@ -92,7 +95,7 @@ class Prediction:
             elapsed_ns=results.elapsed_ns,
             provenance={
                 "source_identity": source.identity,
-                "machine": self.platform.shape.description,
+                "machine": self.platform.network.description,
                 "placement": str(self.placement),
                 "scenario": dict(self.scenario.settings),
                 "engine": diagnose().detail,

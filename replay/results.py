@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..platforms import Platform
 from ..store.columns import NONE, Columns, to_arrow, to_columns
@@ -68,9 +69,12 @@ class Results:
         spans = self._plan.timeline.spans
         unknown = np.full(len(spans["span"]), NONE)
         times = {"start_ns": self._entry_ns(spans["span"]), "end_ns": self._exit_ns(spans["span"])}
-        return to_arrow(
-            spans | times | {"cpu_start_ns": unknown, "cpu_end_ns": unknown}, {"cpu_start_ns", "cpu_end_ns"}
-        )
+        cpu_times = {"cpu_start_ns": unknown, "cpu_end_ns": unknown}
+        table = to_arrow(spans | times | cpu_times, set(cpu_times))
+        if not self._plan.is_cut:
+            return table
+        timed_so_far = self._plan.timeline.is_timed().cumsum()
+        return table.filter(timed_so_far[spans["end_position"]] > timed_so_far[spans["span"]])
 
     def _messages(self) -> pa.Table:
         calls = to_columns(self._plan.messages.select(["send_span", "recv_span", "recv_done_span"]))
@@ -118,9 +122,9 @@ class Results:
         return to_arrow(flows | numbered, {"message"})
 
     def _links(self, platform: Platform) -> pa.Table:
-        links = platform.name_links(self._found["links"])
+        links = platform.network.name_links(self._found["links"])
         bandwidths = [link.link_class.bytes_per_s for link in links]
-        return pa.table(
+        table = pa.table(
             {
                 "link_id": np.arange(len(links)),
                 "link": [link.name for link in links],
@@ -132,6 +136,9 @@ class Results:
                 **self._found["link_loads"],
             }
         )
+        return table.filter(
+            pc.field("flows") > 0
+        )  # the others were only considered, or carried acknowledgements
 
 
 def _retimed(table: pa.Table, **times_ns: Array) -> pa.Table:

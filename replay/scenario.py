@@ -1,100 +1,116 @@
 """A scenario: the what-if settings of a replay."""
 
-import math
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ..platforms import PROGRESS_MODES, LinkChange, Platform
 from ..store.errors import TracewindError, suggest
-from ..store.units import BYTES, BYTES_PER_SECOND, SECONDS
-
-_LARGEST_FACTOR = 1e9
-
-
-def _whole_number(least: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not re.fullmatch("[0-9]{1,18}", text) or int(text) < least:
-            raise TracewindError(f"'{text}' does not fit. Write a whole number from {least}.")
-        return int(text)
-
-    return parse
-
-
-def _one_of(*choices: str) -> Callable[[str], str]:
-    def parse(text: str) -> str:
-        if text not in choices:
-            raise TracewindError(f"'{text}' is unknown.{suggest(text, choices)} Use {' or '.join(choices)}.")
-        return text
-
-    return parse
-
-
-def _factor(text: str) -> float:
-    try:
-        factor = float(text)
-    except ValueError:
-        factor = math.nan
-    if not 0 <= factor <= _LARGEST_FACTOR:
-        raise TracewindError(f"'{text}' is not a factor. Write a number from 0 to a billion, like 0.5 or 2.")
-    return factor
-
-
-def _bandwidth(text: str) -> float:
-    bytes_per_s = BYTES_PER_SECOND.parse(text)
-    if bytes_per_s == 0:
-        raise TracewindError("with a bandwidth of zero nothing could be sent. Write one like 25GBps.")
-    return bytes_per_s
-
-
-def _size(text: str) -> int:
-    return min(math.ceil(BYTES.parse(text, unit_optional=True)), 2**62)
+from ..store.units import SECONDS
+from . import values
 
 
 class _Key(NamedTuple):
     field: str
     parse: Callable[[str], Any]
+    parse_member: Callable[[str], Any] | None = None  # for a family of keys, of what follows the dot
 
 
 _KEYS = {
     "placement": _Key("placement", str),
-    "ranks_per_node": _Key("ranks_per_node", _whole_number(least=1)),
-    "seed": _Key("seed", _whole_number(least=0)),
-    "bandwidth": _Key("bytes_per_s", _bandwidth),
+    "ranks_per_node": _Key("ranks_per_node", values.whole_number(least=1)),
+    "seed": _Key("seed", values.whole_number(least=0)),
+    "bandwidth": _Key("bytes_per_s", values.bandwidth),
     "latency": _Key("latency_s", SECONDS.parse),
-    "eager_limit": _Key("eager_limit_bytes", _size),
-    "compute_scale": _Key("compute_scale", _factor),
-    "engine": _Key("engine", _one_of("auto", "smpi")),
-    "solver": _Key("solver", _one_of("fast", "simgrid")),
+    "bandwidth_scale": _Key("bandwidth_scale", values.positive_factor),
+    "latency_scale": _Key("latency_scale", values.factor),
+    "extra_latency": _Key("extra_latency_s", SECONDS.parse),
+    "eager_limit": _Key("eager_limit_bytes", values.size),
+    "progress": _Key("progress", values.one_of(*PROGRESS_MODES)),
+    "routing": _Key("routing", str),
+    "compute_scale": _Key("compute_scale", values.factor),
+    "phase_scale.PHASE": _Key("phase_scales", values.factor, str),
+    "rank_scale.RANK": _Key("rank_scales", values.factor, values.whole_number(least=0)),
+    "recorded_speed": _Key("recorded_flops", values.speed),
+    "step_phase": _Key("step_phase", str),
+    "steps": _Key("steps", values.step_range),
+    "engine": _Key("engine", values.one_of("auto", "smpi")),
+    "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
+_FAMILIES = {name.partition(".")[0]: name for name in _KEYS if "." in name}
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """None leaves a setting to the platform. docs/replay.md explains each key."""
+    """None leaves a setting to the platform. docs/scenarios.md explains each key."""
 
     placement: str = "block"
     ranks_per_node: int | None = None
     seed: int = 0
     bytes_per_s: float | None = None
     latency_s: float | None = None
-    eager_limit_bytes: int = 64 * 1024
-    compute_scale: float = 1.0
+    bandwidth_scale: float = 1
+    latency_scale: float = 1
+    extra_latency_s: float = 0
+    eager_limit_bytes: int | None = None
+    progress: str | None = None
+    routing: str | None = None
+    compute_scale: float | None = None
+    phase_scales: Mapping[str, float] = field(default_factory=dict)
+    rank_scales: Mapping[int, float] = field(default_factory=dict)
+    recorded_flops: float | None = None
+    step_phase: str | None = None
+    steps: slice | None = None
     engine: str = "auto"
     solver: str = "fast"
     settings: Mapping[str, str] = field(default_factory=dict, compare=False)  # as the user wrote them
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, object]) -> "Scenario":
-        texts = {key: str(value).strip() for key, value in settings.items()}
-        values = {}
-        for key, text in texts.items():
-            if key not in _KEYS:
-                raise TracewindError(
-                    f"'{key}' is not a scenario key.{suggest(key, _KEYS)} The keys are {', '.join(_KEYS)}."
-                )
+        texts = {name: str(value).strip() for name, value in settings.items()}
+        fields: dict[str, Any] = {}
+        for name, text in texts.items():
+            key, member = _key_named(name)
             try:
-                values[_KEYS[key].field] = _KEYS[key].parse(text)
+                if key.parse_member:
+                    fields.setdefault(key.field, {})[key.parse_member(member)] = key.parse(text)
+                else:
+                    fields[key.field] = key.parse(text)
             except TracewindError as error:
-                raise TracewindError(f"In {key}={text}: {error}") from error
-        return cls(**values, settings=texts)
+                raise TracewindError(f"In {name}={text}: {error}") from error
+        return cls(**fields, settings=texts)
+
+    def applied_to(self, platform: Platform) -> Platform:
+        change = LinkChange(
+            bytes_per_s=self.bytes_per_s,
+            latency_s=self.latency_s,
+            bandwidth_scale=self.bandwidth_scale,
+            latency_scale=self.latency_scale,
+        )
+        own = platform.messaging
+        messaging = replace(
+            own,
+            extra_latency_s=own.extra_latency_s + self.extra_latency_s,
+            progress=self.progress or own.progress,
+        )
+        if self.eager_limit_bytes is not None:
+            messaging = replace(messaging, eager_limit_bytes=self.eager_limit_bytes, buffered_limit_bytes=0)
+        if self.solver == "simgrid" and (messaging.window_bytes or messaging.ack_share):
+            raise TracewindError(
+                f"solver=simgrid has neither TCP's window nor its acknowledgements, which the <config> of "
+                f"{platform.name} asks for. Use solver=fast."
+            )
+        network = platform.network.adjusted(change).routed(self.routing, self.seed)
+        compute_scale = platform.compute_scale if self.compute_scale is None else self.compute_scale
+        return replace(platform, network=network, messaging=messaging, compute_scale=compute_scale)
+
+
+def _key_named(name: str) -> tuple[_Key, str]:
+    family, _, member = name.partition(".")
+    if member and family in _FAMILIES:
+        return _KEYS[_FAMILIES[family]], member
+    if name not in _KEYS:
+        raise TracewindError(
+            f"'{name}' is not a scenario key.{suggest(family, _KEYS)} The keys are {', '.join(_KEYS)}."
+        )
+    return _KEYS[name], ""

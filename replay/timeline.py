@@ -47,6 +47,13 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.wall_ns)
 
+    def is_timed(self) -> Array:
+        """Whether the time that leads up to each position counts."""
+        is_timed = np.zeros(len(self), bool)
+        for lane in self.lanes:
+            is_timed[lane.resumes : lane.finishes] = True
+        return is_timed
+
     def paths_named(self, *names: str) -> Array:
         """Whether each path, by its number, is one of these MPI calls."""
         rows = zip(self.paths["name"].to_pylist(), self.paths["kind"].to_pylist(), strict=True)

@@ -51,6 +51,15 @@ def _bytes_and_bits(suffix: str) -> dict[str, float]:
 
 BYTES = Dimension("size", _bytes_and_bits(""), "512B, 64KiB or 1MB")
 BYTES_PER_SECOND = Dimension("bandwidth", _bytes_and_bits("ps"), "25GBps or 100Gbps")
+FLOPS = Dimension(
+    "speed",
+    {f"{prefix}f": 1000.0**power for power, prefix in enumerate(["", *"kMGTPEZY"])}
+    | {
+        f"{prefix}flops": 1000.0**power
+        for power, prefix in enumerate(("", "kilo", "mega", "giga", "tera", "peta", "exa", "zeta", "yotta"))
+    },
+    "800Mf or 2.5Gf",
+)
 SECONDS = Dimension(
     "time",
     {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "ps": 1e-12},

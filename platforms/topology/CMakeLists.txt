@@ -1,4 +1,4 @@
-add_library(tracewind_topology STATIC fabric.cpp topology.cpp)
+add_library(tracewind_topology STATIC shaped_fabric.cpp topology.cpp)
 target_link_libraries(tracewind_topology PUBLIC tracewind_options)
 
 tracewind_add_module(platforms _topology module.cpp)

@@ -9,22 +9,23 @@
 #include <tuple>
 #include <utility>
 
-#include "platforms/topology/fabric.hpp"
+#include "platforms/topology/shaped_fabric.hpp"
 #include "store/columns.hpp"
 
 namespace tracewind::platforms {
 
-// `description` is what Platform.describe_fabric gives.
-inline Fabric fabric_from(nanobind::handle description) {
+// `description` is what ShapedNetwork.describe_fabric gives.
+inline std::unique_ptr<Fabric> fabric_from(nanobind::handle description) {
   using ClassFields = std::tuple<double, double, uint8_t>;
   std::vector<LinkClass> classes;
   for (const auto& [bytes_per_s, latency_s, sharing] :
        nanobind::cast<std::vector<ClassFields>>(description["classes"])) {
     classes.push_back({bytes_per_s, latency_s, static_cast<Sharing>(sharing)});
   }
-  return {make_topology(nanobind::cast<std::string>(description["kind"]),
-                        nanobind::cast<std::vector<int64_t>>(description["sizes"])),
-          std::move(classes)};
+  return std::make_unique<ShapedFabric>(
+      make_topology(nanobind::cast<std::string>(description["kind"]),
+                    nanobind::cast<std::vector<int64_t>>(description["sizes"])),
+      std::move(classes));
 }
 
 struct LinkRow {

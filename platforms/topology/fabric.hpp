@@ -1,12 +1,8 @@
-// A topology with capacities. Links are made when a route first crosses them, so an idle machine costs
-// nothing.
+// A network as a replay sees it: routes between nodes, over links that have capacities.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <limits>
-#include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "platforms/topology/topology.hpp"
@@ -38,25 +34,17 @@ struct Route {
 
 class Fabric {
  public:
-  Fabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes);
+  virtual ~Fabric() = default;
 
-  Route route(int64_t source, int64_t target);
+  // Routes one flow. Adaptive routing counts it on its links until it is released.
+  virtual Route route(int64_t source, int64_t target) = 0;
+  virtual void release(const Route&) {}
+
+  // Those that a route has crossed so far, by id.
   const std::vector<Link>& links() const { return links_; }
 
- private:
-  using Key = std::array<int64_t, 3>;
-  struct KeyHash {
-    size_t operator()(const Key& key) const;
-  };
-
-  void cross(Hop hop, Route& route);
-  void pass_limiter(Vertex vertex, Route& route);
-
-  std::unique_ptr<Topology> topology_;
-  std::vector<LinkClass> classes_;
+ protected:
   std::vector<Link> links_;
-  std::unordered_map<Key, LinkId, KeyHash> ids_;
-  std::vector<Hop> hops_;  // kept to save an allocation for each route
 };
 
 }  // namespace tracewind::platforms

@@ -2,7 +2,7 @@ tracewind_add_module(replay _engine
   collectives/all_to_all.cpp collectives/collectives.cpp collectives/reductions.cpp collectives/rooted.cpp
   collectives/selection.cpp
   interpreter/interpreter.cpp interpreter/relays.cpp
-  network/flow_network.cpp network/max_min.cpp network/traffic.cpp
+  network/flow_network.cpp network/max_min.cpp network/passage.cpp network/traffic.cpp
   smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
-  module.cpp)
+  library.cpp module.cpp)
 target_link_libraries(_engine PRIVATE tracewind_topology PkgConfig::SIMGRID)

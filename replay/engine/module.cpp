@@ -1,4 +1,6 @@
 // tracewind.replay._engine; _engine.pyi describes it.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -15,6 +17,30 @@ namespace {
 
 namespace nb = nanobind;
 
+BySize by_size_from(nb::handle pieces) {
+  BySize function;
+  for (const auto& [above_bytes, base, per_byte] :
+       nb::cast<std::vector<std::tuple<int64_t, double, double>>>(pieces)) {
+    function.pieces.push_back({above_bytes, base, per_byte});
+  }
+  return function;
+}
+
+Messaging messaging_from(nb::handle fields) {
+  return {nb::cast<int64_t>(fields["eager_limit_bytes"]),
+          nb::cast<int64_t>(fields["buffered_limit_bytes"]),
+          nb::cast<std::string>(fields["progress"]) == "in_mpi",
+          by_size_from(fields["latency_factor"]),
+          by_size_from(fields["bandwidth_factor"]),
+          by_size_from(fields["send_overhead_s"]),
+          by_size_from(fields["isend_overhead_s"]),
+          by_size_from(fields["receive_overhead_s"]),
+          nb::cast<double>(fields["extra_latency_s"]),
+          nb::cast<double>(fields["window_bytes"]),
+          nb::cast<double>(fields["ack_share"]),
+          nb::cast<std::optional<double>>(fields["rtt_weight_bytes"])};
+}
+
 Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
   return {to_rows<Task>(tables["tasks"]),
           to_rows<Op>(tables["ops"]),
@@ -25,7 +51,7 @@ Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
           to_rows<Relay>(tables["relays"]),
           to_rows<Dependency>(tables["dependencies"]),
           nb::cast<std::vector<int64_t>>(settings["node_of_rank"]),
-          nb::cast<int64_t>(settings["eager_limit_bytes"])};
+          messaging_from(settings["messaging"])};
 }
 
 nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
@@ -50,15 +76,15 @@ void print_progress(double share) {
 
 nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   const Plan plan = plan_from(tables, settings);
-  platforms::Fabric fabric = platforms::fabric_from(settings["fabric"]);
+  const std::unique_ptr<platforms::Fabric> fabric = platforms::fabric_from(settings["fabric"]);
   const Solver solver =
       nb::cast<std::string>(settings["solver"]) == "fast" ? Solver::kFast : Solver::kSimgrid;
   Results results;
-  Traffic traffic(fabric, plan.node_of_rank, results);
+  Traffic traffic(*fabric, plan, results);
   // Never freed: after a fault its actors are still blocked, and SimGrid aborts if it is taken apart then.
   static Driver* const driver = make_smpi_driver(plan, traffic, solver).release();
   Interpreter(plan, *driver, traffic, results, print_progress).run();
-  return tables_of(results, fabric);
+  return tables_of(results, *fabric);
 }
 
 void bind_solver(nb::module_& module) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "replay/engine/network/messaging.hpp"
+
 namespace tracewind::replay {
 
 enum class OpKind : int8_t {
@@ -19,6 +21,10 @@ enum class OpKind : int8_t {
   kAwaitReceive,
   kAwaitCollective,
   kAwaitRelay,
+  kPoll,          // lets MPI progress
+  kSendOverhead,  // these two let the time pass that MPI spends on the message that `subject` indexes
+  kIsendOverhead,
+  kReceiveOverhead,  // the same for those that the last block received
 };
 
 struct Op {
@@ -39,11 +45,13 @@ struct Op {
 // A list of operations that runs on one core. A plain MPI rank is one task.
 struct Task {
   int32_t rank;
+  bool is_main;  // its rank's first thread
   int64_t first_op, end_op;
 
   template <class Visit>
   static void columns(Visit visit) {
     visit("rank", &Task::rank);
+    visit("is_main", &Task::is_main);
     visit("first_op", &Task::first_op);
     visit("end_op", &Task::end_op);
   }
@@ -163,7 +171,7 @@ struct Plan {
   std::vector<Relay> relays;
   std::vector<Dependency> dependencies;
   std::vector<int64_t> node_of_rank;
-  int64_t eager_limit_bytes = 0;  // smaller messages leave without waiting for their receive
+  Messaging messaging;
 };
 
 }  // namespace tracewind::replay

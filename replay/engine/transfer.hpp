@@ -9,15 +9,14 @@
 
 namespace tracewind::replay {
 
-constexpr int64_t kEnvelopeBytes = 16;  // SMPI adds these to each message
-
 struct Transfer {
   int64_t message = kNone;
   int32_t sender = 0;
   int32_t receiver = 0;
   int32_t path = 0;
   int64_t bytes = 0;
-  bool is_eager = false;
+  bool is_eager = false;     // it flows without waiting for its receive
+  bool is_buffered = false;  // its send is complete at once
 
   Request send;
   Request receive;
@@ -27,12 +26,17 @@ struct Transfer {
   double ideal_end_s = 0;  // had it been alone on its route
   double end_s = 0;
 
-  void note_send(const Outcome& so_far) { origin.merge(so_far); }
+  void note_send(const Outcome& so_far) {
+    origin.merge(so_far);
+    if (is_buffered) send.complete({});
+  }
   void note_receive(const Outcome& so_far) {
     if (!is_eager) origin.merge(so_far);
   }
 
-  void complete_send() { send.complete(is_eager ? Outcome{} : delivery()); }
+  void complete_send() {
+    if (!is_buffered) send.complete(delivery());
+  }
   void complete_receive() { receive.complete(delivery()); }
 
  private:

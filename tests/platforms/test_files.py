@@ -62,14 +62,6 @@ def test_nodes_take_their_names_from_the_radical():
     assert [hosts.node_named(name) for name in ("n05.lab", "n03.lab", "n05")] == [5, None, None]
 
 
-def test_settings_that_are_not_applied_are_reported():
-    config = '<config><prop id="network/model" value="SMPI"/></config><zone'
-
-    [problem] = read(cluster_xml().replace("<zone", config)).problems
-
-    assert (problem.severity, "network/model" in problem.message) == ("warning", True)
-
-
 def test_a_missing_platform_suggests_a_shipped_one():
     with pytest.raises(TracewindError, match="Did you mean 'fattree'"):
         load_platform("fat-tree")

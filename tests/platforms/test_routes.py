@@ -76,9 +76,11 @@ def test_the_shipped_fat_tree_gives_a_shift_no_shared_link():
 def test_the_shipped_machines_compare_fairly():
     machines = [load_platform(name) for name in ("torus", "fattree", "dragonfly")]
 
-    assert {(each.nodes, each.cores_per_node) for each in machines} == {(1024, 1)}
+    assert {(each.nodes, each.hosts.cores_of(0)) for each in machines} == {(1024, 1)}
     assert {
-        (kind.cable_bytes_per_s, round(kind.latency_s * 1e9)) for each in machines for kind in each.network
+        (kind.cable_bytes_per_s, round(kind.latency_s * 1e9))
+        for each in machines
+        for kind in each.network.cables
     } == {(25e9, 100)}
     for platform in machines[1:]:
         assert platform.route(0, 1023)[0].target != platform.route(4, 1023)[0].target

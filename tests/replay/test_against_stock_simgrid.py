@@ -1,6 +1,6 @@
 import pytest
 
-from support.halo import Halo
+from support.halo import Halo, plain_config
 
 FAST_LINKS = {"bw": "25GBps", "lat": "100ns"}
 
@@ -20,5 +20,5 @@ def test_an_uneven_halo_is_within_one_percent_of_smpirun(lab, machine, size_byte
 
     ours = lab.replay(lab.convert(halo.write_otf2(lab.directory / "halo")), platform)
 
-    stock_ns = halo.run_in_stock_simgrid(lab.directory / "stock", platform, eager_limit_bytes=65_536)
+    stock_ns = halo.run_in_stock_simgrid(lab.directory / "stock", platform, plain_config(65_536))
     assert ours.manifest.elapsed_ns == pytest.approx(stock_ns, rel=0.01)

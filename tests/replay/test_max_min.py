@@ -11,18 +11,24 @@ def progressive_filling(capacities, flows):
     """The textbook's max-min rates, in exact arithmetic. A ceiling is a link that its flow has to itself."""
     spare = {link: Fraction(capacity) for link, capacity in enumerate(capacities)}
     spare |= {("own", flow): Fraction(ceiling) for flow, (_, ceiling) in flows.items()}
-    open_flows = {flow: [*links, ("own", flow)] for flow, (links, _) in flows.items()}
+    open_flows = {
+        flow: {link: Fraction(load) for link, load in [*loads, (("own", flow), 1)]}
+        for flow, (loads, _) in flows.items()
+    }
     rates = {}
     while open_flows:
         users = {link: [flow for flow, links in open_flows.items() if link in links] for link in spare}
-        tightest = min(
-            (link for link in spare if users[link]), key=lambda link: spare[link] / len(users[link])
-        )
-        share = spare[tightest] / len(users[tightest])
+        shares = {
+            link: spare[link] / sum(open_flows[flow][link] for flow in users[link])
+            for link in spare
+            if users[link]
+        }
+        tightest = min(shares, key=shares.get)
+        share = shares[tightest]
         for flow in users[tightest]:
             rates[flow] = float(share)
-            for link in open_flows.pop(flow):
-                spare[link] -= share
+            for link, load in open_flows.pop(flow).items():
+                spare[link] -= share * load
     return rates
 
 
@@ -44,7 +50,8 @@ def test_rates_stay_max_min_fair_as_flows_come_and_go(seed):
                 del reported_rates[flow]
             else:
                 links = chance.sample(range(len(capacities)), chance.randint(0, min(5, len(capacities))))
-                flows[flow] = links, chance.choice([10**13, chance.randrange(1, max(speeds))])
+                loads = [(link, chance.choice([0.05, 1, 1.05, 300]) if seed % 2 else 1) for link in links]
+                flows[flow] = loads, chance.choice([10**13, chance.randrange(1, max(speeds))])
                 solver.add_flow(flow, *flows[flow])
         reported_rates |= {flow: solver.rate(flow) for flow in solver.solve()}
 

@@ -16,7 +16,7 @@ def shared(relative):
     return path
 
 
-def cluster_xml(topology="TORUS", shape="8", nodes=8, **attributes):
+def cluster_xml(topology="TORUS", shape="8", nodes=8, config=(), **attributes):
     """Links carry 1 GB/s, a byte in a nanosecond, with a latency of 1 us. None leaves an attribute out."""
     defaults = {"id": "c", "prefix": "node-", "suffix": "", "radical": f"0-{nodes - 1}", "speed": "1Gf"}
     defaults |= {"topology": topology, "topo_parameters": shape, "bw": "1GBps", "lat": "1us"}
@@ -24,7 +24,9 @@ def cluster_xml(topology="TORUS", shape="8", nodes=8, **attributes):
     text = " ".join(
         f'{name}="{value}"' for name, value in (defaults | attributes).items() if value is not None
     )
+    settings = "".join(f'<prop id="{key}" value="{value}"/>' for key, value in dict(config).items())
     return (
         '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
-        f'<platform version="4.1"><zone id="world" routing="Full">\n<cluster {text}/>\n</zone></platform>\n'
+        f'<platform version="4.1">{settings and f"<config>{settings}</config>"}'
+        f'<zone id="world" routing="Full">\n<cluster {text}/>\n</zone></platform>\n'
     )

@@ -8,6 +8,12 @@ import subprocess
 from .traces import write_trace
 
 
+def plain_config(eager_limit_bytes):
+    """Makes stock SimGrid price a message as Tracewind does by default."""
+    limits = dict.fromkeys(["smpi/async-small-thresh", "smpi/send-is-detached-thresh"], eager_limit_bytes)
+    return {"network/model": "CM02", "network/crosstraffic": 0, "network/TCP-gamma": 0, **limits}
+
+
 class Halo:
     """Sizes and computation vary by up to `jitter`, since even ones hide the solver's cost and its errors."""
 
@@ -53,8 +59,8 @@ class Halo:
             yield "waitall"
         yield "finalize"
 
-    def run_in_stock_simgrid(self, directory, platform_file, eager_limit_bytes):
-        """The elapsed nanoseconds, with rank r on the host node-r."""
+    def run_in_stock_simgrid(self, directory, platform_file, config):
+        """The elapsed nanoseconds, with rank r on the host node-r. smpirun takes no model from a file's <config>."""
         directory.mkdir()
         for rank in range(self.ranks):
             (directory / str(rank)).write_text(
@@ -62,15 +68,13 @@ class Halo:
             )
         (directory / "index").write_text("".join(f"{rank}\n" for rank in range(self.ranks)))
         (directory / "hosts").write_text("".join(f"node-{rank}\n" for rank in range(self.ranks)))
-        settings = [
-            "network/model:CM02",
-            "network/crosstraffic:0",
-            "network/TCP-gamma:0",
-            "surf/precision:1e-12",
-            f"smpi/async-small-thresh:{eager_limit_bytes}",
-            f"smpi/send-is-detached-thresh:{eager_limit_bytes}",
-        ]
+        config = config | {"surf/precision": 1e-12}
         command = ["smpirun", "-np", str(self.ranks), "-platform", platform_file, "-hostfile", "hosts"]
-        command += ["-replay", "index", "--log=root.fmt:%.12r%e%m%n", *(f"--cfg={each}" for each in settings)]
+        command += [
+            "-replay",
+            "index",
+            "--log=root.fmt:%.12r%e%m%n",
+            *(f"--cfg={key}:{value}" for key, value in config.items()),
+        ]
         log = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=True).stderr
         return float(re.search(r"^(\S+) Simulation time", log, re.MULTILINE)[1]) * 1e9

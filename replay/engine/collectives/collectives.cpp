@@ -8,8 +8,12 @@
 
 namespace tracewind::replay {
 
-Collectives::Collectives(const Plan& plan, Driver& driver)
-    : plan_(plan), driver_(driver), bytes_before_part_{0}, pairs_by_receiver_(plan.pair_sizes) {
+Collectives::Collectives(const Plan& plan, Driver& driver, Library& library)
+    : plan_(plan),
+      driver_(driver),
+      library_(library),
+      bytes_before_part_{0},
+      pairs_by_receiver_(plan.pair_sizes) {
   std::stable_sort(pairs_by_receiver_.begin(), pairs_by_receiver_.end(),
                    [](const PairSize& a, const PairSize& b) { return a.to_part < b.to_part; });
   parts_.reserve(plan.parts.size());
@@ -76,7 +80,7 @@ Transfer& Collectives::pair_up(int64_t from_part, int64_t to_part, const Exchang
   transfer.receiver = plan_.parts[to_part].rank;
   transfer.path = plan_.parts[from_part].path;
   transfer.bytes = exchange.bytes;
-  transfer.is_eager = exchange.bytes < plan_.eager_limit_bytes;
+  library_.choose_protocol(transfer, false);
   half_posted_.emplace(std::tuple(from_part, to_part, exchange.is_send), &transfer);
   return transfer;
 }
@@ -92,13 +96,21 @@ void Collectives::PartRun::start() {
 }
 
 void Collectives::PartRun::resume() {
-  while (next_exchange_ < exchanges_.size()) {
-    const Exchange& exchange = exchanges_[next_exchange_++];
-    post(exchange);
-    if (exchange.ends_step) return;
+  for (bool goes_on = true; goes_on;) {
+    switch (stage_) {
+      case Stage::kEnterMpi:
+        outcome_.merge({collectives_.driver_.now_s()});
+        [[fallthrough]];
+      case Stage::kBeginStep:
+        goes_on = begin_step();
+        break;
+      case Stage::kPost:
+        goes_on = post_step();
+        break;
+      case Stage::kEndStep:
+        goes_on = end_step();
+    }
   }
-  std::vector<Exchange>().swap(exchanges_);
-  request.complete(outcome_);
 }
 
 void Collectives::PartRun::meet() {
@@ -111,19 +123,62 @@ void Collectives::PartRun::meet() {
   }
 }
 
-void Collectives::PartRun::post(const Exchange& exchange) {
-  const int64_t peer = collective().first_part + exchange.peer;
-  if (exchange.is_send) {
-    Transfer& transfer = collectives_.pair_up(index_, peer, exchange);
-    transfer.note_send(outcome_);
-    collectives_.driver_.send(transfer);
-    await(transfer.send);
-  } else {
-    Transfer& transfer = collectives_.pair_up(peer, index_, exchange);
-    transfer.note_receive(outcome_);
-    collectives_.driver_.receive(transfer);
-    await(transfer.receive);
+bool Collectives::PartRun::begin_step() {
+  if (next_exchange_ == exchanges_.size()) {
+    exchanges_ = std::vector<Exchange>();
+    step_ = std::vector<Side>();
+    request.complete(outcome_);
+    return false;
   }
+  Library& library = collectives_.library_;
+  if (next_exchange_ > 0 && stage_ != Stage::kEnterMpi && !library.progresses(part().rank)) {
+    stage_ = Stage::kEnterMpi;
+    library.resume_on_entry(part().rank, *this);
+    return false;
+  }
+  step_.clear();
+  do {
+    const Exchange& exchange = exchanges_[next_exchange_];
+    const int64_t peer = collective().first_part + exchange.peer;
+    step_.push_back({exchange.is_send ? &collectives_.pair_up(index_, peer, exchange)
+                                      : &collectives_.pair_up(peer, index_, exchange),
+                     exchange.is_send});
+  } while (!exchanges_[next_exchange_++].ends_step);
+  posted_ = 0;
+  stage_ = Stage::kPost;
+  return true;
+}
+
+bool Collectives::PartRun::post_step() {
+  Library& library = collectives_.library_;
+  for (; posted_ < step_.size(); ++posted_) {
+    Side& side = step_[posted_];
+    if (!side.is_send) {
+      library.receive(*side.transfer, outcome_);
+      continue;
+    }
+    if (!std::exchange(side.is_paid, true) && !spend(library.send_overhead_s(*side.transfer, false)))
+      return false;
+    library.send(*side.transfer, outcome_);
+  }
+  for (const Side& side : step_) await(side.is_send ? side.transfer->send : side.transfer->receive);
+  posted_s_ = collectives_.driver_.now_s();
+  stage_ = Stage::kEndStep;
+  return !is_waiting();
+}
+
+bool Collectives::PartRun::end_step() {
+  stage_ = Stage::kBeginStep;
+  std::vector<const Transfer*> received;
+  for (const Side& side : step_) {
+    if (!side.is_send) received.push_back(side.transfer);
+  }
+  return spend(collectives_.library_.receive_overhead_s(received, posted_s_));
+}
+
+bool Collectives::PartRun::spend(double duration_s) {
+  if (duration_s > 0) collectives_.driver_.resume_at(collectives_.driver_.now_s() + duration_s, *this);
+  return duration_s == 0;
 }
 
 }  // namespace tracewind::replay

@@ -11,13 +11,14 @@
 
 #include "replay/engine/collectives/schedule.hpp"
 #include "replay/engine/driver.hpp"
+#include "replay/engine/library.hpp"
 #include "replay/engine/plan.hpp"
 
 namespace tracewind::replay {
 
 class Collectives {
  public:
-  Collectives(const Plan& plan, Driver& driver);
+  Collectives(const Plan& plan, Driver& driver, Library& library);
 
   void start(int64_t part) { parts_[part].start(); }
   Request& request(int64_t part) { return parts_[part].request; }
@@ -33,8 +34,20 @@ class Collectives {
     Request request;
 
    private:
+    // What it does when it is next resumed.
+    enum class Stage : uint8_t { kBeginStep, kEnterMpi, kPost, kEndStep };
+    struct Side {
+      Transfer* transfer;
+      bool is_send;
+      bool is_paid = false;  // its overhead
+    };
+
     void meet();
-    void post(const Exchange& exchange);
+    // These return whether the part can go on at once.
+    bool begin_step();
+    bool post_step();
+    bool end_step();
+    bool spend(double duration_s);
     const Part& part() const { return collectives_.plan_.parts[index_]; }
     const Collective& collective() const { return collectives_.plan_.collectives[part().collective]; }
 
@@ -42,6 +55,10 @@ class Collectives {
     int64_t index_;
     std::vector<Exchange> exchanges_;
     size_t next_exchange_ = 0;
+    Stage stage_ = Stage::kBeginStep;
+    std::vector<Side> step_;
+    size_t posted_ = 0;    // of the step's sides
+    double posted_s_ = 0;  // when the last one was
   };
 
   std::vector<Exchange> exchanges_of(int64_t part) const;
@@ -51,6 +68,7 @@ class Collectives {
 
   const Plan& plan_;
   Driver& driver_;
+  Library& library_;
   std::vector<PartRun> parts_;
   std::vector<int64_t> bytes_before_part_;
   std::vector<PairSize> pairs_by_receiver_;

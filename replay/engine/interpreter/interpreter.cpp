@@ -20,7 +20,8 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
       results_(results),
       progress_(std::move(progress)),
       ledger_(results.breakdown),
-      collectives_(plan, driver),
+      library_(plan.messaging, driver, plan.node_of_rank.size()),
+      collectives_(plan, driver, library_),
       relays_(plan, driver) {
   results_.ops.resize(plan.ops.size());
   messages_.reserve(plan.messages.size());
@@ -31,7 +32,7 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
     transfer.receiver = message.receiver;
     transfer.path = message.path;
     transfer.bytes = message.bytes;
-    transfer.is_eager = !message.synchronous && message.bytes < plan.eager_limit_bytes;
+    library_.choose_protocol(transfer, message.synchronous);
   }
   for (size_t task = 0; task < plan.tasks.size(); ++task) tasks_.emplace_back(*this, task);
 }
@@ -63,6 +64,7 @@ void Interpreter::TaskRun::resume() {
   }
   while (next_op_ < task_.end_op && begin(ops[next_op_])) pass_op();
   is_in_op_ = true;
+  if (next_op_ == task_.end_op && task_.is_main) interpreter_.library_.enter(task_.rank);  // MPI_Finalize
 }
 
 void Interpreter::TaskRun::report_if_stuck() const {
@@ -74,29 +76,30 @@ void Interpreter::TaskRun::report_if_stuck() const {
 }
 
 bool Interpreter::TaskRun::begin(const Op& op) {
-  Driver& driver = interpreter_.driver_;
-  began_s_ = driver.now_s();
+  Library& library = interpreter_.library_;
+  const auto message = [&]() -> Transfer& { return interpreter_.messages_[op.subject]; };
+  began_s_ = interpreter_.driver_.now_s();
   switch (op.kind) {
     case OpKind::kCompute:
     case OpKind::kOverhead:
     case OpKind::kIdle:
-      if (op.duration_ns == 0) return true;
-      communicating_before_s_ = interpreter_.traffic_.communicating_s(task_.rank, began_s_);
-      driver.resume_at(began_s_ + (op.duration_ns / 1e9), *this);
-      return false;
+      return spend(op.duration_ns / 1e9);
+    case OpKind::kSendOverhead:
+    case OpKind::kIsendOverhead:
+      return spend(library.send_overhead_s(message(), op.kind == OpKind::kSendOverhead));
+    case OpKind::kReceiveOverhead:
+      return spend(library.receive_overhead_s(received_, blocked_from_s_));
     case OpKind::kBlock:
-      outcome_ = {};
-      for (const int64_t awaited : awaited_ops_) {
-        await(interpreter_.request_named_by(interpreter_.plan_.ops[awaited]));
-      }
-      return !is_waiting();
+      return block();
+    case OpKind::kPoll:
+      library.enter(task_.rank);
+      library.leave(task_.rank);
+      return true;
     case OpKind::kSend:
-      interpreter_.messages_[op.subject].note_send({began_s_});
-      driver.send(interpreter_.messages_[op.subject]);
+      library.send(message(), {began_s_});
       return true;
     case OpKind::kReceive:
-      interpreter_.messages_[op.subject].note_receive({began_s_});
-      driver.receive(interpreter_.messages_[op.subject]);
+      library.receive(message(), {began_s_});
       return true;
     case OpKind::kCollective:
       interpreter_.collectives_.start(op.subject);
@@ -110,13 +113,34 @@ bool Interpreter::TaskRun::begin(const Op& op) {
   }
 }
 
+bool Interpreter::TaskRun::spend(double duration_s) {
+  if (duration_s == 0) return true;
+  communicating_before_s_ = interpreter_.traffic_.communicating_s(task_.rank, began_s_);
+  interpreter_.driver_.resume_at(began_s_ + duration_s, *this);
+  return false;
+}
+
+bool Interpreter::TaskRun::block() {
+  if (awaited_ops_.empty()) return true;
+  interpreter_.library_.enter(task_.rank);
+  outcome_ = {};
+  blocked_from_s_ = began_s_;
+  received_.clear();
+  for (const int64_t awaited : awaited_ops_) {
+    const Op& op = interpreter_.plan_.ops[awaited];
+    if (op.kind == OpKind::kAwaitReceive) received_.push_back(&interpreter_.messages_[op.subject]);
+    await(interpreter_.request_named_by(op));
+  }
+  return !is_waiting();
+}
+
 void Interpreter::TaskRun::charge(const Op& op) {
   const double now_s = interpreter_.driver_.now_s();
   const int64_t duration_ns = to_ns(now_s) - to_ns(began_s_);
   if (duration_ns == 0) return;
   BreakdownRow& account = interpreter_.ledger_.account(index_, op.path);
   if (op.kind == OpKind::kBlock) {
-    Ledger::charge_blocked(account, began_s_, outcome_);
+    Ledger::charge_blocked(account, began_s_, now_s, outcome_);
   } else if (op.kind == OpKind::kCompute) {
     const double hidden_s =
         interpreter_.traffic_.communicating_s(task_.rank, now_s) - communicating_before_s_;
@@ -129,7 +153,10 @@ void Interpreter::TaskRun::charge(const Op& op) {
 
 void Interpreter::TaskRun::pass_op() {
   const std::vector<Op>& ops = interpreter_.plan_.ops;
-  if (ops[next_op_].kind == OpKind::kBlock) awaited_ops_.clear();
+  if (ops[next_op_].kind == OpKind::kBlock && !awaited_ops_.empty()) {
+    awaited_ops_.clear();
+    interpreter_.library_.leave(task_.rank);
+  }
   interpreter_.results_.ops[next_op_++].end_ns = to_ns(interpreter_.driver_.now_s());
   if (++interpreter_.ops_done_ % kOpsPerProgressReport == 0) {
     interpreter_.progress_(static_cast<double>(interpreter_.ops_done_) / static_cast<double>(ops.size()));

@@ -9,6 +9,7 @@
 #include "replay/engine/driver.hpp"
 #include "replay/engine/interpreter/ledger.hpp"
 #include "replay/engine/interpreter/relays.hpp"
+#include "replay/engine/library.hpp"
 #include "replay/engine/network/traffic.hpp"
 #include "replay/engine/plan.hpp"
 #include "replay/engine/results.hpp"
@@ -36,6 +37,8 @@ class Interpreter {
    private:
     // Returns whether the operation is over at once.
     bool begin(const Op& op);
+    bool spend(double duration_s);
+    bool block();
     void charge(const Op& op);
     void pass_op();
 
@@ -47,6 +50,8 @@ class Interpreter {
     double began_s_ = 0;
     double communicating_before_s_ = 0;
     std::vector<int64_t> awaited_ops_;
+    double blocked_from_s_ = 0;  // of the last block
+    std::vector<const Transfer*> received_;
   };
 
   Request& request_named_by(const Op& op);
@@ -57,6 +62,7 @@ class Interpreter {
   Results& results_;
   Progress progress_;
   Ledger ledger_;
+  Library library_;
   std::vector<Transfer> messages_;
   Collectives collectives_;
   Relays relays_;

@@ -24,16 +24,21 @@ class Ledger {
   }
 
   // A blocked call first waits for its last partner. The rest goes to the chain of flows that released it: of
-  // each flow, the time that it would have taken alone is transfer, and what follows is congestion.
-  static void charge_blocked(BreakdownRow& account, double from_s, const Outcome& outcome) {
+  // each flow, the time that it would have taken alone is transfer, and what follows is congestion. Between
+  // one flow's end and the next one's start, MPI itself is at work.
+  static void charge_blocked(BreakdownRow& account, double from_s, double to_s, const Outcome& outcome) {
     const double arrived_s = std::max(from_s, outcome.partners_arrived_s);
     const auto after_arrival_ns = [&](double time_s) { return to_ns(std::max(time_s, arrived_s)); };
     account.wait_ns += to_ns(arrived_s) - to_ns(from_s);
+    double next_start_s = to_s;
     for (const Transfer* flow = outcome.last_flow; flow != nullptr && flow->end_s > arrived_s;
          flow = flow->origin.last_flow) {
       account.transfer_ns += after_arrival_ns(flow->ideal_end_s) - after_arrival_ns(flow->start_s);
       account.congestion_ns += after_arrival_ns(flow->end_s) - after_arrival_ns(flow->ideal_end_s);
+      account.overhead_ns += after_arrival_ns(next_start_s) - after_arrival_ns(flow->end_s);
+      next_start_s = flow->start_s;
     }
+    account.overhead_ns += after_arrival_ns(next_start_s) - to_ns(arrived_s);
   }
 
  private:

@@ -7,27 +7,26 @@
 
 namespace tracewind::replay {
 
-void FlowNetwork::start(const platforms::Route& route, double bytes, double now_s,
-                        std::function<void()> on_end) {
+void FlowNetwork::start(const Passage& passage, double now_s, std::function<void()> on_end) {
   const std::vector<platforms::Link>& links = fabric_.links();
   while (solver_.link_count() < links.size())
     solver_.add_link(links[solver_.link_count()].capacity.bytes_per_s);
   const FlowId id = claim_id();
   Flow& flow = flows_[id];
-  flow.shared_links.clear();
-  for (const platforms::LinkId link : route.links) {
-    if (links[link].capacity.sharing != platforms::Sharing::kFatPipe) flow.shared_links.push_back(link);
-  }
-  flow.ceiling_bytes_per_s = route.bytes_per_s;
-  flow.bytes_left = bytes;
+  flow.loads.clear();
+  for (const LinkUse use : passage.shared_links)
+    flow.loads.emplace_back(use.link, use.share * passage.weight);
+  flow.weight = passage.weight;
+  flow.ceiling_bytes_per_s = passage.ceiling_bytes_per_s;
+  flow.bytes_left = passage.wire_bytes;
   flow.bytes_per_s = 0;
   flow.is_draining = false;
   flow.on_end = std::move(on_end);
-  schedule(id, now_s + route.latency_s);
+  schedule(id, now_s + passage.latency_s);
 }
 
 double FlowNetwork::next_event_s(double now_s) {
-  for (const FlowId id : solver_.solve()) set_rate(id, solver_.rate(id), now_s);
+  for (const FlowId id : solver_.solve()) set_rate(id, solver_.rate(id) * flows_[id].weight, now_s);
   drop_outdated_events();
   return events_.empty() ? kNever : events_.front().time_s;
 }
@@ -44,7 +43,7 @@ void FlowNetwork::advance(double now_s) {
     } else {
       flow.is_draining = true;
       flow.updated_s = now_s;
-      solver_.add_flow(event.flow, flow.shared_links, flow.ceiling_bytes_per_s);
+      solver_.add_flow(event.flow, flow.loads, flow.ceiling_bytes_per_s / flow.weight);
     }
   }
 }

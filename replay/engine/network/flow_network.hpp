@@ -7,6 +7,7 @@
 
 #include "platforms/topology/fabric.hpp"
 #include "replay/engine/network/max_min.hpp"
+#include "replay/engine/network/passage.hpp"
 
 namespace tracewind::replay {
 
@@ -14,7 +15,7 @@ class FlowNetwork {
  public:
   explicit FlowNetwork(const platforms::Fabric& fabric) : fabric_(fabric) {}
 
-  void start(const platforms::Route& route, double bytes, double now_s, std::function<void()> on_end);
+  void start(const Passage& passage, double now_s, std::function<void()> on_end);
 
   // Brings the rates up to date, and returns when the next flow starts to drain or ends.
   double next_event_s(double now_s);
@@ -26,7 +27,8 @@ class FlowNetwork {
   using FlowId = MaxMinSolver::FlowId;
 
   struct Flow {
-    std::vector<platforms::LinkId> shared_links;
+    std::vector<MaxMinSolver::Load> loads;
+    double weight = 1;  // the solver's rate is for each unit of this
     double ceiling_bytes_per_s = 0;
     double bytes_left = 0;  // as of `updated_s`
     double updated_s = 0;

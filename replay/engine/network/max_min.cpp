@@ -18,15 +18,15 @@ bool exceeds(double a, double b) { return a > b * (1 + kTolerance); }
 
 void MaxMinSolver::add_link(double capacity) { links_.emplace_back().capacity = capacity; }
 
-void MaxMinSolver::add_flow(FlowId id, const std::vector<LinkId>& links, double ceiling) {
+void MaxMinSolver::add_flow(FlowId id, const std::vector<Load>& loads, double ceiling) {
   flows_.resize(std::max(flows_.size(), static_cast<size_t>(id) + 1));
   Flow& flow = flows_[id];
   flow.ceiling = ceiling;
-  for (const LinkId link : links) {
+  for (const auto& [link, load] : loads) {
     std::vector<Member>& members = links_[link].members;
-    members.push_back({id, static_cast<uint32_t>(flow.crossings.size())});
+    members.push_back({id, static_cast<uint32_t>(flow.crossings.size()), load});
     flow.crossings.push_back({link, static_cast<uint32_t>(members.size() - 1)});
-    flow.ceiling = std::min(flow.ceiling, links_[link].capacity);
+    flow.ceiling = std::min(flow.ceiling, links_[link].capacity / load);
     if (members.size() > 1) mark_stale(link);
   }
   flow.limits = limits_of(flow);
@@ -78,16 +78,22 @@ double MaxMinSolver::fair_level(LinkId id) {
   const Link& link = links_[id];
   demands_.clear();
   double total = 0;
-  for (const Member& member : link.members)
-    total += demands_.emplace_back(flows_[member.flow].limits.demand_on(id));
+  double open_load = 0;
+  for (const Member& member : link.members) {
+    demands_.push_back({flows_[member.flow].limits.demand_on(id), member.load});
+    total += demands_.back().rate * member.load;
+    open_load += member.load;
+  }
   if (!exceeds(total, link.capacity)) return kUnlimited;
   for (double spare = link.capacity;;) {
-    const double share = spare / static_cast<double>(demands_.size());
+    const double share = spare / open_load;
     const auto satisfied =
-        std::partition(demands_.begin(), demands_.end(), [&](double d) { return d > share; });
+        std::partition(demands_.begin(), demands_.end(), [&](Demand each) { return each.rate > share; });
     if (satisfied == demands_.end() || satisfied == demands_.begin()) return share;
-    std::for_each(satisfied, demands_.end(), [&](double demand) { spare -= demand; });
+    std::for_each(satisfied, demands_.end(), [&](Demand each) { spare -= each.rate * each.load; });
     demands_.erase(satisfied, demands_.end());
+    open_load = 0;  // summed anew: loads can differ by so much that a difference would be all rounding
+    for (const Demand each : demands_) open_load += each.load;
   }
 }
 

@@ -5,12 +5,15 @@
 // spreads only while levels really move. Once no link is stale, every flow has a full link on which no flow
 // is faster, which defines max-min fairness. The lowest level is right after two sweeps and stays so, then
 // the next lowest, and so on (Charny, Clark and Jain, 1995).
+//
+// A flow may load a link by more or less than its rate, which is how weights and acknowledgements come in.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "store/none.hpp"
@@ -21,13 +24,14 @@ class MaxMinSolver {
  public:
   using FlowId = int32_t;
   using LinkId = int32_t;
+  using Load = std::pair<LinkId, double>;  // what a rate of one takes of the link
 
   // Links count from 0, in the order in which they are added.
   void add_link(double capacity);
   size_t link_count() const { return links_.size(); }
 
   // The caller chooses ids, small and not in use. No flow is faster than its `ceiling`.
-  void add_flow(FlowId id, const std::vector<LinkId>& links, double ceiling);
+  void add_flow(FlowId id, const std::vector<Load>& loads, double ceiling);
   void remove_flow(FlowId id);
 
   // Returns the flows whose rates may have changed. The list holds until the next call.
@@ -50,10 +54,15 @@ class MaxMinSolver {
   struct Member {
     FlowId flow;
     uint32_t crossing;
+    double load;
   };
   struct Crossing {
     LinkId link;
     uint32_t member;
+  };
+  struct Demand {
+    double rate;
+    double load;
   };
   struct Link {
     double capacity = 0;
@@ -79,7 +88,7 @@ class MaxMinSolver {
   std::deque<LinkId> stale_;
   std::vector<FlowId> changed_;
   std::vector<FlowId> reported_;
-  std::vector<double> demands_;  // kept to save an allocation for each link
+  std::vector<Demand> demands_;  // kept to save an allocation for each link
 };
 
 }  // namespace tracewind::replay

@@ -8,11 +8,11 @@ namespace tracewind::replay {
 
 Flight Traffic::begin(Transfer& transfer, double now_s) {
   Flight flight{static_cast<int64_t>(results_.flows.size()),
-                fabric_.route(node_of_rank_[transfer.sender], node_of_rank_[transfer.receiver])};
-  const platforms::Route& route = flight.route;
+                book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
+                             plan_.node_of_rank[transfer.receiver], transfer.bytes)};
+  const platforms::Route& route = flight.passage.route;
   transfer.start_s = now_s;
-  transfer.ideal_end_s =
-      now_s + route.latency_s + (static_cast<double>(transfer.bytes + kEnvelopeBytes) / route.bytes_per_s);
+  transfer.ideal_end_s = now_s + flight.passage.alone_s();
   results_.flows.push_back({transfer.message, transfer.sender, transfer.receiver, transfer.bytes,
                             transfer.path, route.hops, to_ns(now_s)});
   links_.resize(fabric_.links().size());
@@ -37,8 +37,10 @@ void Traffic::end(Transfer& transfer, const Flight& flight, double now_s) {
   FlowRow& row = results_.flows[flight.flow];
   row.end_ns = to_ns(now_s);
   row.ideal_ns = to_ns(transfer.ideal_end_s) - row.start_ns;
-  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + flight.route.latency_s), row.end_ns);
-  for (const platforms::LinkId link : flight.route.links) release_link(link, drained_from_ns, row.end_ns);
+  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + flight.passage.latency_s), row.end_ns);
+  for (const platforms::LinkId link : flight.passage.route.links)
+    release_link(link, drained_from_ns, row.end_ns);
+  fabric_.release(flight.passage.route);
   --flows_in_flight_;
   count_flow(transfer.sender, -1, now_s);
   count_flow(transfer.receiver, -1, now_s);

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/passage.hpp"
+#include "replay/engine/plan.hpp"
 #include "replay/engine/results.hpp"
 #include "replay/engine/transfer.hpp"
 
@@ -13,13 +15,13 @@ namespace tracewind::replay {
 
 struct Flight {
   int64_t flow = kNone;
-  platforms::Route route;
+  Passage passage;
 };
 
 class Traffic {
  public:
-  Traffic(platforms::Fabric& fabric, const std::vector<int64_t>& node_of_rank, Results& results)
-      : fabric_(fabric), node_of_rank_(node_of_rank), results_(results), ranks_(node_of_rank.size()) {}
+  Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results)
+      : fabric_(fabric), plan_(plan), results_(results), ranks_(plan.node_of_rank.size()) {}
 
   Flight begin(Transfer& transfer, double now_s);
   void end(Transfer& transfer, const Flight& flight, double now_s);
@@ -47,7 +49,7 @@ class Traffic {
   void release_link(platforms::LinkId link, int64_t drained_from_ns, int64_t end_ns);
 
   platforms::Fabric& fabric_;
-  const std::vector<int64_t>& node_of_rank_;
+  const Plan& plan_;
   Results& results_;
   std::vector<RankLoad> ranks_;
   std::vector<LinkLoad> links_;

@@ -24,12 +24,12 @@ class SmpiDriver final : public Driver {
   SmpiDriver(const Plan& plan, Traffic& traffic, Solver solver)
       : traffic_(traffic),
         mpi_(plan.node_of_rank.size()),
-        simulation_(std::min(plan.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
+        simulation_(std::min(plan.messaging.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
                     [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
         wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
                                       : make_reference_wire(traffic.fabric())) {
     compat::set_factors([this](compat::Action& flow) { return start_flow(flow); },
-                        [this] { return wire_->latency_factor(posting_->flight.route); });
+                        [this] { return wire_->latency_factor(posting_->flight.passage); });
     compat::on_flow_end([this](compat::Action& flow) { end_flow(flow); });
     simulation_.add_clockwork(
         [this](double now_s) { return std::min(timers_.next_s(), wire_->next_event_s(now_s)); },
@@ -119,13 +119,12 @@ class SmpiDriver final : public Driver {
 
   void route_flow(compat::SimgridRoute& links, double& latency_s) {
     posting_->flight = traffic_.begin(*posting_->transfer, now_s());
-    wire_->describe(posting_->flight.route, links, latency_s);
+    wire_->describe(posting_->flight.passage, links, latency_s);
   }
 
   double start_flow(compat::Action& flow) {
     in_flight_[&flow] = posting_;
-    return wire_->carry(posting_->flight.route,
-                        static_cast<double>(posting_->transfer->bytes + kEnvelopeBytes), flow);
+    return wire_->carry(posting_->flight.passage, flow);
   }
 
   void end_flow(compat::Action& flow) {

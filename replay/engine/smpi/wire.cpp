@@ -15,15 +15,15 @@ class FastWire final : public Wire {
  public:
   explicit FastWire(const platforms::Fabric& fabric) : network_(fabric) {}
 
-  void describe(const platforms::Route&, compat::SimgridRoute&, double& latency_s) override {
+  void describe(const Passage&, compat::SimgridRoute&, double& latency_s) override {
     latency_s += 2 * kHorizonS;
   }
-  double carry(const platforms::Route& route, double bytes, compat::Action& flow) override {
-    network_.start(route, bytes, compat::s4u::Engine::get_clock(),
+  double carry(const Passage& passage, compat::Action& flow) override {
+    network_.start(passage, compat::s4u::Engine::get_clock(),
                    [&flow] { flow.finish(compat::Action::State::FINISHED); });
     return 1;
   }
-  double latency_factor(const platforms::Route&) const override { return 1; }
+  double latency_factor(const Passage&) const override { return 1; }
 
   double next_event_s(double now_s) override { return network_.next_event_s(now_s); }
   void advance(double now_s) override { network_.advance(now_s); }
@@ -32,23 +32,24 @@ class FastWire final : public Wire {
   FlowNetwork network_;
 };
 
-// SimGrid weighs a flow's share by its route's latency. For equal shares every route claims one second, and
-// the latency factor puts the true value back.
+// SimGrid weighs a flow's share by its route's latency. So each route claims the latency that gives its
+// weight, and the latency factor puts the true value back.
 class ReferenceWire final : public Wire {
  public:
   explicit ReferenceWire(const platforms::Fabric& fabric) : fabric_(fabric) {
     link_zone_->set_network_model(compat::root_zone().get_impl()->get_network_model());
   }
 
-  void describe(const platforms::Route& route, compat::SimgridRoute& links, double& latency_s) override {
+  void describe(const Passage& passage, compat::SimgridRoute& links, double& latency_s) override {
     while (links_.size() < fabric_.links().size()) add_link(fabric_.links()[links_.size()].capacity);
-    for (const platforms::LinkId link : route.links) links.link_list_.push_back(links_[link]->get_impl());
-    latency_s += 1;
+    for (const platforms::LinkId link : passage.route.links)
+      links.link_list_.push_back(links_[link]->get_impl());
+    latency_s += 1 / passage.weight;
   }
-  double carry(const platforms::Route&, double bytes, compat::Action& flow) override {
-    return flow.get_cost() / bytes;
+  double carry(const Passage& passage, compat::Action& flow) override {
+    return flow.get_cost() / passage.wire_bytes;
   }
-  double latency_factor(const platforms::Route& route) const override { return route.latency_s; }
+  double latency_factor(const Passage& passage) const override { return passage.latency_s * passage.weight; }
 
   double next_event_s(double) override { return kNever; }
   void advance(double) override {}

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/passage.hpp"
 #include "replay/engine/smpi/compat.hpp"
 
 namespace tracewind::replay {
@@ -14,10 +14,10 @@ class Wire {
  public:
   virtual ~Wire() = default;
 
-  virtual void describe(const platforms::Route& route, compat::SimgridRoute& links, double& latency_s) = 0;
-  // Returns the bandwidth factor. The flow has `bytes`, whatever SMPI takes it to have.
-  virtual double carry(const platforms::Route& route, double bytes, compat::Action& flow) = 0;
-  virtual double latency_factor(const platforms::Route& route) const = 0;
+  virtual void describe(const Passage& passage, compat::SimgridRoute& links, double& latency_s) = 0;
+  // Returns the bandwidth factor. The flow has the passage's bytes, whatever SMPI takes it to have.
+  virtual double carry(const Passage& passage, compat::Action& flow) = 0;
+  virtual double latency_factor(const Passage& passage) const = 0;
 
   virtual double next_event_s(double now_s) = 0;
   virtual void advance(double now_s) = 0;

@@ -1,4 +1,4 @@
-#include "platforms/topology/fabric.hpp"
+#include "platforms/topology/shaped_fabric.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,10 +13,10 @@ int64_t number_of(Vertex vertex) { return (int64_t{vertex.tier} << kIndexBits) +
 
 }  // namespace
 
-Fabric::Fabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes)
+ShapedFabric::ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes)
     : topology_(std::move(topology)), classes_(std::move(classes)) {}
 
-Route Fabric::route(int64_t source, int64_t target) {
+Route ShapedFabric::route(int64_t source, int64_t target) {
   Route route;
   if (source == target) {
     cross({{0, source}, {0, source}, kLoopbackClass}, route);
@@ -34,7 +34,7 @@ Route Fabric::route(int64_t source, int64_t target) {
   return route;
 }
 
-void Fabric::cross(Hop hop, Route& route) {
+void ShapedFabric::cross(Hop hop, Route& route) {
   const LinkClass& capacity = classes_.at(hop.link_class);
   if (capacity.sharing == Sharing::kShared && number_of(hop.to) < number_of(hop.from)) {
     std::swap(hop.from, hop.to);
@@ -48,11 +48,11 @@ void Fabric::cross(Hop hop, Route& route) {
 }
 
 // SimGrid's `limiter_link` caps all that enters, leaves or passes through each node and switch.
-void Fabric::pass_limiter(Vertex vertex, Route& route) {
+void ShapedFabric::pass_limiter(Vertex vertex, Route& route) {
   if (std::isfinite(classes_[kLimiterClass].bytes_per_s)) cross({vertex, vertex, kLimiterClass}, route);
 }
 
-size_t Fabric::KeyHash::operator()(const Key& key) const {
+size_t ShapedFabric::KeyHash::operator()(const Key& key) const {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   uint64_t hash = 0;
   for (const int64_t part : key) hash = (hash + static_cast<uint64_t>(part)) * kGoldenRatio;

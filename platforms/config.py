@@ -1,0 +1,206 @@
+"""Reads what a platform's <config> says about messages. docs/platforms.md lists the keys."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..store.errors import TracewindError, suggest
+from ..store.problems import Problem
+from ..store.units import SECONDS
+from .messaging import PROGRESS_MODES, BySize, Messaging, Piece
+from .network_models import ACK_SHARE, MODELS
+from .xml_tree import Element
+
+PROGRESS_PROPERTY = "tracewind/progress"
+
+_RENAMED = {
+    "smpi/async-small-thres": "smpi/async-small-thresh",
+    "smpi/send-is-detached-thres": "smpi/send-is-detached-thresh",
+    "smpi/running-power": "smpi/host-speed",
+    "network-model": "network/model",
+    "TCP-gamma": "network/TCP-gamma",
+}
+# These steer SimGrid's own process, its arithmetic or its output, and change no prediction.
+_IMMATERIAL = (
+    *("contexts/", "debug/", "tracing", "precision/", "maxmin/precision", "surf/precision", "network/optim"),
+    *(
+        "cpu/optim",
+        "host/model",
+        "smpi/privatization",
+        "smpi/display-",
+        "smpi/keep-temps",
+        "smpi/shared-malloc",
+    ),
+)
+_TRUTHS = dict.fromkeys(("1", "yes", "true", "on"), True) | dict.fromkeys(("0", "no", "false", "off"), False)
+
+
+@dataclass(frozen=True)
+class Config:
+    messaging: Messaging
+    compute_scale: float
+    problems: tuple[Problem, ...]
+
+
+def read_config(root: Element) -> Config:
+    settings, renamed = _settings(root)
+    fields = _model_fields(settings)
+    # Where a file gives both a plain factor and SMPI's table, the model picks.
+    takes_tables = _model_name(settings) not in ("CM02", "LV08")
+    for key in sorted(settings.keys() & _READERS, key=lambda key: key.startswith("smpi/") == takes_tables):
+        fields |= _read(settings[key], _READERS[key])
+    messaging = _completed(fields, settings)
+    for prop in root.walk():
+        if prop.tag == "prop" and prop.attributes.get("id") == PROGRESS_PROPERTY:
+            messaging = replace(messaging, progress=_read(prop, _progress))
+    computation = settings.get("smpi/simulate-computation")
+    computes = computation is None or _read(computation, _truth)
+    problems = _problems(settings, renamed, computes)
+    return Config(messaging, float(computes), tuple(problem for problem in problems if problem.count))
+
+
+def _settings(root: Element) -> tuple[dict[str, Element], list[str]]:
+    """Each key under today's name, and the old names that were used."""
+    settings, renamed = {}, []
+    for config in root.walk():
+        for prop in config.children if config.tag == "config" else ():
+            with prop.blamed():
+                written, _ = prop.required("id"), prop.required("value")
+            key = written.replace("_", "-")
+            key = _RENAMED.get(key, key)
+            settings[key] = prop
+            if key != written:
+                renamed.append(f"{written} as {key}")
+    return settings, renamed
+
+
+def _read(prop: Element, reader: Callable[[str], Any]) -> Any:
+    with prop.blamed():
+        try:
+            return reader(prop.required("value").strip())
+        except TracewindError as error:
+            raise TracewindError(f"in {prop.attributes['id']}, {error}") from error
+
+
+def _model_fields(settings: dict[str, Element]) -> dict[str, Any]:
+    def named(text: str) -> dict[str, Any]:
+        if text not in MODELS:
+            raise TracewindError(
+                f"the model '{text}' is unknown.{suggest(text, MODELS)} Use {', '.join(MODELS)}."
+            )
+        return dict(MODELS[text])
+
+    return _read(settings["network/model"], named) if "network/model" in settings else {}
+
+
+def _completed(fields: dict[str, Any], settings: dict[str, Element]) -> Messaging:
+    if "buffered_limit_bytes" in fields:
+        fields.setdefault("eager_limit_bytes", fields["buffered_limit_bytes"])
+    elif "eager_limit_bytes" in fields:
+        fields["buffered_limit_bytes"] = Messaging.eager_limit_bytes
+    if _model_name(settings) == "Constant":
+        fields |= {"extra_latency_s": fields["latency_factor"][0].base, "latency_factor": (Piece(0, 0),)}
+    return Messaging(**fields)
+
+
+def _model_name(settings: dict[str, Element]) -> str | None:
+    return settings["network/model"].attributes["value"].strip() if "network/model" in settings else None
+
+
+def _problems(settings: dict[str, Element], renamed: list[str], computes: bool) -> Iterator[Problem]:
+    message = f"The platform's <config> has old names, which are read as today's: {', '.join(renamed)}."
+    yield Problem("renamed_config", "info", len(renamed), message)
+    applied = {*_READERS, "network/model", "smpi/simulate-computation"}
+    unapplied = [key for key in settings if key not in applied and not key.startswith(_IMMATERIAL)]
+    hints = "".join(
+        " For the recording's speed, --set recorded_speed."
+        if key == "smpi/host-speed"
+        else suggest(key, applied)
+        for key in unapplied
+    )
+    message = f"These keys of the platform's <config> are not applied: {', '.join(unapplied)}.{hints}"
+    yield Problem("unapplied_config", "warning", len(unapplied), message)
+    model = _model_name(settings)
+    message = (
+        f"Of the network model {model}, only the links and factors are applied: flows share links fairly."
+    )
+    yield Problem("partial_model", "warning", int(model in ("IB", "ns-3")), message)
+    message = "The platform's <config> turns computation off, unless --set compute_scale turns it on."
+    yield Problem("no_computation", "warning", int(not computes), message)
+
+
+def _number(text: str, *, least: float = 0) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not least <= value < math.inf:
+        raise TracewindError(
+            f"'{text}' does not fit. Write a number{'' if least < 0 else ' that is not negative'}."
+        )
+    return value
+
+
+def _truth(text: str) -> bool:
+    if text.lower() not in _TRUTHS:
+        raise TracewindError(f"'{text}' is neither yes nor no. Write 1 or 0.")
+    return _TRUTHS[text.lower()]
+
+
+def _progress(text: str) -> str:
+    if text not in PROGRESS_MODES:
+        raise TracewindError(f"'{text}' is unknown. Use {' or '.join(PROGRESS_MODES)}.")
+    return text
+
+
+def _table(text: str, columns: int, example: str) -> BySize:
+    rows = [row.split(":") for row in text.split(";") if row.strip()]
+    if not rows or any(len(row) != columns for row in rows):
+        raise TracewindError(f"'{text}' is malformed. Write it like \"{example}\".")
+    return tuple(sorted(Piece(int(_number(size)), *map(_coefficient, rest)) for size, *rest in rows))
+
+
+def _coefficient(text: str) -> float:
+    """A fitted one may be negative."""
+    return (-1 if text.strip().startswith("-") else 1) * SECONDS.parse(
+        text.strip().lstrip("-"), unit_optional=True
+    )
+
+
+def _factors(text: str, *, may_be_zero: bool) -> BySize:
+    # Up to its first threshold, a table leaves a message as it is.
+    pieces = (
+        (Piece(-1, 1), *_table(text, 2, "0:1.2;65536:0.9")) if ":" in text else (Piece(0, _number(text)),)
+    )
+    if any(piece.base < 0 or (piece.base == 0 and not may_be_zero) for piece in pieces):
+        raise TracewindError(f"'{text}' would stop messages. Write positive factors.")
+    return pieces
+
+
+def _overheads(text: str) -> BySize:
+    return _table(text, 3, "0:2e-6:1e-10;65536:5e-6:0")
+
+
+def _field(name: str, parse: Callable[[str], Any]) -> Callable[[str], dict[str, Any]]:
+    return lambda text: {name: parse(text)}
+
+
+_LATENCY_FACTOR = _field("latency_factor", lambda text: _factors(text, may_be_zero=True))
+_BANDWIDTH_FACTOR = _field("bandwidth_factor", lambda text: _factors(text, may_be_zero=False))
+_READERS = {
+    "network/latency-factor": _LATENCY_FACTOR,
+    "smpi/lat-factor": _LATENCY_FACTOR,
+    "network/bandwidth-factor": _BANDWIDTH_FACTOR,
+    "smpi/bw-factor": _BANDWIDTH_FACTOR,
+    "smpi/os": _field("send_overhead_s", _overheads),
+    "smpi/ois": _field("isend_overhead_s", _overheads),
+    "smpi/or": _field("receive_overhead_s", _overheads),
+    "smpi/async-small-thresh": _field("eager_limit_bytes", lambda text: min(int(_number(text)), 2**62)),
+    "smpi/send-is-detached-thresh": _field(
+        "buffered_limit_bytes", lambda text: min(int(_number(text)), 2**62)
+    ),
+    "network/TCP-gamma": _field("window_bytes", lambda text: max(_number(text, least=-math.inf), 0)),
+    "network/crosstraffic": _field("ack_share", lambda text: ACK_SHARE * _truth(text)),
+    "network/weight-S": _field("rtt_weight_bytes", lambda text: _number(text) or None),
+}

@@ -1,0 +1,52 @@
+"""Links, their capacities, and what a scenario may do to them."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+
+class Sharing(IntEnum):
+    """SimGrid's sharing policies, numbered as in topology/fabric.hpp."""
+
+    SPLITDUPLEX = 0
+    SHARED = 1
+    FATPIPE = 2
+
+
+@dataclass(frozen=True)
+class LinkClass:
+    name: str
+    cable_bytes_per_s: float
+    latency_s: float
+    sharing: Sharing
+    cables: int = 1
+
+    @property
+    def bytes_per_s(self) -> float:
+        return self.cable_bytes_per_s * self.cables
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    source: str
+    target: str
+    link_class: LinkClass
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkChange:
+    """Sets each cable's bandwidth and latency, where given, and then scales them."""
+
+    bytes_per_s: float | None = None
+    latency_s: float | None = None
+    bandwidth_scale: float = 1
+    latency_scale: float = 1
+
+    def applied_to(self, link: LinkClass) -> LinkClass:
+        bytes_per_s = link.cable_bytes_per_s if self.bytes_per_s is None else self.bytes_per_s
+        latency_s = link.latency_s if self.latency_s is None else self.latency_s
+        return replace(
+            link,
+            cable_bytes_per_s=bytes_per_s * self.bandwidth_scale,
+            latency_s=latency_s * self.latency_scale,
+        )

@@ -1,0 +1,67 @@
+"""How a scenario scales a run's computation: everywhere, by phase, by rank and by the nodes' speed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..platforms import Placement, Platform
+from ..store.errors import TracewindError, suggest
+from ..store.run import Run
+from .scenario import Scenario
+from .timeline import Array
+
+
+@dataclass(frozen=True)
+class ComputeScales:
+    by_path: Array
+    by_rank: Array
+
+
+def compute_scales(run: Run, scenario: Scenario, platform: Platform, placement: Placement) -> ComputeScales:
+    return ComputeScales(
+        platform.compute_scale * _by_path(run, scenario), _by_rank(run, scenario, platform, placement)
+    )
+
+
+def _by_path(run: Run, scenario: Scenario) -> Array:
+    paths = run.table("paths")
+    phases = paths["phase"].to_pylist()
+    if scenario.phase_scales:
+        breakdown = run.table("breakdown")
+        computing = np.unique(breakdown["path"].to_numpy()[breakdown["compute_ns"].to_numpy() > 0])
+        _check_phases(scenario, {phases[path] for path in computing}, run.name)
+    return np.array([scenario.phase_scales.get(phase, 1) for phase in phases], float)
+
+
+def _check_phases(scenario: Scenario, computing: set[str], run: str) -> None:
+    for phase in scenario.phase_scales.keys() - computing:
+        hint = (
+            f" Did you mean 'before {phase}'?"
+            if f"before {phase}" in computing
+            else suggest(phase, computing)
+        )
+        raise TracewindError(
+            f"The run '{run}' computes nothing in a phase '{phase}', so phase_scale.{phase} would change nothing."
+            f"{hint} The `breakdown` view lists its phases."
+        )
+
+
+def _by_rank(run: Run, scenario: Scenario, platform: Platform, placement: Placement) -> Array:
+    ranks = run.manifest.ranks
+    scales = np.ones(ranks)
+    for rank, scale in scenario.rank_scales.items():
+        if rank >= ranks:
+            raise TracewindError(
+                f"The run '{run.name}' has no rank {rank} to scale. Choose from 0 to {ranks - 1}."
+            )
+        scales[rank] = scale
+    if scenario.recorded_flops is None:
+        return scales
+    flops = np.array([platform.hosts.flops_of(node) for node in placement.nodes])
+    if not flops.all():
+        host = platform.hosts.name_of(placement.nodes[int(flops.argmin())])
+        raise TracewindError(
+            f'{platform.name} gives {host} no speed to set beside recorded_speed. Give it one, like speed="1Gf".'
+        )
+    scales *= scenario.recorded_flops / flops
+    return scales

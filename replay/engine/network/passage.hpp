@@ -1,0 +1,34 @@
+// What one flow asks of the network: its route, priced by the machine's messaging.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/messaging.hpp"
+
+namespace tracewind::replay {
+
+constexpr int64_t kEnvelopeBytes = 16;  // SMPI adds these to each message
+
+struct LinkUse {
+  platforms::LinkId link;
+  double share;  // of the flow's rate that loads the link
+};
+
+struct Passage {
+  platforms::Route route;
+  std::vector<LinkUse> shared_links;
+  double latency_s = 0;
+  double wire_bytes = 0;
+  double ceiling_bytes_per_s = 0;  // its rate when it is alone
+  double weight = 1;               // competing flows' rates are in proportion to this
+
+  double alone_s() const { return latency_s + (wire_bytes / ceiling_bytes_per_s); }
+};
+
+// The route counts as in use until the fabric is told to release it.
+Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t source, int64_t target,
+                     int64_t bytes);
+
+}  // namespace tracewind::replay

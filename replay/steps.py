@@ -1,0 +1,102 @@
+"""Cuts a run down to some of its time steps."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ..store.columns import NONE, to_columns
+from ..store.errors import TracewindError, suggest
+from .timeline import Array, Lane, Timeline
+
+_MOST_CANDIDATES = 5
+
+
+def keep_steps(timeline: Timeline, phase: str | None, steps: slice) -> None:
+    """A step runs from one entry to `phase` to the next. Only the chosen ones keep their time."""
+    entries = _entries_by_phase(timeline)
+    mains = [lane for lane in timeline.lanes if lane.thread == 0]
+    if phase is None or phase not in entries:
+        raise _no_such_phase(phase, {name: _fewest(at, mains) for name, at in entries.items()})
+    count, last = _fewest(entries[phase], mains), max(steps.start + 1, steps.stop or 0)
+    if count < last:
+        raise TracewindError(
+            f"Some rank enters the phase '{phase}' only {count:,} times, so it has no step {last - 1:,}. "
+            + (f"Choose steps within 0:{count}." if count else "Choose a phase that every rank runs.")
+        )
+    cut = {lane.rank: _cut_main(lane, entries[phase], steps) for lane in mains}
+    timeline.lanes = [
+        cut[lane.rank]
+        if lane.thread == 0
+        else _cut_beside(lane, cut.get(lane.rank, cut[mains[0].rank]), timeline)
+        for lane in timeline.lanes
+    ]
+
+
+def within_steps(rows: pa.Table, timeline: Timeline, *calls: str, together: str | None = None) -> pa.Table:
+    """The rows whose `calls` all lie in the kept steps. Those with one value of `together` stay or go as one."""
+    positions = to_columns(rows.select(calls))
+    is_kept = np.append(timeline.is_timed(), True)  # the last is for NONE
+    kept = np.all(
+        [is_kept[np.where(at == NONE, NONE, timeline.span_end[at])] for at in positions.values()], axis=0
+    )
+    if together:
+        groups = rows[together].to_numpy()
+        kept = ~np.isin(groups, groups[~kept])
+    return rows.filter(kept)
+
+
+def _entries_by_phase(timeline: Timeline) -> dict[str, Array]:
+    """The positions at which each phase is entered from outside it."""
+    phases, parents = timeline.paths["phase"].to_pylist(), timeline.paths["parent"].to_pylist()
+    outermost: dict[str, list[int]] = {}
+    for path, (phase, parent) in enumerate(zip(phases, parents, strict=True)):
+        if parent is None or phases[parent] != phase:
+            outermost.setdefault(phase, []).append(path)
+    order = np.argsort(timeline.spans["path"], kind="stable")
+    bounds = np.searchsorted(timeline.spans["path"][order], np.arange(len(phases) + 1))
+    spans = timeline.spans["span"][order]
+    entries = {
+        phase: np.sort(np.concatenate([spans[bounds[path] : bounds[path + 1]] for path in paths]))
+        for phase, paths in outermost.items()
+    }
+    return {phase: at for phase, at in entries.items() if len(at)}
+
+
+def _own(entries: Array, lane: Lane) -> Array:
+    return entries[slice(*np.searchsorted(entries, [lane.resumes - 1, lane.finishes - 1]))]
+
+
+def _fewest(entries: Array, lanes: list[Lane]) -> int:
+    return min(len(_own(entries, lane)) for lane in lanes)
+
+
+def _no_such_phase(phase: str | None, counts: dict[str, int]) -> TracewindError:
+    repeated = Counter({name: count for name, count in counts.items() if count > 1})
+    choices = ", ".join(
+        f"'{name}' ({count:,} times)" for name, count in repeated.most_common()[-_MOST_CANDIDATES:]
+    )
+    cause = (
+        f"The run has no phase '{phase}'.{suggest(phase, counts)}" if phase else "steps needs a step_phase."
+    )
+    return TracewindError(
+        f"{cause} Set step_phase to one that each step enters once. "
+        + (f"Every rank repeats {choices}." if choices else "This run repeats none on every rank.")
+    )
+
+
+def _cut_main(lane: Lane, entries: Array, steps: slice) -> Lane:
+    # The position after an entry is the first whose time lies in that step.
+    starts = np.append(_own(entries, lane) + 1, lane.finishes)
+    return replace(lane, resumes=int(starts[steps.start]), finishes=int(starts[steps.stop or -1]))
+
+
+def _cut_beside(lane: Lane, main: Lane, timeline: Timeline) -> Lane:
+    """Another thread keeps what it began while its main thread was in the steps."""
+    window_ns = timeline.wall_ns[[main.resumes - 1, main.finishes - 1]]
+    own = slice(lane.first, lane.end)
+    starts = lane.first + np.flatnonzero(timeline.is_outermost_enter[own])
+    first, end = np.append(starts, lane.end)[np.searchsorted(timeline.wall_ns[starts], window_ns)].tolist()
+    end = max(end, lane.first + 1)
+    return replace(lane, resumes=min(first + 1, end), finishes=end)

@@ -1,0 +1,70 @@
+"""Reads the values of a scenario's keys."""
+
+import math
+import re
+from collections.abc import Callable
+
+from ..store.errors import TracewindError, suggest
+from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS
+
+_LARGEST_FACTOR = 1e9
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch("[0-9]{1,18}", text) or int(text) < least:
+            raise TracewindError(f"'{text}' does not fit. Write a whole number from {least}.")
+        return int(text)
+
+    return parse
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text not in choices:
+            raise TracewindError(f"'{text}' is unknown.{suggest(text, choices)} Use {' or '.join(choices)}.")
+        return text
+
+    return parse
+
+
+def factor(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= _LARGEST_FACTOR:
+        raise TracewindError(f"'{text}' is not a factor. Write a number from 0 to a billion, like 0.5 or 2.")
+    return value
+
+
+def positive_factor(text: str) -> float:
+    return _nonzero(factor(text), "nothing could be sent. Write a factor like 0.5 or 2")
+
+
+def bandwidth(text: str) -> float:
+    return _nonzero(BYTES_PER_SECOND.parse(text), "nothing could be sent. Write a bandwidth like 25GBps")
+
+
+def speed(text: str) -> float:
+    return _nonzero(FLOPS.parse(text), "nothing would have been computed. Write a speed like 2.5Gf")
+
+
+def size(text: str) -> int:
+    return min(math.ceil(BYTES.parse(text, unit_optional=True)), 2**62)
+
+
+def step_range(text: str) -> slice:
+    match = re.fullmatch(r"([0-9]{0,18})\s*:\s*([0-9]{0,18})", text)
+    if not match or (match[2] and int(match[2]) <= int(match[1] or 0)):
+        raise TracewindError(
+            f"'{text}' is not a range of steps. Write the first, counted from 0, and the one after the last: "
+            "10:20, 10: or :20."
+        )
+    return slice(int(match[1] or 0), int(match[2]) if match[2] else None)
+
+
+def _nonzero(value: float, consequence: str) -> float:
+    if value == 0:
+        raise TracewindError(f"with zero {consequence}.")
+    return value
