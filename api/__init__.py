@@ -8,6 +8,7 @@ from ..store.run import Run
 from .checking import Verdict, check
 from .demonstration import demo
 from .diagnosis import doctor
+from .machines import PlatformVerdict, check_platform, describe_platform, platforms, route
 from .predicting import compare, replay
 from .querying import query, remove_run, runs
 from .recording import Window, capture, capture_archive, convert
@@ -17,6 +18,7 @@ __all__ = [
     "Comparison",
     "DeadlockError",
     "LinkLoad",
+    "PlatformVerdict",
     "ProgramFailedError",
     "Reporter",
     "Run",
@@ -29,13 +31,17 @@ __all__ = [
     "capture",
     "capture_archive",
     "check",
+    "check_platform",
     "compare",
     "convert",
     "demo",
+    "describe_platform",
     "doctor",
     "include_dir",
+    "platforms",
     "query",
     "remove_run",
     "replay",
+    "route",
     "runs",
 ]

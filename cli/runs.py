@@ -3,7 +3,7 @@ import click
 from .. import api
 from ..store.units import format_duration
 from .options import json_option
-from .output.terminal import new_table, print_json, printable, say, stdout
+from .output.terminal import new_table, print_json, print_table, printable, say
 
 
 @click.group("runs", invoke_without_command=True)
@@ -25,7 +25,7 @@ def command(context: click.Context, as_json: bool) -> None:
         kind = run["kind"] if run["complete"] else f"{run['kind']}, incomplete"
         names = run["run"], kind, run["parent"] or "", run["platform"] or "", run["clock"]
         table.add_row(*map(printable, names), f"{run['ranks']:,}", format_duration(run["elapsed_ns"]))
-    stdout().print(table)
+    print_table(table)
 
 
 @command.command("rm")

@@ -4,7 +4,7 @@ from .catalog import load_platform, shipped_platforms
 from .links import Link, LinkChange
 from .machine import Platform
 from .messaging import PROGRESS_MODES, Messaging
-from .placement import Placement, place_ranks
+from .placement import Placement, node_of, place_ranks
 
 __all__ = [
     "PROGRESS_MODES",
@@ -14,6 +14,7 @@ __all__ = [
     "Placement",
     "Platform",
     "load_platform",
+    "node_of",
     "place_ranks",
     "shipped_platforms",
 ]

@@ -87,6 +87,13 @@ def _read_text(path: Path) -> str:
 
 
 def _node_from(platform: Platform, entry: str, place: str) -> int:
+    try:
+        return node_of(platform, entry)
+    except TracewindError as error:
+        raise TracewindError(f"{place}: {error} Write one node on each line.") from error
+
+
+def node_of(platform: Platform, entry: str) -> int:
     node = platform.hosts.node_named(entry)
     example = platform.hosts.name_of(0)
     # Where the names are numbers themselves, a number could mean two nodes.
@@ -96,7 +103,6 @@ def _node_from(platform: Platform, entry: str, place: str) -> int:
     if node is None:
         by_number = f" or its number (0 to {platform.nodes - 1})" if takes_numbers else ""
         raise TracewindError(
-            f"{place}: {platform.name} has no node '{entry}'. "
-            f"Write one node on each line, by its name (like {example}){by_number}."
+            f"{platform.name} has no node '{entry}'. Give its name (like {example}){by_number}."
         )
     return node

@@ -1,0 +1,56 @@
+"""What there is to know about a platform."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..platforms import Link, load_platform, node_of, shipped_platforms
+from ..replay import Scenario
+from ..store.errors import TracewindError
+from ..store.problems import Problem
+from .arguments import PathLike, Settings
+
+
+@dataclass(frozen=True)
+class PlatformVerdict:
+    platform: str
+    usable: bool
+    problems: list[Problem]
+
+
+def platforms() -> list[dict[str, Any]]:
+    """Each shipped platform, as `describe_platform` gives it."""
+    return [describe_platform(name) for name in shipped_platforms()]
+
+
+def describe_platform(platform: PathLike) -> dict[str, Any]:
+    machine = load_platform(platform)
+    return {
+        "name": machine.name,
+        "network": machine.network.description,
+        "nodes": machine.nodes,
+        "cores_per_node": machine.hosts.cores_of(0),
+        **machine.network.facts(),
+        "eager_limit_bytes": machine.messaging.eager_limit_bytes,
+        "progress": machine.messaging.progress,
+        "problems": list(machine.problems),
+    }
+
+
+def check_platform(platform: PathLike) -> PlatformVerdict:
+    """A fault in the file is the verdict's error. A file that is not there is raised."""
+    try:
+        machine = load_platform(platform)
+    except TracewindError as fault:
+        if not Path(platform).is_file():
+            raise
+        return PlatformVerdict(str(platform), False, [Problem("faulty_platform", "error", 1, str(fault))])
+    return PlatformVerdict(str(platform), True, list(machine.problems))
+
+
+def route(
+    platform: PathLike, source: str | int, target: str | int, *, settings: Settings = None
+) -> list[Link]:
+    """The links that a lone message crosses. A node is given by its name, or by its number from 0."""
+    machine = Scenario.from_settings(settings or {}).applied_to(load_platform(platform))
+    return machine.route(node_of(machine, str(source)), node_of(machine, str(target)))
