@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from ..store.errors import TracewindError, suggest
-from .cluster import read_platform
 from .machine import Platform
+from .reading import read_platform
 
 _SHIPPED = Path(__file__).parent
 

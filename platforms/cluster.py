@@ -1,17 +1,17 @@
-"""Reads a platform from SimGrid XML that holds one <cluster>."""
+"""Reads a <cluster> whose shape Tracewind routes itself."""
 
 import math
 from dataclasses import replace
 
 from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES_PER_SECOND, FLOPS, SECONDS, Dimension
-from .config import PROGRESS_PROPERTY, read_config
+from .config import PROGRESS_PROPERTY
 from .hosts import ClusterHosts, read_radical
 from .links import LinkClass, Sharing
 from .machine import Platform
 from .shaped_network import ShapedNetwork
 from .shapes import IDEAL, MAX_NODES, SHAPE_READERS, Shape
-from .xml_tree import Element, read_xml
+from .xml_tree import Element
 
 _SUPPORTED = 'Describe the machine as one <cluster> whose topology is "TORUS", "FAT_TREE" or "DRAGONFLY".'
 _CLUSTER_ATTRIBUTES = {
@@ -22,35 +22,11 @@ _CLUSTER_ATTRIBUTES = {
 _NO_LIMITER = LinkClass("limiter", math.inf, 0, Sharing.SHARED)
 
 
-def read_platform(name: str, xml: bytes, file_name: str) -> Platform:
-    root = read_xml(xml, file_name)
-    cluster = _only_cluster(root)
+def read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
     topology = _own_properties(cluster).get("tracewind/topology")
     with cluster.blamed():
         _check_attributes(cluster)
-        platform = (
-            _read_ideal(name, xml, cluster) if topology == "ideal" else _read_cluster(name, xml, cluster)
-        )
-    config = read_config(root)
-    return replace(
-        platform, messaging=config.messaging, compute_scale=config.compute_scale, problems=config.problems
-    )
-
-
-def _only_cluster(root: Element) -> Element:
-    if root.tag != "platform":
-        raise TracewindError(
-            f"{root.place}: the root is <{root.tag}>, not SimGrid's <platform>. {_SUPPORTED}"
-        )
-    clusters = [element for element in root.walk() if element.tag == "cluster"]
-    if not clusters:
-        raise TracewindError(f"{root.place}: the platform holds no <cluster>. {_SUPPORTED}")
-    for element in root.walk():
-        if element.tag not in ("platform", "zone", "AS", "config", "prop") and element is not clusters[0]:
-            raise TracewindError(
-                f"{element.place}: <{element.tag}> beside a cluster is not supported. {_SUPPORTED}"
-            )
-    return clusters[0]
+        return _read_ideal(name, xml, cluster) if topology == "ideal" else _read_cluster(name, xml, cluster)
 
 
 def _own_properties(cluster: Element) -> dict[str, str]:

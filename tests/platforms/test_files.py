@@ -5,7 +5,7 @@ import pytest
 from support.files import cluster_xml, shared
 from tracewind.api import TracewindError
 from tracewind.platforms import load_platform
-from tracewind.platforms.cluster import read_platform
+from tracewind.platforms.reading import read_platform
 
 
 def read(text):

@@ -5,7 +5,7 @@ import pytest
 from support.files import cluster_xml
 from tracewind.api import TracewindError
 from tracewind.platforms import load_platform, place_ranks
-from tracewind.platforms.cluster import read_platform
+from tracewind.platforms.reading import read_platform
 
 TWO_CORES = read_platform("ring", cluster_xml(core=2).encode(), "ring.xml")
 

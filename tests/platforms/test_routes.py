@@ -5,7 +5,7 @@ import pytest
 
 from support.files import cluster_xml
 from tracewind.platforms import load_platform
-from tracewind.platforms.cluster import read_platform
+from tracewind.platforms.reading import read_platform
 
 
 def machine(topology, shape, nodes):
