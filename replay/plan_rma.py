@@ -15,10 +15,11 @@ import pyarrow as pa
 
 from ..store.columns import NONE, to_columns
 from .relays import Relays
-from .timeline import Array, Timeline
+from .timeline import Array, Lane, Timeline
 
 _OPERATIONS = ("put", "get", "atomic", "flush")
 _ELEMENT_BYTES = 8
+_LONG_SPIN_NS = 100_000  # far more CPU time than a single MPI_Win_sync takes
 _ACTIVE_TARGET_CALLS = ("MPI_Win_fence", "MPI_Win_complete")
 
 
@@ -210,14 +211,25 @@ class _Planner:
         for lane in timeline.lanes:
             incoming = writes_to.get(lane.rank, []) if lane.rank is not None else []
             for span in (lane.first + np.flatnonzero(is_sync[lane.first : lane.end])).tolist():
-                start_ns, end_ns = timeline.wall_ns[span], timeline.wall_ns[timeline.span_end[span]]
-                count = bisect_right(incoming, end_ns, key=lambda write: write.start_ns)
-                if (
-                    count
-                    and (last := incoming[count - 1]).start_ns >= start_ns
-                    and last.earliest_ns <= end_ns
-                ):
-                    self._relays.wait_in(span, self._relays.join(after=[last.arrival]))
+                if write := self._write_that_ends(span, lane, incoming):
+                    self._relays.wait_in(span, self._relays.join(after=[write.arrival]))
+
+    def _write_that_ends(self, spin: int, lane: Lane, incoming: list[_Record]) -> _Record | None:
+        """If none came during a long spin, the rank lost its core after its last call, and saw the next write."""
+        wall_ns, work_ns, leave = (
+            self._timeline.wall_ns,
+            self._timeline.work_ns,
+            self._timeline.span_end[spin],
+        )
+        end_ns = wall_ns[leave]
+        count = bisect_right(incoming, end_ns, key=lambda write: write.start_ns)
+        if count and (last := incoming[count - 1]).start_ns >= wall_ns[spin]:
+            return last if last.earliest_ns <= end_ns else None
+        if count == len(incoming) or leave + 1 == lane.end or work_ns[leave] - work_ns[spin] < _LONG_SPIN_NS:
+            return None
+        back_on_core_ns = wall_ns[leave + 1] - (work_ns[leave + 1] - work_ns[leave])
+        following = incoming[count]
+        return following if max(following.start_ns, following.earliest_ns) <= back_on_core_ns else None
 
     def _is_passive(self, operation: _Record) -> bool:
         return operation.done_span is None or not self._is_active_target[operation.done_span]

@@ -14,7 +14,7 @@ def turns(tmp_path_factory):
     return executable
 
 
-@pytest.mark.parametrize("lock", ["ticket", "lock_all"])
+@pytest.mark.parametrize("lock", ["ticket", "lock_all", "flag"])
 def test_two_ranks_that_work_in_turn_take_twice_as_long_on_a_slow_network_too(lab, turns, lock, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_osc", "sm")
     lab.cli("capture", "--name", lock, "-n", 2, "--clock", "cpu", "--", turns, lock)
@@ -22,6 +22,7 @@ def test_two_ranks_that_work_in_turn_take_twice_as_long_on_a_slow_network_too(la
     run = lab.replay(lab.store.open(lock), latency="10us")
 
     assert 2 * WORK_NS <= run.manifest.elapsed_ns < 3 * WORK_NS
+    assert ("preempted_spin" in {problem.code for problem in run.problems()}) == (lock == "flag")
 
 
 def test_across_an_intercommunicator_each_rank_sends_a_block_to_each_of_the_other_group(lab, turns):

@@ -244,6 +244,38 @@ def test_reads_that_no_write_ends_are_all_replayed_with_a_warning(replay):
     assert problems_of(run) == {"remote_spin": 999}
 
 
+@pytest.mark.parametrize(("addresses", "problems"), [(2, {"remote_spin": 98}), (100, {})])
+def test_a_loop_that_watches_several_addresses_gives_a_warning(replay, addresses, problems):
+    def program(mpi, window):
+        for turn in range(100 * mpi.rank):
+            mpi.compute(100)
+            window.get(0, 8, offset=turn % addresses)
+            window.flush(0)
+
+    assert problems_of(replay(2, program)) == problems
+
+
+@pytest.mark.parametrize(
+    ("calls", "problems"),
+    [
+        (["MPI_Iprobe"], {"local_spin": 1}),
+        (["MPI_Win_flush", "MPI_Win_flush"], {"local_spin": 1}),
+        (["MPI_Iprobe", "MPI_Iprobe"], {}),
+        (["MPI_Win_sync"], {}),
+    ],
+)
+def test_a_write_to_a_rank_that_may_be_watching_for_it_unseen_gives_a_warning(replay, calls, problems):
+    def program(mpi, window):
+        if mpi.rank == 0:
+            mpi.compute(len(calls) * MS - 50)
+            window.put(1, 8)
+            window.flush(1)
+        for call in calls * mpi.rank:
+            mpi.blocked(call, until_ns=mpi.now_ns + MS)
+
+    assert problems_of(replay(2, program)) == problems
+
+
 def test_a_flag_that_is_checked_between_pieces_of_work_keeps_the_work_and_the_order(lab, replay):
     program = flag_program(written_offset=0, pause_ns=MS, tries=3)
 

@@ -1,10 +1,12 @@
 /* Does what its argument names:
  * - ticket: each rank works for 50 ms under a ticket lock, for which it spins on rank 0's memory.
  * - lock_all: rank 0 works for 50 ms under an exclusive lock, and rank 1 for as long once it has read there.
+ * - flag: rank 0 works for 50 ms and raises a flag. Rank 1 spins, sees it after a sleep, and works as long.
  * - groups: an allgather and a reduce-scatter between the first two ranks and the other three. */
 #include <mpi.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { NEXT_TICKET, NOW_SERVING };
 
@@ -48,6 +50,26 @@ static void work_after_exclusive_holder(MPI_Win window) {
   }
 }
 
+static void work_after_flag(MPI_Win window) {
+  volatile int* memory;
+  int is_known;
+  MPI_Win_get_attr(window, MPI_WIN_BASE, (void*)&memory, &is_known);
+  MPI_Win_lock_all(0, window);
+  for (int turn = 0; rank == 1 && turn < 10000; ++turn) MPI_Win_sync(window);
+  if (rank == 0) {
+    const int one = 1;
+    usleep(100000); /* until the spin is over */
+    work();
+    MPI_Put(&one, 1, MPI_INT, 1, NOW_SERVING, 1, MPI_INT, window);
+    MPI_Win_flush(1, window);
+  } else {
+    while (!memory[NOW_SERVING]) usleep(1000);
+    usleep(50000); /* so that it was off its core for longer than the flag took to come */
+    work();
+  }
+  MPI_Win_unlock_all(window);
+}
+
 static void on_window(void (*use)(MPI_Win)) {
   int* memory;
   MPI_Win window;
@@ -76,6 +98,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (strcmp(argv[1], "ticket") == 0) on_window(work_under_ticket_lock);
   if (strcmp(argv[1], "lock_all") == 0) on_window(work_after_exclusive_holder);
+  if (strcmp(argv[1], "flag") == 0) on_window(work_after_flag);
   if (strcmp(argv[1], "groups") == 0) exchange_between_groups();
   MPI_Finalize();
 }
