@@ -45,19 +45,27 @@ FROM paired;
 
 -- The write that ends a loop was not complete when the last try but one began, give or take the clocks' error.
 -- Where most pauses are over 5 us, the program works between tries. A rarer long pause is kept as computation.
+-- A loop that reads on through a stream of writes is following them, and not waiting for one.
 CREATE TABLE retries AS
 WITH loops AS (
-  SELECT loop, origin, "window", target, "offset", max(end_ns) AS end_ns,
+  SELECT loop, origin, "window", target, "offset", count(*) AS tries, min(start_ns) AS start_ns, max(end_ns) AS end_ns,
     max(start_ns) FILTER (is_repeated) AS last_failure_ns,
     median(pause_ns) FILTER (is_repeated) <= 5_000 AS is_tight
   FROM accesses GROUP BY ALL HAVING count(*) > 1
 ),
-writes AS (FROM accesses WHERE bytes > 0 AND loop NOT IN (SELECT loop FROM loops)),
+writes AS (
+  SELECT *, row_number() OVER (PARTITION BY "window", target, "offset" ORDER BY start_ns) AS nth
+  FROM accesses WHERE bytes > 0 AND loop NOT IN (SELECT loop FROM loops)
+),
 ended AS (
   SELECT l.loop
   FROM loops l ASOF JOIN writes w
     ON l."window" = w."window" AND l.target = w.target AND l."offset" = w."offset" AND l.end_ns >= w.start_ns
+  ASOF LEFT JOIN writes earlier
+    ON l."window" = earlier."window" AND l.target = earlier.target AND l."offset" = earlier."offset"
+    AND l.start_ns > earlier.start_ns
   WHERE is_tight AND w.origin != l.origin AND coalesce(w.end_ns >= l.last_failure_ns - 10_000, true)
+    AND w.nth - coalesce(earlier.nth, 0) <= greatest(100, tries / 10)
 )
 SELECT DISTINCT failed AS span, if(pause_ns <= 5_000, next_span, failed) AS retry_span
 FROM (SELECT *, unnest([span, try_span]) AS failed FROM accesses WHERE is_repeated AND loop IN (FROM ended));

@@ -244,6 +244,16 @@ def test_reads_that_no_write_ends_are_all_replayed_with_a_warning(replay):
     assert problems_of(run) == {"remote_spin": 999}
 
 
+def test_reads_that_go_on_through_a_stream_of_writes_are_not_a_spin(replay):
+    def program(mpi, window):
+        for _ in range(200 * (mpi.rank < 2)):
+            mpi.compute(100)
+            (window.get if mpi.rank else window.put)(2, 8, offset=0)
+            window.flush(2)
+
+    assert problems_of(replay(3, program)) == {"remote_spin": 199}
+
+
 @pytest.mark.parametrize(("addresses", "problems"), [(2, {"remote_spin": 98}), (100, {})])
 def test_a_loop_that_watches_several_addresses_gives_a_warning(replay, addresses, problems):
     def program(mpi, window):
