@@ -11,6 +11,9 @@ def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str,
     Prints the share that is done to stdout as it goes.
     """
 
+def algorithms() -> list[tuple[str, str, int, bool]]:
+    """The rows of engine/collectives/menu.cpp: collective, name, least radix, and whether it needs a power of two."""
+
 class MaxMinSolver:
     """See engine/network/max_min.hpp."""
 

@@ -73,4 +73,9 @@ def list_problems(
             "Some nodes hold more ranks than the platform gives them cores. Each rank still gets a core.",
         ),
     ]
-    return [*inherited, *platform.problems, *(problem for problem in own if problem.count)]
+    return [
+        *inherited,
+        *platform.problems,
+        *plan.algorithms.problems,
+        *(problem for problem in own if problem.count),
+    ]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ..platforms import Messaging
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
+from .algorithms import Algorithms
 from .computation import ComputeScales
 from .plan_collectives import plan_collectives, taking_part
 from .plan_rma import plan_rma, spinning_positions
@@ -69,6 +70,7 @@ class Plan:
         if self.is_cut:
             self._keep_steps(scenario.step_phase, scenario.steps or slice(0, None))
         self.parts = taking_part(self.collectives)
+        self.algorithms = Algorithms(scenario.algorithms, messaging.algorithms)
         messages = to_columns(self.messages)
         relays = Relays()
         self._is_spinning = spinning_positions(self.rma, len(self.timeline))
@@ -93,7 +95,7 @@ class Plan:
             },
             "relays": relay_rows,
             "dependencies": relays.dependencies(),
-            **plan_collectives(self.parts, run.table("peer_bytes")),
+            **plan_collectives(self.parts, run.table("peer_bytes"), self.algorithms),
         }
 
     def _keep_steps(self, phase: str | None, steps: slice) -> None:

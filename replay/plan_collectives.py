@@ -6,27 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..store.columns import NONE, Columns, to_columns
+from .algorithms import OP_NUMBERS, Algorithms
 from .timeline import Array
 
-# In the order of CollectiveOp in engine/plan.hpp. The operations of one entry share their algorithms.
-_ENGINE_OPS = (
-    "barrier fence",
-    "bcast",
-    "gather",
-    "gatherv",
-    "scatter",
-    "scatterv",
-    "allgather allgatherv",
-    "alltoall",
-    "alltoallv alltoallw",
-    "allreduce",
-    "reduce",
-    "reduce_scatter reduce_scatter_block",
-    "scan exscan",
-    "setup",
-    "listed",  # each part sends what `pair_sizes` lists for it, all at once
-)
-_OP_NUMBERS = {name: number for number, names in enumerate(_ENGINE_OPS) for name in names.split()}
 _BETWEEN_ALL_PAIRS = ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
 _TO_EACH_ITS_BLOCK = ("reduce_scatter", "reduce_scatter_block")
 
@@ -40,7 +22,7 @@ def taking_part(stored: pa.Table) -> pa.Table:
     return stored.filter(is_root | (rows["side"] == NONE) | ~np.isin(group, group[is_root]))
 
 
-def plan_collectives(parts: pa.Table, peer_bytes: pa.Table) -> dict[str, Columns]:
+def plan_collectives(parts: pa.Table, peer_bytes: pa.Table, algorithms: Algorithms) -> dict[str, Columns]:
     """A part is known by its row in `parts`, which is sorted by instance and then by `comm_rank`."""
     rows = to_columns(parts.drop_columns("op"))
     _, first_part, collective, size = np.unique(
@@ -50,21 +32,25 @@ def plan_collectives(parts: pa.Table, peer_bytes: pa.Table) -> dict[str, Columns
     root = np.zeros(len(size), np.int32)
     root[collective[roots]] = roots - first_part[collective[roots]]
     names = parts["op"].take(first_part).to_pylist()
+    is_across = rows["side"][first_part] != NONE
+    choice = algorithms.assign(np.array([OP_NUMBERS.get(name, NONE) for name in names]), size, is_across)
     pairs = [_recorded_pairs(rows, collective, to_columns(peer_bytes))]
     for index, name in enumerate(names):
         members = np.arange(first_part[index], first_part[index] + size[index])
-        if name in _BETWEEN_ALL_PAIRS + _TO_EACH_ITS_BLOCK and rows["side"][members[0]] != NONE:
+        if name in _BETWEEN_ALL_PAIRS + _TO_EACH_ITS_BLOCK and is_across[index]:
             pairs += _pairs_across(rows, members, name)
             names[index] = "listed"
         elif name.startswith("neighbor"):
             names[index] = "listed"
     listed = np.concatenate(pairs, axis=1)
     return {
+        "choices": algorithms.columns(),
         "collectives": {
-            "op": np.array([_OP_NUMBERS[name] for name in names], np.int8),
+            "op": np.array([OP_NUMBERS[name] for name in names], np.int8),
             "first_part": first_part,
             "size": size.astype(np.int32),
             "root": root,
+            "choice": choice,
         },
         "parts": {"collective": collective}
         | {column: rows[column] for column in ("rank", "path", "bytes", "received_bytes")},

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..platforms import PROGRESS_MODES, LinkChange, Platform
 from ..store.errors import TracewindError, suggest
 from ..store.units import SECONDS
-from . import values
+from . import algorithms, values
 
 
 class _Key(NamedTuple):
     field: str
     parse: Callable[[str], Any]
-    parse_member: Callable[[str], Any] | None = None  # for a family of keys, of what follows the dot
+    parse_member: Callable[[str], Any] | None = None  # where keys share a field, of the part that differs
 
 
 _KEYS = {
@@ -28,6 +29,7 @@ _KEYS = {
     "eager_limit": _Key("eager_limit_bytes", values.size),
     "progress": _Key("progress", values.one_of(*PROGRESS_MODES)),
     "routing": _Key("routing", str),
+    **{name: _Key("algorithms", partial(algorithms.checked, name), str) for name in algorithms.KEYS},
     "compute_scale": _Key("compute_scale", values.factor),
     "phase_scale.PHASE": _Key("phase_scales", values.factor, str),
     "rank_scale.RANK": _Key("rank_scales", values.factor, values.whole_number(least=0)),
@@ -55,6 +57,7 @@ class Scenario:
     eager_limit_bytes: int | None = None
     progress: str | None = None
     routing: str | None = None
+    algorithms: Mapping[str, str] = field(default_factory=dict)
     compute_scale: float | None = None
     phase_scales: Mapping[str, float] = field(default_factory=dict)
     rank_scales: Mapping[int, float] = field(default_factory=dict)
@@ -113,4 +116,4 @@ def _key_named(name: str) -> tuple[_Key, str]:
         raise TracewindError(
             f"'{name}' is not a scenario key.{suggest(family, _KEYS)} The keys are {', '.join(_KEYS)}."
         )
-    return _KEYS[name], ""
+    return _KEYS[name], name

@@ -1,6 +1,6 @@
 tracewind_add_module(replay _engine
   collectives/all_to_all.cpp collectives/collectives.cpp collectives/reductions.cpp collectives/rooted.cpp
-  collectives/selection.cpp
+  collectives/menu.cpp collectives/part_sizes.cpp collectives/selection.cpp
   interpreter/interpreter.cpp interpreter/relays.cpp
   network/flow_network.cpp network/max_min.cpp network/passage.cpp network/traffic.cpp
   smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "platforms/topology/border.hpp"
+#include "replay/engine/collectives/menu.hpp"
 #include "replay/engine/interpreter/interpreter.hpp"
 #include "replay/engine/network/max_min.hpp"
 #include "replay/engine/smpi/smpi_driver.hpp"
@@ -45,6 +46,7 @@ Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
   return {to_rows<Task>(tables["tasks"]),
           to_rows<Op>(tables["ops"]),
           to_rows<Message>(tables["messages"]),
+          to_rows<Choice>(tables["choices"]),
           to_rows<Collective>(tables["collectives"]),
           to_rows<Part>(tables["parts"]),
           to_rows<PairSize>(tables["pair_sizes"]),
@@ -87,6 +89,13 @@ nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   return tables_of(results, *fabric);
 }
 
+nb::list list_algorithms() {
+  nb::list rows;
+  for (const Algorithm& each : algorithm_menu())
+    rows.append(nb::make_tuple(each.collective, each.name, each.least_radix, each.needs_power_of_two));
+  return rows;
+}
+
 void bind_solver(nb::module_& module) {
   nb::class_<MaxMinSolver>(module, "MaxMinSolver")
       .def(nb::init<>())
@@ -103,5 +112,6 @@ void bind_solver(nb::module_& module) {
 NB_MODULE(_engine, module) {
   module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
   module.def("simulate", tracewind::replay::simulate);
+  module.def("algorithms", tracewind::replay::list_algorithms);
   tracewind::replay::bind_solver(module);
 }

@@ -80,6 +80,7 @@ enum class CollectiveOp : int8_t {
   kScatter,
   kScatterv,
   kAllgather,
+  kAllgatherv,
   kAlltoall,
   kAlltoallv,
   kAllreduce,
@@ -90,12 +91,29 @@ enum class CollectiveOp : int8_t {
   kListed,  // each part sends what `Plan::pair_sizes` lists for it, all at once
 };
 
+// An algorithm that the scenario or the platform names.
+struct Choice {
+  CollectiveOp op;
+  bool is_smpi;
+  int32_t algorithm;  // its place in our menu, or in SMPI's list for `op`
+  int64_t radix;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("op", &Choice::op);
+    visit("is_smpi", &Choice::is_smpi);
+    visit("algorithm", &Choice::algorithm);
+    visit("radix", &Choice::radix);
+  }
+};
+
 // Its parts lie together in `Plan::parts`, in the order of its communicator.
 struct Collective {
   CollectiveOp op;
   int64_t first_part;
   int32_t size;
-  int32_t root;  // counted among its parts
+  int32_t root;    // counted among its parts
+  int32_t choice;  // kNone, if its size picks the algorithm
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -103,6 +121,7 @@ struct Collective {
     visit("first_part", &Collective::first_part);
     visit("size", &Collective::size);
     visit("root", &Collective::root);
+    visit("choice", &Collective::choice);
   }
 };
 
@@ -165,6 +184,7 @@ struct Plan {
   std::vector<Task> tasks;
   std::vector<Op> ops;
   std::vector<Message> messages;
+  std::vector<Choice> choices;
   std::vector<Collective> collectives;
   std::vector<Part> parts;
   std::vector<PairSize> pair_sizes;

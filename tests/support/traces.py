@@ -48,6 +48,13 @@ class Archive:
     def window(self):
         return self.definitions.rma_win("window", self.comm(None))
 
+    @cached_property
+    def bytes_to_peer(self):
+        return (
+            self.definitions.parameter("tracewind::bytes_to_peer", parameter_type=otf2.ParameterType.UINT64),
+            self.definitions.attribute("tracewind::peer", type=otf2.Type.UINT32),
+        )
+
     def _group(self, name, kind, members):
         return self.definitions.group(name, group_type=kind, paradigm=Paradigm.MPI, members=list(members))
 
@@ -109,6 +116,17 @@ class Rank:
             self.events.mpi_collective_begin(self.now_ns)
             self.events.mpi_collective_end(
                 self.now_ns, *self._collective(op, root, comm), **self._sized(size)
+            )
+
+    def alltoallv(self, sizes, comm=None):
+        """`sizes` holds the bytes for each rank of `comm`."""
+        with self.call("MPI_Alltoallv"):
+            self.events.mpi_collective_begin(self.now_ns)
+            parameter, attribute = self.archive.bytes_to_peer
+            for peer, size in enumerate(sizes):
+                self.events.parameter_unsigned_int(self.now_ns, parameter, size, attributes={attribute: peer})
+            self.events.mpi_collective_end(
+                self.now_ns, *self._collective("alltoallv", NO_ROOT, comm), **self._sized(sum(sizes))
             )
 
     def icollective(self, op, size=0, root=NO_ROOT, comm=None):

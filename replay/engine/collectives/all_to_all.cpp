@@ -13,6 +13,22 @@ void exchange_if_any(Schedule& schedule, const PairBytes& bytes, int64_t to, int
   if (sent_bytes > 0) schedule.send(to, sent_bytes);
 }
 
+// In Bruck's step for `bit`, a rank forwards the blocks whose whole distance has that bit set. Each has come
+// as far as its distance's lower bits.
+int64_t forwarded_bytes(const Schedule& schedule, const Sizes& sizes, int64_t rank, int64_t bit) {
+  if (!sizes.is_uneven) {
+    const int64_t count =
+        (schedule.size / (2 * bit) * bit) + std::max<int64_t>((schedule.size % (2 * bit)) - bit, 0);
+    return count * sizes.bytes();
+  }
+  int64_t bytes = 0;
+  for (int64_t distance = bit; distance < schedule.size; distance = (distance + 1) | bit) {
+    const int64_t source = rank - (distance & (bit - 1));
+    bytes += sizes.between(schedule.wrap(source), schedule.wrap(source + distance));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 void dissemination_barrier(Schedule& schedule) {
@@ -40,38 +56,35 @@ void bruck_allgather(Schedule& schedule, const Blocks& blocks) {
 
 void ring_allgather(Schedule& schedule, const Blocks& blocks) {
   const int64_t rank = schedule.rank;
-  for (int64_t step = 0; step + 1 < schedule.size; ++step) {
+  schedule.last_rounds(schedule.size - 1, [&](int64_t step) {
     schedule.exchange_step(rank + 1, blocks.bytes(rank - step), rank - 1, blocks.bytes(rank - step - 1));
-  }
+  });
 }
 
-void bruck_alltoall(Schedule& schedule, int64_t block_bytes) {
+void bruck_alltoall(Schedule& schedule, const Sizes& sizes) {
   for (int64_t bit = 1; bit < schedule.size; bit *= 2) {
-    // Each step forwards the blocks whose distance to go has this bit set.
-    const int64_t count =
-        (schedule.size / (2 * bit) * bit) + std::max<int64_t>((schedule.size % (2 * bit)) - bit, 0);
-    schedule.exchange_step(schedule.rank + bit, count * block_bytes, schedule.rank - bit,
-                           count * block_bytes);
+    schedule.exchange_step(schedule.rank + bit, forwarded_bytes(schedule, sizes, schedule.rank, bit),
+                           schedule.rank - bit, forwarded_bytes(schedule, sizes, schedule.rank - bit, bit));
   }
 }
 
-void scattered_alltoall(Schedule& schedule, const PairBytes& bytes, int64_t peers_per_step) {
-  for (int64_t distance = 1; distance < schedule.size; ++distance) {
-    exchange_if_any(schedule, bytes, schedule.rank + distance, schedule.rank - distance);
-    if (distance % peers_per_step == 0) schedule.end_step();
-  }
-  schedule.end_step();
+void ring_alltoall(Schedule& schedule, const PairBytes& bytes, int64_t radix) {
+  schedule.last_rounds((schedule.size - 1 + radix - 1) / radix, [&](int64_t stage) {
+    const int64_t farthest = std::min((stage + 1) * radix, schedule.size - 1);
+    for (int64_t distance = (stage * radix) + 1; distance <= farthest; ++distance)
+      exchange_if_any(schedule, bytes, schedule.rank + distance, schedule.rank - distance);
+  });
 }
 
 void pairwise_alltoall(Schedule& schedule, const PairBytes& bytes) {
   if (!is_power_of_two(schedule.size)) {
-    scattered_alltoall(schedule, bytes, 1);
+    ring_alltoall(schedule, bytes, 1);
     return;
   }
-  for (int64_t step = 1; step < schedule.size; ++step) {
-    exchange_if_any(schedule, bytes, schedule.rank ^ step, schedule.rank ^ step);
-    schedule.end_step();
-  }
+  schedule.last_rounds(schedule.size - 1, [&](int64_t step) {
+    const int64_t peer = schedule.rank ^ (step + 1);
+    exchange_if_any(schedule, bytes, peer, peer);
+  });
 }
 
 }  // namespace tracewind::replay

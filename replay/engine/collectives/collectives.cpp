@@ -1,73 +1,34 @@
 #include "replay/engine/collectives/collectives.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "replay/engine/collectives/menu.hpp"
 #include "replay/engine/collectives/selection.hpp"
 
 namespace tracewind::replay {
 
 Collectives::Collectives(const Plan& plan, Driver& driver, Library& library)
-    : plan_(plan),
-      driver_(driver),
-      library_(library),
-      bytes_before_part_{0},
-      pairs_by_receiver_(plan.pair_sizes) {
-  std::stable_sort(pairs_by_receiver_.begin(), pairs_by_receiver_.end(),
-                   [](const PairSize& a, const PairSize& b) { return a.to_part < b.to_part; });
+    : plan_(plan), driver_(driver), library_(library), sizes_(plan) {
   parts_.reserve(plan.parts.size());
-  for (const Part& part : plan.parts) {
-    parts_.emplace_back(*this, parts_.size());
-    bytes_before_part_.push_back(bytes_before_part_.back() + part.bytes);
-  }
+  for (size_t part = 0; part < plan.parts.size(); ++part) parts_.emplace_back(*this, part);
 }
 
-std::vector<Exchange> Collectives::exchanges_of(int64_t part) const {
+Schedule Collectives::schedule_of(int64_t part, int64_t first_round) const {
   const Collective& collective = plan_.collectives[plan_.parts[part].collective];
-  const int64_t first = collective.first_part;
-  if (collective.op == CollectiveOp::kListed) return listed_exchanges_of(part, first);
-  Schedule schedule(static_cast<int32_t>(part - first), collective.size, collective.root);
-  const Blocks by_comm_rank{collective.size, [&](int64_t block) {
-                              return bytes_before_part_[first + block] - bytes_before_part_[first];
-                            }};
-  const Blocks from_root{collective.size,
-                         [&](int64_t block) { return by_comm_rank.bytes(collective.root, block); }};
-  schedule_collective(schedule, collective.op, from_root, [&](int64_t from, int64_t to) {
-    return pair_bytes(collective, first + schedule.comm_rank_of(from), first + schedule.comm_rank_of(to));
-  });
-  return std::move(schedule.exchanges);
-}
-
-std::vector<Exchange> Collectives::listed_exchanges_of(int64_t part, int64_t first_part) const {
-  std::vector<Exchange> exchanges;
-  const auto add = [&](const std::vector<PairSize>& pairs, auto own, auto peer, bool is_send) {
-    auto pair = std::partition_point(pairs.begin(), pairs.end(),
-                                     [&](const PairSize& each) { return each.*own < part; });
-    for (; pair != pairs.end() && (*pair).*own == part; ++pair) {
-      exchanges.push_back({static_cast<int32_t>((*pair).*peer - first_part), is_send, false, pair->bytes});
-    }
-  };
-  add(pairs_by_receiver_, &PairSize::to_part, &PairSize::from_part, false);
-  add(plan_.pair_sizes, &PairSize::from_part, &PairSize::to_part, true);
-  if (!exchanges.empty()) exchanges.back().ends_step = true;
-  return exchanges;
-}
-
-int64_t Collectives::pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const {
-  const int64_t received_bytes = plan_.parts[to_part].received_bytes;
-  if (received_bytes != kNone) {
-    // Of all tables with these row and column totals, this is the one that assumes least.
-    const int64_t first = collective.first_part;
-    const int64_t total_bytes = bytes_before_part_[first + collective.size] - bytes_before_part_[first];
-    const double share = static_cast<double>(received_bytes) / static_cast<double>(total_bytes);
-    return std::llround(share * static_cast<double>(plan_.parts[from_part].bytes));
+  Schedule schedule(static_cast<int32_t>(part - collective.first_part), collective.size, collective.root,
+                    first_round);
+  if (collective.op == CollectiveOp::kListed) {
+    schedule.exchanges = sizes_.listed_exchanges(part);
+  } else if (sizes_.is_empty(collective)) {
+    return schedule;
+  } else if (collective.choice == kNone) {
+    schedule_by_size(schedule, collective.op, sizes_.counted_from(collective, collective.root));
+  } else {
+    const Choice& choice = plan_.choices[collective.choice];
+    algorithm_menu()[choice.algorithm].write(schedule, sizes_.counted_from(collective, collective.root),
+                                             choice.radix);
   }
-  const auto pair_of = [](const PairSize& size) { return std::pair(size.from_part, size.to_part); };
-  const std::pair wanted(from_part, to_part);
-  const auto found = std::partition_point(plan_.pair_sizes.begin(), plan_.pair_sizes.end(),
-                                          [&](const PairSize& size) { return pair_of(size) < wanted; });
-  return found != plan_.pair_sizes.end() && pair_of(*found) == wanted ? found->bytes : 0;
+  return schedule;
 }
 
 Transfer& Collectives::pair_up(int64_t from_part, int64_t to_part, const Exchange& exchange) {
@@ -91,8 +52,15 @@ void Collectives::PartRun::start() {
     meet();
     return;
   }
-  exchanges_ = collectives_.exchanges_of(index_);
+  extend_schedule();
   resume();
+}
+
+void Collectives::PartRun::extend_schedule() {
+  Schedule schedule = collectives_.schedule_of(index_, next_round_);
+  exchanges_ = std::move(schedule.exchanges);
+  next_exchange_ = 0;
+  next_round_ = schedule.next_round;
 }
 
 void Collectives::PartRun::resume() {
@@ -124,6 +92,7 @@ void Collectives::PartRun::meet() {
 }
 
 bool Collectives::PartRun::begin_step() {
+  if (next_exchange_ == exchanges_.size() && next_round_ > 0) extend_schedule();
   if (next_exchange_ == exchanges_.size()) {
     exchanges_ = std::vector<Exchange>();
     step_ = std::vector<Side>();
@@ -131,7 +100,7 @@ bool Collectives::PartRun::begin_step() {
     return false;
   }
   Library& library = collectives_.library_;
-  if (next_exchange_ > 0 && stage_ != Stage::kEnterMpi && !library.progresses(part().rank)) {
+  if (!step_.empty() && stage_ != Stage::kEnterMpi && !library.progresses(part().rank)) {
     stage_ = Stage::kEnterMpi;
     library.resume_on_entry(part().rank, *this);
     return false;

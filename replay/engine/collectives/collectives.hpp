@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "replay/engine/collectives/part_sizes.hpp"
 #include "replay/engine/collectives/schedule.hpp"
 #include "replay/engine/driver.hpp"
 #include "replay/engine/library.hpp"
@@ -43,6 +44,7 @@ class Collectives {
     };
 
     void meet();
+    void extend_schedule();
     // These return whether the part can go on at once.
     bool begin_step();
     bool post_step();
@@ -55,23 +57,21 @@ class Collectives {
     int64_t index_;
     std::vector<Exchange> exchanges_;
     size_t next_exchange_ = 0;
+    int64_t next_round_ = 0;
     Stage stage_ = Stage::kBeginStep;
     std::vector<Side> step_;
     size_t posted_ = 0;    // of the step's sides
     double posted_s_ = 0;  // when the last one was
   };
 
-  std::vector<Exchange> exchanges_of(int64_t part) const;
-  std::vector<Exchange> listed_exchanges_of(int64_t part, int64_t first_part) const;
-  int64_t pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const;
+  Schedule schedule_of(int64_t part, int64_t first_round) const;
   Transfer& pair_up(int64_t from_part, int64_t to_part, const Exchange& exchange);
 
   const Plan& plan_;
   Driver& driver_;
   Library& library_;
+  PartSizes sizes_;
   std::vector<PartRun> parts_;
-  std::vector<int64_t> bytes_before_part_;
-  std::vector<PairSize> pairs_by_receiver_;
   std::deque<Transfer> transfers_;
   // Transfers with one side posted, by their two parts and whether that side is the send; the oldest first.
   std::multimap<std::tuple<int64_t, int64_t, bool>, Transfer*> half_posted_;

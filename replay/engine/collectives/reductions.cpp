@@ -66,6 +66,43 @@ void recursive_doubling_allreduce(Schedule& schedule, int64_t bytes) {
   fold.hand_back(bytes);
 }
 
+// The first k^p ranks form the core. Each other rank i hands in to i - (P - k^p), which is taken modulo k^p:
+// the paper's formula turns negative once P exceeds 2 k^p.
+void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
+  const int64_t rank = schedule.rank;
+  int64_t core = 1;
+  while (core <= schedule.size / radix) core *= radix;
+  if (rank >= core) {
+    const int64_t proxy = core - 1 - ((schedule.size - 1 - rank) % core);
+    schedule.send_step(proxy, bytes);
+    schedule.receive_step(proxy, bytes);
+    return;
+  }
+  const int64_t last_outsider = rank + schedule.size - core;
+  for (int64_t peer = last_outsider; peer >= core; peer -= core) schedule.receive(peer, bytes);
+  schedule.end_step();
+  for (int64_t stride = 1; stride < core; stride *= radix) {
+    const int64_t place = rank / stride % radix;
+    const auto member = [&](int64_t offset) { return rank + (((place + offset) % radix) - place) * stride; };
+    for (int64_t offset = 1; offset < radix; ++offset) {
+      schedule.receive(member(radix - offset), bytes);
+      schedule.send(member(offset), bytes);
+    }
+    schedule.end_step();
+  }
+  for (int64_t peer = last_outsider; peer >= core; peer -= core) schedule.send(peer, bytes);
+  schedule.end_step();
+}
+
+// Each piece goes round once to be reduced, and once more to be shared.
+void ring_allreduce(Schedule& schedule, int64_t bytes) {
+  const Blocks pieces = Blocks::cut(bytes, schedule.size);
+  const int64_t rank = schedule.rank;
+  schedule.last_rounds(2 * (schedule.size - 1), [&](int64_t step) {
+    schedule.exchange_step(rank + 1, pieces.bytes(rank - step), rank - 1, pieces.bytes(rank - step - 1));
+  });
+}
+
 void rabenseifner_allreduce(Schedule& schedule, int64_t bytes) {
   Fold fold(schedule);
   fold.hand_in(bytes);
@@ -102,6 +139,10 @@ void recursive_halving_reduce_scatter(Schedule& schedule, const Blocks& blocks) 
                            half_bytes(fold.rank(), bit));
   }
   fold.hand_back(blocks.bytes(schedule.rank | 1));
+}
+
+void pairwise_reduce_scatter(Schedule& schedule, const Blocks& blocks) {
+  ring_alltoall(schedule, [&](int64_t, int64_t to) { return blocks.bytes(to); }, 1);
 }
 
 void recursive_doubling_scan(Schedule& schedule, int64_t bytes) {

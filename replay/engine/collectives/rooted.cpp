@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <functional>
 
 #include "replay/engine/collectives/algorithms.hpp"
 
 namespace tracewind::replay {
 namespace {
+
+// The bytes that pass to or from the subtree of `count` ranks from `first` on.
+using SubtreeBytes = std::function<int64_t(int64_t first, int64_t count)>;
 
 // In a binomial tree a rank's parent lies this far below it, and its children at each lower power of two
 // above.
@@ -14,8 +18,6 @@ int64_t reach(const Schedule& schedule) {
 int64_t subtree_bytes(const Schedule& schedule, const SubtreeBytes& bytes, int64_t top, int64_t reach) {
   return bytes(top, std::min(reach, schedule.size - top));
 }
-
-}  // namespace
 
 void binomial_down(Schedule& schedule, const SubtreeBytes& bytes) {
   const int64_t rank = schedule.rank;
@@ -34,6 +36,36 @@ void binomial_up(Schedule& schedule, const SubtreeBytes& bytes) {
     schedule.receive_step(rank + distance, subtree_bytes(schedule, bytes, rank + distance, distance));
   }
   if (rank > 0) schedule.send_step(rank - up, subtree_bytes(schedule, bytes, rank, up));
+}
+
+}  // namespace
+
+void binomial_bcast(Schedule& schedule, int64_t bytes) {
+  binomial_down(schedule, [=](int64_t, int64_t) { return bytes; });
+}
+
+void scatter_doubling_bcast(Schedule& schedule, int64_t bytes) {
+  const Blocks pieces = Blocks::cut(bytes, schedule.size);
+  binomial_scatter(schedule, pieces);
+  recursive_doubling_allgather(schedule, pieces);
+}
+
+void scatter_ring_bcast(Schedule& schedule, int64_t bytes) {
+  const Blocks pieces = Blocks::cut(bytes, schedule.size);
+  binomial_scatter(schedule, pieces);
+  ring_allgather(schedule, pieces);
+}
+
+void binomial_reduce(Schedule& schedule, int64_t bytes) {
+  binomial_up(schedule, [=](int64_t, int64_t) { return bytes; });
+}
+
+void binomial_scatter(Schedule& schedule, const Blocks& blocks) {
+  binomial_down(schedule, [&](int64_t first, int64_t count) { return blocks.bytes(first, count); });
+}
+
+void binomial_gather(Schedule& schedule, const Blocks& blocks) {
+  binomial_up(schedule, [&](int64_t first, int64_t count) { return blocks.bytes(first, count); });
 }
 
 void linear_scatter(Schedule& schedule, const Blocks& blocks) {

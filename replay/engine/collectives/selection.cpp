@@ -15,29 +15,17 @@ constexpr int64_t kFewRanks = 8;
 constexpr int64_t kAlltoallPeersPerStep = 32;
 constexpr int64_t kElementBytes = 8;  // traces do not say; a reduction splits only into whole elements
 
-SubtreeBytes whole(int64_t bytes) {
-  return [bytes](int64_t, int64_t) { return bytes; };
-}
-
-SubtreeBytes own_blocks(const Blocks& blocks) {
-  return [&blocks](int64_t first, int64_t count) { return blocks.bytes(first, count); };
-}
-
 bool is_worth_splitting(const Schedule& schedule, int64_t bytes) {
   return bytes > kShortReductionBytes && bytes / kElementBytes >= floor_power_of_two(schedule.size);
 }
 
 void bcast(Schedule& schedule, int64_t bytes) {
   if (bytes < kShortBcastBytes || schedule.size < kFewRanks) {
-    binomial_down(schedule, whole(bytes));
-    return;
-  }
-  const Blocks pieces{schedule.size, [&](int64_t piece) { return bytes * piece / schedule.size; }};
-  binomial_down(schedule, own_blocks(pieces));
-  if (bytes < kLongBytes && is_power_of_two(schedule.size)) {
-    recursive_doubling_allgather(schedule, pieces);
+    binomial_bcast(schedule, bytes);
+  } else if (bytes < kLongBytes && is_power_of_two(schedule.size)) {
+    scatter_doubling_bcast(schedule, bytes);
   } else {
-    ring_allgather(schedule, pieces);
+    scatter_ring_bcast(schedule, bytes);
   }
 }
 
@@ -51,14 +39,13 @@ void allgather(Schedule& schedule, const Blocks& blocks) {
   }
 }
 
-void alltoall(Schedule& schedule, int64_t block_bytes) {
-  const auto even = [block_bytes](int64_t, int64_t) { return block_bytes; };
-  if (block_bytes <= kShortAlltoallBytes && schedule.size >= kFewRanks) {
-    bruck_alltoall(schedule, block_bytes);
-  } else if (block_bytes <= kMediumAlltoallBytes) {
-    scattered_alltoall(schedule, even, kAlltoallPeersPerStep);
+void alltoall(Schedule& schedule, const Sizes& sizes) {
+  if (sizes.bytes() <= kShortAlltoallBytes && schedule.size >= kFewRanks) {
+    bruck_alltoall(schedule, sizes);
+  } else if (sizes.bytes() <= kMediumAlltoallBytes) {
+    ring_alltoall(schedule, sizes.between, kAlltoallPeersPerStep);
   } else {
-    pairwise_alltoall(schedule, even);
+    pairwise_alltoall(schedule, sizes.between);
   }
 }
 
@@ -74,7 +61,7 @@ void reduce(Schedule& schedule, int64_t bytes) {
   if (is_worth_splitting(schedule, bytes)) {
     rabenseifner_reduce(schedule, bytes);
   } else {
-    binomial_up(schedule, whole(bytes));
+    binomial_reduce(schedule, bytes);
   }
 }
 
@@ -82,18 +69,15 @@ void reduce_scatter(Schedule& schedule, const Blocks& blocks) {
   if (blocks.total_bytes() < kLongBytes) {
     recursive_halving_reduce_scatter(schedule, blocks);
   } else {
-    scattered_alltoall(schedule, [&](int64_t, int64_t to) { return blocks.bytes(to); }, 1);
+    pairwise_reduce_scatter(schedule, blocks);
   }
 }
 
 }  // namespace
 
-void schedule_collective(Schedule& schedule, CollectiveOp op, const Blocks& blocks,
-                         const PairBytes& pair_bytes) {
-  if (op != CollectiveOp::kBarrier && blocks.total_bytes() == 0) return;
-  // Where all ranks have the same size, the root's stands for it, so that they agree even if the trace does
-  // not.
-  const int64_t bytes = blocks.bytes(0);
+void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes) {
+  const Blocks& blocks = sizes.blocks;
+  const int64_t bytes = sizes.bytes();
   // NOLINTBEGIN(readability-avoid-return-with-void-value): one line for each case reads as a table
   switch (op) {
     case CollectiveOp::kBarrier:
@@ -101,19 +85,20 @@ void schedule_collective(Schedule& schedule, CollectiveOp op, const Blocks& bloc
     case CollectiveOp::kBcast:
       return bcast(schedule, bytes);
     case CollectiveOp::kGather:
-      return binomial_up(schedule, own_blocks(blocks));
+      return binomial_gather(schedule, blocks);
     case CollectiveOp::kGatherv:
       return linear_gather(schedule, blocks);
     case CollectiveOp::kScatter:
-      return binomial_down(schedule, own_blocks(blocks));
+      return binomial_scatter(schedule, blocks);
     case CollectiveOp::kScatterv:
       return linear_scatter(schedule, blocks);
     case CollectiveOp::kAllgather:
+    case CollectiveOp::kAllgatherv:
       return allgather(schedule, blocks);
     case CollectiveOp::kAlltoall:
-      return alltoall(schedule, bytes);
+      return alltoall(schedule, sizes);
     case CollectiveOp::kAlltoallv:
-      return scattered_alltoall(schedule, pair_bytes, kAlltoallPeersPerStep);
+      return ring_alltoall(schedule, sizes.between, kAlltoallPeersPerStep);
     case CollectiveOp::kAllreduce:
       return allreduce(schedule, bytes);
     case CollectiveOp::kReduce:

@@ -6,9 +6,7 @@
 namespace tracewind::replay {
 
 // Fills the schedule by the algorithm that MPICH picks, at its default thresholds, for this size and rank
-// count. `blocks` holds each rank's own size, and `pair_bytes` those of an Alltoallv; both count ranks from
-// the root.
-void schedule_collective(Schedule& schedule, CollectiveOp op, const Blocks& blocks,
-                         const PairBytes& pair_bytes);
+// count.
+void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes);
 
 }  // namespace tracewind::replay
