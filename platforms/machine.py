@@ -27,6 +27,10 @@ class Network(Protocol):
     @property
     def loopback_is_assumed(self) -> bool: ...
 
+    @property
+    def is_random(self) -> bool:
+        """Whether its routes depend on the seed."""
+
     def adjusted(self, change: LinkChange) -> "Network":
         """The same with every link changed, but for those inside a node."""
 

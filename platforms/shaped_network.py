@@ -25,6 +25,10 @@ class ShapedNetwork:
         return self.shape.description
 
     @property
+    def is_random(self) -> bool:
+        return False
+
+    @property
     def link_classes(self) -> tuple[LinkClass, ...]:
         return (self.loopback, self.limiter, *self.cables)
 
