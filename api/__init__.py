@@ -5,6 +5,7 @@ from ..capture import include_dir
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
 from ..store.run import Run
+from .calibration import Calibration, calibrate
 from .checking import Verdict, check
 from .demonstration import demo
 from .diagnosis import doctor
@@ -15,6 +16,7 @@ from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
 
 __all__ = [
+    "Calibration",
     "Comparison",
     "DeadlockError",
     "LinkLoad",
@@ -28,6 +30,7 @@ __all__ = [
     "TracewindError",
     "Verdict",
     "Window",
+    "calibrate",
     "capture",
     "capture_archive",
     "check",

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from .forwarding import MPI_LAUNCHERS, tool_name
 from .processes import output_of
 
 _LIBRARY = re.compile(r"\blib(mpi|mpich)\.so\S* => (/.*) \(0x")
@@ -25,6 +26,14 @@ def linked_tool(name: str, command: Sequence[str], cwd: Path) -> str | None:
             tool = _tool_beside(name, Path(library[2])) or shutil.which(name + _SUFFIXES[library[1]])
             default = shutil.which(name)
             return None if tool and default and Path(tool).samefile(default) else tool
+    return None
+
+
+def launchers_tool(name: str, command: Sequence[str]) -> str | None:
+    """The tool `name` of the MPI whose launcher `command` names, if it names one and the tool lies beside that."""
+    for word in command:
+        if tool_name(word) in MPI_LAUNCHERS and (launcher := shutil.which(word)):
+            return shutil.which(Path(launcher).with_name(name + Path(launcher).suffix))
     return None
 
 

@@ -23,8 +23,12 @@ def run(
     cwd: Path | None = None,
     stdout: Stream = None,
     stderr: Stream = None,
+    timeout_s: float | None = None,
 ) -> int:
-    """Runs `command` to its end. Returns its exit status, or minus the signal that ended it."""
+    """Runs `command` to its end. Returns its exit status, or minus the signal that ended it.
+
+    After `timeout_s` it ends all the command's processes, and raises subprocess.TimeoutExpired.
+    """
     with tempfile.TemporaryFile() as report:
         supervisor = subprocess.Popen(
             [sys.executable, "-I", "-S", str(_SUPERVISOR), str(report.fileno()), *command],
@@ -35,7 +39,7 @@ def run(
             pass_fds=[report.fileno()],
         )
         try:
-            supervisor.wait()
+            supervisor.wait(timeout_s)
         finally:
             _stop(supervisor)
         report.seek(0)

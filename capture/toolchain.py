@@ -92,10 +92,10 @@ def include_dir() -> Path:
     return Path(__file__).resolve().with_name("include")
 
 
-def compile_program(source: Path, output: Path) -> None:
+def compile_program(source: Path, output: Path, compiler: str | None = None) -> None:
     """Compiles a C MPI program, which may include tracewind.h, with names and lines for its call sites."""
     options = ["-O2", "-g", "-fno-optimize-sibling-calls", f"-I{include_dir()}"]
     run_tool(
-        [find_mpi_compiler(), *options, str(source.absolute()), "-o", str(output.absolute()), "-lm"],
+        [find_mpi_compiler(compiler), *options, str(source.absolute()), "-o", str(output.absolute()), "-lm"],
         failure=f"Cannot compile {source}:",
     )

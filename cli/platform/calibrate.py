@@ -1,0 +1,78 @@
+import statistics
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from ... import api
+from ...store.units import SECONDS
+from ..options import json_option
+from ..output.facts import print_facts
+from ..output.terminal import TerminalReporter, print_json, suggest_next, warn_of
+
+
+def _read_timeout(context: click.Context, option: click.Parameter, text: str) -> float:
+    return SECONDS.parse(text, unit_optional=True)
+
+
+@click.command("calibrate", context_settings={"allow_interspersed_args": False})
+@click.option("-o", "--output", metavar="FILE.xml", required=True, help="In a folder that every node sees.")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@click.option(
+    "--timeout",
+    "timeout_s",
+    metavar="TIME",
+    default="3m",
+    show_default=True,
+    callback=_read_timeout,
+    help="Stop the launcher after this long, its wait in a queue included.",
+)
+@json_option
+@click.argument("launcher", metavar="-- LAUNCHER...", nargs=-1, required=True)
+def command(output: str, force: bool, timeout_s: float, as_json: bool, launcher: tuple[str, ...]) -> None:
+    """Measure a real network, and write it as a platform. Each rank of LAUNCHER becomes a node.
+
+    \b
+      tracewind platform calibrate -o ours.xml -- mpirun -n 4 --map-by node
+      tracewind platform calibrate -o ours.xml -- srun -N 4 --ntasks-per-node 1
+    """
+    found = api.calibrate(launcher, output, force=force, timeout_s=timeout_s, reporter=TerminalReporter())
+    errors = [abs(point.error) for point in found.fit]
+    if as_json:
+        match = {"median_fit_error": statistics.median(errors), "worst_fit_error": max(errors)}
+        print_json(asdict(found) | {"file": str(found.file)} | match)
+    else:
+        print_facts(_facts(found, errors))
+    warn_of(found.problems)
+    suggest_next("replay", "RUN", "--platform", output)
+
+
+def _facts(found: api.Calibration, errors: list[float]) -> dict[str, Any]:
+    network = found.network
+    sharing = "not measured" if network.all_pairs_slowdown is None else "nothing"
+    return {
+        "nodes": network.nodes,
+        "latency_s": network.latency_s,
+        "bandwidth_bytes_per_s": network.bytes_per_s,
+        "duplex": f"{network.duplex}: both ways at once take {network.both_ways_slowdown:.2f} times as long",
+        **(
+            {"pairs_share_bytes_per_s": network.backbone_bytes_per_s}
+            if network.backbone_bytes_per_s
+            else {"pairs_share": sharing}
+        ),
+        "eager_limit_bytes": network.eager_limit_bytes,
+        "progress": network.progress,
+        "fit": f"off by {statistics.median(errors):.1%} at the median of {len(errors)} sizes, "
+        f"and {max(errors):.1%} at worst",
+        "by_size, with the overheads of each range's first": [
+            {
+                "from_bytes": each.from_bytes,
+                "latency_s": each.latency_s,
+                "bandwidth_bytes_per_s": each.bytes_per_s,
+                "send_s": each.send.at(each.from_bytes),
+                "isend_s": each.isend.at(each.from_bytes),
+                "receive_s": each.receive.at(each.from_bytes),
+            }
+            for each in network.ranges
+        ],
+    }
