@@ -1,13 +1,14 @@
 """Sets runs side by side: where each one's time goes, in all and by phase, and its busiest links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..store.problems import Problem
 from ..store.run import Run
 from ..store.session import fetch
 from .library import open_library
+from .spread import Spread, too_close_to_rank
 
 BUSIEST_LINKS = 3
 
@@ -69,6 +70,12 @@ class RunSummary:
 @dataclass(frozen=True)
 class Comparison:
     runs: list[RunSummary]
+    spreads: list[Spread] = field(
+        default_factory=list
+    )  # one for each of `runs`, if several seeds were asked for
+    too_close: list[tuple[str, str]] = field(
+        default_factory=list
+    )  # pairs of `runs` that cannot be told apart
 
 
 _MEANS = ", ".join(f"sum({part.name}) / any_value(ranks) AS {part.name}" for part in fields(TimeSplit))
@@ -90,6 +97,18 @@ def compare_runs(runs: Sequence[Run]) -> Comparison:
     with open_library(distinct) as session:
         splits, links = fetch(session, _SPLITS).to_pylist(), fetch(session, _LINKS).to_pylist()
     return Comparison([_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct])
+
+
+def compare_over_seeds(replays: Sequence[Sequence[Run]]) -> Comparison:
+    """Each of `replays` differs only by its seed. They contend with those of the same recording, if there are any."""
+    spreads = [Spread.of(seeded) for seeded in replays]
+    by_name = {run.name: run for seeded in replays for run in seeded}
+    contests: dict[str | None, list[Spread]] = {}
+    for spread in spreads:
+        contests.setdefault(by_name[spread.run].manifest.parent, []).append(spread)
+    rivals = list(contests.values()) if len(contests) < len(spreads) else [spreads]
+    too_close = [pair for contest in rivals for pair in too_close_to_rank(contest)]
+    return Comparison(compare_runs([by_name[spread.run] for spread in spreads]).runs, spreads, too_close)
 
 
 def _rows_of(run: Run, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

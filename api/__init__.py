@@ -1,6 +1,6 @@
 """The public Python face of Tracewind: all that the command line does."""
 
-from ..analysis import Comparison, LinkLoad, RunSummary, TimeSplit
+from ..analysis import Comparison, LinkLoad, RunSummary, Spread, TimeSplit
 from ..capture import include_dir
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
@@ -25,6 +25,7 @@ __all__ = [
     "Reporter",
     "Run",
     "RunSummary",
+    "Spread",
     "Store",
     "TimeSplit",
     "TracewindError",

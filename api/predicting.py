@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..analysis import Comparison, compare_runs
+from ..analysis import Comparison, compare_over_seeds, compare_runs
 from ..platforms import load_platform
 from ..replay import Prediction, Scenario, check_replayable
 from ..store.catalog import Store
@@ -10,6 +10,8 @@ from ..store.errors import TracewindError
 from ..store.run import Run
 from .arguments import PathLike, Settings, StoreLike, store_at
 from .reporter import SILENT, Reporter
+
+_MOST_SEEDS = 1_000
 
 
 def replay(
@@ -33,21 +35,32 @@ def compare(
     platforms: Sequence[PathLike] = (),
     *,
     settings: Settings = None,
+    seeds: int = 1,
     allow_incomplete: bool = False,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
 ) -> Comparison:
-    """Replays each run on each platform, and compares the stored replays; with no platform, the runs."""
+    """Replays each run on each platform, and compares the stored replays; with no platform, the runs.
+
+    With more than one of `seeds`, counted from the scenario's, the result holds the spread too.
+    """
     store = store_at(store)
     runs = [runs] if isinstance(runs, str) else runs
-    if platforms:
-        predictions = _prepare(store, runs, platforms, settings, allow_incomplete)
-        return compare_runs([_predict(store, prediction, None, reporter) for prediction in predictions])
-    if settings:
-        raise TracewindError(
-            "Settings apply to a replay, and none is asked for. Add --platform, or drop --set."
-        )
-    return compare_runs([store.open(run) for run in runs])
+    if not 1 <= seeds <= _MOST_SEEDS:
+        raise TracewindError(f"--seeds {seeds} does not fit. Ask for 1 to {_MOST_SEEDS:,}.")
+    if not platforms:
+        if settings or seeds > 1:
+            option = "--set" if settings else "--seeds"
+            raise TracewindError(
+                f"{option} applies to a replay, and none is asked for. Add --platform, or drop it."
+            )
+        return compare_runs([store.open(run) for run in runs])
+    predictions = _prepare(store, runs, platforms, settings, allow_incomplete)
+    replays = [
+        [_predict(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
+        for prediction in predictions
+    ]
+    return compare_over_seeds(replays) if seeds > 1 else compare_runs([replay for [replay] in replays])
 
 
 def _prepare(

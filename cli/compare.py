@@ -1,6 +1,7 @@
 import click
 
 from .. import api
+from ..store.units import counted
 from .options import allow_incomplete_option, json_option, settings_option
 from .output.comparison import show_comparison
 from .output.terminal import TerminalReporter, say
@@ -16,6 +17,13 @@ from .output.terminal import TerminalReporter, say
     help="A machine to replay on. May be repeated.",
 )
 @settings_option
+@click.option(
+    "--seeds",
+    type=int,
+    default=1,
+    metavar="N",
+    help="Repeat each replay with N seeds for random placement and routing, and give the spread.",
+)
 @allow_incomplete_option
 @json_option
 @click.pass_obj
@@ -24,6 +32,7 @@ def command(
     runs: tuple[str, ...],
     platforms: tuple[str, ...],
     settings: dict[str, str],
+    seeds: int,
     allow_incomplete: bool,
     as_json: bool,
 ) -> None:
@@ -36,10 +45,13 @@ def command(
         runs,
         platforms,
         settings=settings,
+        seeds=seeds,
         allow_incomplete=allow_incomplete,
         store=store,
         reporter=TerminalReporter(),
     )
     show_comparison(comparison, as_json=as_json)
     if platforms:
-        say(f"Stored as {', '.join(run.run for run in comparison.runs)}.")
+        others = sum(len(spread.runs) - 1 for spread in comparison.spreads)
+        more = f", with {counted(others, 'other seed')} beside them" if others else ""
+        say(f"Stored as {', '.join(run.run for run in comparison.runs)}{more}.")

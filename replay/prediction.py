@@ -1,6 +1,6 @@
 """One replay, from its checked inputs to its stored run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 import pyarrow as pa
@@ -43,12 +43,21 @@ class Prediction:
 
     def __init__(self, source: Run, platform: Platform, scenario: Scenario) -> None:
         self.source = source
+        self._given_platform = platform
         self.platform = scenario.applied_to(platform)
         self.scenario = scenario
         self.placement = place_ranks(
             platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
         )
         self._scales = compute_scales(source, scenario, self.platform, self.placement)
+
+    def under_seeds(self, count: int) -> Iterator["Prediction"]:
+        """Itself, and if anything in it is random, the same with the next seeds."""
+        yield self
+        if self.scenario.placement == "random" or self.platform.network.is_random:
+            for seed in range(self.scenario.seed + 1, self.scenario.seed + count):
+                scenario = Scenario.from_settings({**self.scenario.settings, "seed": seed})
+                yield Prediction(self.source, self._given_platform, scenario)
 
     def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
         plan = Plan(self.source, self.scenario, self._scales, self.platform.messaging)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from ...api import Comparison, RunSummary, TimeSplit
 from ...store.units import TimeScale, counted, format_size
 from .aligned import Row, print_aligned
+from .spread import print_spreads
 from .terminal import print_json, printable, stdout, warn_of
 
 _LONGEST_PHASES = 5
@@ -30,7 +31,9 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
         return
     tables = _Tables(comparison.runs)
     tables.print_introduction()
-    tables.print_totals()
+    if comparison.spreads:
+        print_spreads(comparison, tables.labels, tables.scale)
+    tables.print_totals(may_rank=not comparison.spreads)
     tables.print_phases()
     tables.print_links()
 
@@ -41,7 +44,8 @@ class _Tables:
         platforms = {run.platform for run in runs} - {None}
         by_platform = len(platforms) == len(runs) and len({run.parent for run in runs}) == 1
         self._runs = {str(run.platform) if by_platform else run.run: run for run in runs}
-        self._scale = TimeScale.fitting(min(run.elapsed_ns for run in runs))
+        self.labels = {run.run: label for label, run in self._runs.items()}
+        self.scale = TimeScale.fitting(min(run.elapsed_ns for run in runs))
         self._parts = [
             part
             for part in _HEADINGS
@@ -56,19 +60,19 @@ class _Tables:
             what = replayed if run.kind == "replayed" else f"{counted(run.ranks, 'rank')}, as {run.kind}"
             stdout().print(printable(f"{label}: {what}"), soft_wrap=True)
 
-    def print_totals(self) -> None:
+    def print_totals(self, *, may_rank: bool) -> None:
         ranked = [run for run in self._runs.values() if run.complete and run.times_are_real]
-        is_contest = len(ranked) > 1
+        is_contest = may_rank and len(ranked) > 1
         rows = [
             [
                 label if run.complete else f"{label} (incomplete)",
-                self._scale.format(run.elapsed_ns) if run.times_are_real else "-",
+                self.scale.format(run.elapsed_ns) if run.times_are_real else "-",
                 *([_standing(run, ranked) if run in ranked else "-"] if is_contest else []),
                 *self._cells(run, [run.time]),
             ]
             for label, run in self._runs.items()
         ]
-        title = f"Time in {self._scale.unit}, mean over ranks (hidden: communication behind compute)"
+        title = f"Time in {self.scale.unit}, mean over ranks (hidden: communication behind compute)"
         print_aligned(title, ["", "elapsed", *(["vs best"] if is_contest else []), *self._headings], rows)
         share = max((run.time.network_ns / max(run.elapsed_ns, 1) for run in ranked), default=0)
         if is_contest and share < _MINOR_NETWORK_SHARE:
@@ -87,7 +91,7 @@ class _Tables:
                 cells = {"all": first}
             rows += [name, *([f"  {label}", *figures] for label, figures in cells.items())]
         if rows:
-            print_aligned(f"By phase, in {self._scale.unit}", ["", *self._headings], rows)
+            print_aligned(f"By phase, in {self.scale.unit}", ["", *self._headings], rows)
 
     def print_links(self) -> None:
         rows = [
@@ -127,7 +131,7 @@ class _Tables:
 
     def _cell(self, run: RunSummary, splits: list[TimeSplit], part: str) -> str:
         is_known = getattr(run.time, part) is not None and (run.times_are_real or part == "compute_ns")
-        return self._scale.format(sum(getattr(split, part) for split in splits)) if is_known else "-"
+        return self.scale.format(sum(getattr(split, part) for split in splits)) if is_known else "-"
 
 
 def _standing(run: RunSummary, ranked: list[RunSummary]) -> str:
