@@ -69,7 +69,8 @@ def audit_one_sided(session: Session) -> Iterator[Problem]:
         "warning",
         repeated if repeated >= _FEWEST_REPEATS else 0,
         f"{repeated:,} small one-sided reads repeat one just before, and the trace does not show that they only "
-        "waited. A replay repeats them all. If they are a spin loop, that overstates the time on a slower network.",
+        "waited. A replay repeats them all. If they are a spin loop, its time is wrong: too long on a slower "
+        "network, and too short where the write that ended it comes later.",
     )
     if count_rows(session, _FLAGS):
         yield from _local_spins(session)
