@@ -9,7 +9,8 @@
 #include <string.h>
 #include <time.h>
 
-enum { kLargestBytes = 16 << 20, kMostSizes = 64, kWindow = 16, kLeastRounds = 3, kMostRounds = 15 };
+enum { kLargestBytes = 16 << 20, kCachedBytes = 512 << 10 };
+enum { kMostSizes = 64, kWindow = 16, kLeastRounds = 3, kMostRounds = 15 };
 enum { kOrderTag, kDataTag, kSignalTag };
 enum Experiment { kPingPong, kLateReceive, kOverheads, kUnattended, kOneWay, kBothWays, kAllAtOnce, kStop };
 
@@ -130,9 +131,9 @@ static double unattended(Order order) {
   return MPI_Wtime() - start_s;
 }
 
-// Keeps a window of messages under way, as far as the buffer holds them. Either rank may be MPI_PROC_NULL.
+// Keeps a window of messages under way, as far as a cache holds them. Either rank may be MPI_PROC_NULL.
 static void stream(Order order, int target, int source) {
-  const int window = clamped((double)kLargestBytes / order.bytes, 1, kWindow);
+  const int window = clamped((double)kCachedBytes / order.bytes, 2, kWindow);
   MPI_Request requests[kWindow][2];
   MPI_Status statuses[2];
   for (int message = 0; message < order.count + window; ++message) {
@@ -302,7 +303,7 @@ static void measure_progress(int bytes) {
 // ones need little of the processor. Those between stay in its cache. Any kind may be the one that fills the
 // network.
 static void measure_streams(int largest, int eager_limit) {
-  const int small = clamped(eager_limit - 1, 256, largest / 4), cached = 256 << 10;
+  const int small = clamped(eager_limit - 1, 256, largest / 4), cached = kCachedBytes / 2;
   const int sizes[] = {small, largest / 4, cached};
   const int kinds = largest / 4 > 2 * cached ? 3 : 2;
   double message_s[3];
