@@ -35,7 +35,7 @@ F        no refinement
 """
 
 
-def _lammps(example: str, steps: int, folder: Path) -> list[str]:
+def lammps(example: str, steps: int, folder: Path) -> list[str]:
     shutil.copytree(_LAMMPS_EXAMPLES / example, folder, dirs_exist_ok=True)
     script = folder / f"in.{example}"
     script.write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", script.read_text()))
@@ -52,8 +52,8 @@ def _scalapack_lu(folder: Path) -> list[str]:
 
 # Each puts its input in a folder, and gives the command to run there.
 PROGRAMS: dict[str, Callable[[Path], list[str]]] = {
-    "melt": partial(_lammps, "melt", 250),
-    "peptide": partial(_lammps, "peptide", 60),
+    "melt": partial(lammps, "melt", 250),
+    "peptide": partial(lammps, "peptide", 60),
     "lu": _scalapack_lu,
 }
 
