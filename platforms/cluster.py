@@ -1,142 +1,138 @@
-"""Reads a <cluster> whose shape Tracewind routes itself."""
+"""Reads a <cluster> whose shape Tracewind routes itself. docs/platforms.md lists what it may say."""
 
 import math
 from dataclasses import replace
 
-from ..store.errors import TracewindError, suggest
-from ..store.units import BYTES_PER_SECOND, FLOPS, SECONDS, Dimension
-from .config import PROGRESS_PROPERTY
+from ..store.errors import TracewindError
+from ..store.problems import Problem
+from ..store.units import BYTES_PER_SECOND, FLOPS, SECONDS
+from .cluster_element import ClusterElement, bandwidth, count, latency, one_of
 from .hosts import ClusterHosts, read_radical
 from .links import LinkClass, Sharing
 from .machine import Platform
-from .shaped_network import ShapedNetwork
-from .shapes import IDEAL, MAX_NODES, SHAPE_READERS, Shape
+from .shaped_network import Limits, ShapedNetwork, unlimited
+from .shapes import MAX_NODES, SHAPE_READERS, Ideal, Shape
 from .xml_tree import Element
 
-_SUPPORTED = 'Describe the machine as one <cluster> whose topology is "TORUS", "FAT_TREE" or "DRAGONFLY".'
-_CLUSTER_ATTRIBUTES = {
-    *("id", "prefix", "suffix", "radical", "speed", "core", "router_id", "topology", "topo_parameters"),
-    *("bw", "lat", "sharing_policy", "bb_bw", "bb_lat", "bb_sharing_policy"),
-    *("limiter_link", "loopback_bw", "loopback_lat"),
-}
-_NO_LIMITER = LinkClass("limiter", math.inf, 0, Sharing.SHARED)
+
+def read_cluster(name: str, xml: bytes, element: Element) -> Platform:
+    cluster = ClusterElement(element)
+    about = cluster.own("description", _one_line, "")
+    assumed = cluster.own("assumed", _one_line, "")
+    is_ideal = cluster.own("topology", one_of("ideal"), "")
+    network = replace(_read_ideal(cluster) if is_ideal else _read_network(cluster), about=about)
+    message = f"{name} is built from published figures, and hardware peaks are not a calibration. Assumed: {assumed}"
+    problems = (Problem("uncalibrated_platform", "info", 1, message),) if assumed else ()
+    return Platform(name, xml, network.hosts, network, problems=problems)
 
 
-def read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
-    topology = _own_properties(cluster).get("tracewind/topology")
-    with cluster.blamed():
-        _check_attributes(cluster)
-        return _read_ideal(name, xml, cluster) if topology == "ideal" else _read_cluster(name, xml, cluster)
-
-
-def _own_properties(cluster: Element) -> dict[str, str]:
-    properties = {}
-    for child in cluster.children:
-        with child.blamed():
-            key, value = child.required("id"), child.required("value")
-            if (
-                key.startswith("tracewind/")
-                and key != PROGRESS_PROPERTY
-                and (key, value) != ("tracewind/topology", "ideal")
-            ):
-                raise TracewindError(f'the property {key}="{value}" is unknown. Remove it.')
-        properties[key] = value
-    return properties
-
-
-def _check_attributes(cluster: Element) -> None:
-    for attribute in cluster.attributes:
-        if attribute not in _CLUSTER_ATTRIBUTES:
-            hint = suggest(attribute, _CLUSTER_ATTRIBUTES) or " Remove it."
-            raise TracewindError(f"<cluster> has no attribute '{attribute}'.{hint}")
-
-
-def _read_ideal(name: str, xml: bytes, cluster: Element) -> Platform:
-    unlimited = LinkClass("ideal", math.inf, 0, Sharing.FATPIPE)
+def _read_ideal(cluster: ClusterElement) -> ShapedNetwork:
+    cluster.refuse_unknown_properties(Ideal.description)
     hosts = _read_hosts(cluster, (range(MAX_NODES),))
-    loopback = replace(unlimited, name="loopback")
-    return Platform(name, xml, hosts, ShapedNetwork(IDEAL, hosts, (unlimited,), loopback, _NO_LIMITER))
+    return ShapedNetwork(Ideal(), hosts, (unlimited("ideal"),), unlimited("loopback"))
 
 
-def _read_hosts(cluster: Element, radical: tuple[range, ...]) -> ClusterHosts:
-    first_speed = cluster.attributes.get("speed", "0").partition(",")[0]  # the others are power states
-    flops = FLOPS.parse(first_speed, unit_optional=True)
-    return ClusterHosts(
-        cluster.required("prefix"), radical, cluster.attributes.get("suffix", ""), _read_cores(cluster), flops
-    )
-
-
-def _read_cluster(name: str, xml: bytes, cluster: Element) -> Platform:
-    hosts = _read_hosts(cluster, read_radical(cluster.required("radical")))
-    shape = _read_shape(cluster, len(hosts))
-    bytes_per_s = _bandwidth(cluster, "bw")
-    latency_s = _quantity(cluster, "lat", SECONDS)
-    sharing = _read_sharing(cluster)
-    has_loopback = bool(cluster.attributes.get("loopback_bw"))
-    limiter_bytes_per_s = _optional(cluster, "limiter_link", BYTES_PER_SECOND)
-    network = ShapedNetwork(
-        shape,
-        hosts,
-        cables=tuple(
-            LinkClass(link_class, bytes_per_s, latency_s, sharing, cables)
-            for link_class, cables in shape.link_classes.items()
-        ),
-        loopback=LinkClass(
-            "loopback",
-            _bandwidth(cluster, "loopback_bw") if has_loopback else bytes_per_s,
-            _optional(cluster, "loopback_lat", SECONDS),
-            Sharing.FATPIPE,
-        ),
-        limiter=replace(_NO_LIMITER, cable_bytes_per_s=limiter_bytes_per_s or math.inf),
-        loopback_is_assumed=not has_loopback,
-    )
-    return Platform(name, xml, hosts, network)
-
-
-def _read_shape(cluster: Element, named_nodes: int) -> Shape:
-    topology = cluster.attributes.get("topology", "FLAT")
-    if topology not in SHAPE_READERS:
-        hint = suggest(topology.upper(), SHAPE_READERS)
-        raise TracewindError(f"the topology '{topology}' is not supported.{hint} {_SUPPORTED}")
-    shape = SHAPE_READERS[topology](cluster.required("topo_parameters"))
+def _read_network(cluster: ClusterElement) -> ShapedNetwork:
+    shape = SHAPE_READERS[cluster.parsed("topology", one_of(*SHAPE_READERS))](cluster)
     if shape.nodes > MAX_NODES:
-        raise TracewindError(f"the {shape.description} has over {MAX_NODES:,} nodes. Describe a smaller one.")
-    if shape.nodes != named_nodes:
-        raise TracewindError(
-            f"the {shape.description} has {shape.nodes:,} nodes, but the radical names {named_nodes:,}. "
-            f'Write radical="0-{shape.nodes - 1}", or change topo_parameters.'
+        raise cluster.fault(f"the {shape.description} has over {MAX_NODES:,} nodes. Describe a smaller one.")
+    plain = LinkClass(
+        "",
+        cluster.parsed("bw", bandwidth),
+        cluster.parsed("lat", latency),
+        cluster.optional("sharing_policy", _sharing, Sharing.SPLITDUPLEX),
+    )
+    cables = _read_cables(cluster, shape, plain)
+    limits = _read_limits(cluster)
+    routing = cluster.own("routing", one_of(*shape.routings), "minimal")
+    nodes = cluster.own("nodes", lambda text: _filled_slots(text, shape), shape.nodes)
+    cluster.refuse_unknown_properties(shape.description)  # first, as a misspelt one may be why counts differ
+    hosts = _read_hosts(cluster, _read_slots(cluster, shape)).first(nodes)
+    loopback_bytes_per_s = cluster.optional("loopback_bw", bandwidth, 0)
+    loopback = LinkClass(
+        "loopback",
+        loopback_bytes_per_s or plain.bytes_per_s,
+        cluster.optional("loopback_lat", latency, 0),
+        Sharing.FATPIPE,
+    )
+    return ShapedNetwork(
+        shape, hosts, cables, loopback, limits, routing, loopback_is_assumed=not loopback_bytes_per_s
+    )
+
+
+def _read_cables(cluster: ClusterElement, shape: Shape, plain: LinkClass) -> tuple[LinkClass, ...]:
+    def read(name: str, cables: int) -> LinkClass:
+        if name in shape.unused_classes:  # so that a property which would change nothing is refused
+            return replace(plain, name=name)
+        return LinkClass(
+            name,
+            cluster.own(f"bandwidth/{name}", _own_bandwidth, plain.bytes_per_s),
+            cluster.own(f"latency/{name}", SECONDS.parse, plain.latency_s),
+            cluster.own(f"sharing/{name}", _sharing, plain.sharing),
+            cables,
         )
-    return shape
+
+    return tuple(read(name, cables) for name, cables in shape.link_classes.items())
 
 
-def _read_sharing(cluster: Element) -> Sharing:
-    policy = cluster.attributes.get("sharing_policy", "SPLITDUPLEX").replace("FULLDUPLEX", "SPLITDUPLEX")
-    if policy not in Sharing.__members__:
-        raise TracewindError(f'sharing_policy="{policy}" is unknown. Use {", ".join(Sharing.__members__)}.')
-    return Sharing[policy]
+def _read_limits(cluster: ClusterElement) -> Limits:
+    def limit(name: str, bytes_per_s: float, latency_s: float = 0) -> LinkClass:
+        return LinkClass(
+            name, bytes_per_s, latency_s, Sharing.SHARED if bytes_per_s < math.inf else Sharing.FATPIPE
+        )
+
+    def node_end(name: str, default: LinkClass) -> LinkClass:
+        bytes_per_s = cluster.own(f"bandwidth/{name}", _own_bandwidth, default.bytes_per_s)
+        return limit(name, bytes_per_s, cluster.own(f"latency/{name}", SECONDS.parse, default.latency_s))
+
+    limiter_bytes_per_s = cluster.optional(
+        "limiter_link", lambda text: BYTES_PER_SECOND.parse(text, unit_optional=True), 0
+    )
+    injection = node_end("injection", unlimited("injection"))
+    return Limits(
+        limiter=limit("limiter", limiter_bytes_per_s or math.inf),  # to SimGrid, 0 means none
+        memory=limit("memory", cluster.own("bandwidth/memory", _own_bandwidth, math.inf)),
+        injection=injection,
+        ejection=node_end("ejection", injection),
+    )
 
 
-def _read_cores(cluster: Element) -> int:
-    cores = cluster.attributes.get("core", "1").strip()
-    if not (cores.isascii() and cores.isdigit() and len(cores) < 10 and int(cores) > 0):
-        raise TracewindError(f'core="{cores}" is not a count of cores. Write a whole number from 1.')
-    return int(cores)
+def _read_slots(cluster: ClusterElement, shape: Shape) -> tuple[range, ...]:
+    radical = cluster.parsed("radical", read_radical)
+    named = sum(map(len, radical))
+    if named != shape.nodes:
+        spare = f' To leave slots empty, add <prop id="tracewind/nodes" value="{named}"/> too.'
+        raise cluster.fault(
+            f"the {shape.description} has {shape.nodes:,} nodes, but the radical names {named:,}. "
+            f'Write radical="0-{shape.nodes - 1}", or change topo_parameters.{spare if named < shape.nodes else ""}'
+        )
+    return radical
 
 
-def _quantity(cluster: Element, attribute: str, dimension: Dimension) -> float:
-    text = cluster.required(attribute)
-    try:
-        return dimension.parse(text, unit_optional=True)
-    except TracewindError as error:
-        raise TracewindError(f"in {attribute}, {error}") from error
+def _read_hosts(cluster: ClusterElement, radical: tuple[range, ...]) -> ClusterHosts:
+    # Any further speeds are power states.
+    flops = cluster.optional("speed", lambda text: FLOPS.parse(text.partition(",")[0], unit_optional=True), 0)
+    suffix, cores = cluster.optional("suffix", str, ""), cluster.optional("core", count, 1)
+    return ClusterHosts(cluster.required("prefix"), radical, suffix, cores, flops)
 
 
-def _optional(cluster: Element, attribute: str, dimension: Dimension) -> float:
-    return _quantity(cluster, attribute, dimension) if cluster.attributes.get(attribute) else 0
+def _filled_slots(text: str, shape: Shape) -> int:
+    if count(text) > shape.nodes:
+        raise TracewindError(
+            f"{count(text):,} nodes do not fit the {shape.nodes:,} slots. Write fewer, or change topo_parameters."
+        )
+    return count(text)
 
 
-def _bandwidth(cluster: Element, attribute: str) -> float:
-    bytes_per_s = _quantity(cluster, attribute, BYTES_PER_SECOND)
-    if bytes_per_s == 0:
-        raise TracewindError(f"{attribute} is zero, so nothing could be sent. Write a bandwidth like 25GBps.")
-    return bytes_per_s
+def _own_bandwidth(text: str) -> float:
+    """SimGrid reads a bare 25 as bytes a second, which nobody means. Our properties need a unit."""
+    BYTES_PER_SECOND.parse(text)
+    return bandwidth(text)
+
+
+def _sharing(text: str) -> Sharing:
+    return Sharing[one_of(*Sharing.__members__)(text.replace("FULLDUPLEX", "SPLITDUPLEX"))]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -10,6 +10,8 @@
     <cluster id="dragonfly" prefix="node-" suffix="" radical="0-1023" speed="1Gf"
              topology="DRAGONFLY" topo_parameters="16,4;1,1;16,1;4"
              bw="25GBps" lat="100ns" sharing_policy="SPLITDUPLEX"
-             loopback_bw="100GBps" loopback_lat="50ns"/>
+             loopback_bw="100GBps" loopback_lat="50ns">
+      <prop id="tracewind/description" value="A generic dragonfly with all-to-all groups"/>
+    </cluster>
   </zone>
 </platform>

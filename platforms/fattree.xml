@@ -9,6 +9,8 @@
     <cluster id="fattree" prefix="node-" suffix="" radical="0-1023" speed="1Gf"
              topology="FAT_TREE" topo_parameters="3;4,16,16;1,4,16;1,1,1"
              bw="25GBps" lat="100ns" sharing_policy="SPLITDUPLEX"
-             loopback_bw="100GBps" loopback_lat="50ns"/>
+             loopback_bw="100GBps" loopback_lat="50ns">
+      <prop id="tracewind/description" value="A generic three-level fat-tree with full bisection"/>
+    </cluster>
   </zone>
 </platform>

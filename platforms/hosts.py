@@ -1,7 +1,7 @@
 """A cluster's nodes, all alike. A name is a prefix, a number from the `radical`, and a suffix."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ..store.errors import TracewindError
@@ -17,6 +17,13 @@ class ClusterHosts:
 
     def __len__(self) -> int:
         return sum(map(len, self.radical))
+
+    def first(self, nodes: int) -> "ClusterHosts":
+        kept = []
+        for numbers in self.radical:
+            kept.append(numbers[:nodes])
+            nodes -= len(kept[-1])
+        return replace(self, radical=tuple(filter(None, kept)))
 
     def cores_of(self, node: int) -> int:
         return self.cores
@@ -48,11 +55,9 @@ def read_radical(text: str) -> tuple[range, ...]:
     for part in text.split(","):
         match = re.fullmatch(r"\s*([0-9]{1,12})\s*(?:-\s*([0-9]{1,12})\s*)?", part)
         if not match or int(match[2] or match[1]) < int(match[1]):
-            raise TracewindError(
-                f'radical="{text}" is malformed. Write rising ranges, like "0-63" or "1-8,12".'
-            )
+            raise TracewindError(f'"{text}" is malformed. Write rising ranges, like "0-63" or "1-8,12".')
         ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
     ordered = sorted(ranges, key=lambda numbers: numbers.start)
     if any(first.stop > second.start for first, second in pairwise(ordered)):
-        raise TracewindError(f'radical="{text}" names a node twice. Write ranges that do not overlap.')
+        raise TracewindError(f'"{text}" names a node twice. Write ranges that do not overlap.')
     return tuple(ranges)

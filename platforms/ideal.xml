@@ -9,6 +9,7 @@
     <cluster id="ideal" prefix="node-" suffix="" radical="0-1023" speed="1Gf"
              bw="1EBps" lat="0s" sharing_policy="FATPIPE" loopback_bw="1EBps" loopback_lat="0s">
       <prop id="tracewind/topology" value="ideal"/>
+      <prop id="tracewind/description" value="No latency, no limit on bandwidth, and a node for every rank"/>
     </cluster>
   </zone>
 </platform>

@@ -1,14 +1,30 @@
 """A network of a regular shape, which Tracewind routes itself."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from ..store.columns import Columns, to_arrow
-from ..store.errors import TracewindError
+from ..store.errors import TracewindError, suggest
 from . import _topology
 from .hosts import ClusterHosts
 from .links import Link, LinkChange, LinkClass, Sharing
 from .shapes import Shape
+from .shapes.bisection import severed
+from .shapes.shape import Method
+
+
+def unlimited(name: str) -> LinkClass:
+    return LinkClass(name, math.inf, 0, Sharing.FATPIPE)
+
+
+class Limits(NamedTuple):
+    """Caps on what passes one node or switch, in the order of topology/topology.hpp."""
+
+    limiter: LinkClass = unlimited("limiter")  # SimGrid's: all that enters, leaves or passes through
+    memory: LinkClass = unlimited("memory")  # all messages inside a node
+    injection: LinkClass = unlimited("injection")  # all that a node sends
+    ejection: LinkClass = unlimited("ejection")  # all that it receives
 
 
 @dataclass(frozen=True)
@@ -17,8 +33,11 @@ class ShapedNetwork:
     hosts: ClusterHosts
     cables: tuple[LinkClass, ...]
     loopback: LinkClass
-    limiter: LinkClass
+    limits: Limits = field(default_factory=Limits)
+    routing: str = "minimal"
+    seed: int = 0
     loopback_is_assumed: bool = False
+    about: str = ""
 
     @property
     def description(self) -> str:
@@ -26,25 +45,36 @@ class ShapedNetwork:
 
     @property
     def is_random(self) -> bool:
-        return False
+        return self.shape.routings[self.routing].method in (Method.VALIANT, Method.UGAL)
 
     @property
     def link_classes(self) -> tuple[LinkClass, ...]:
-        return (self.loopback, self.limiter, *self.cables)
+        return (self.loopback, *self.limits, *self.cables)
 
     def adjusted(self, change: LinkChange) -> "ShapedNetwork":
-        return replace(self, cables=tuple(map(change.applied_to, self.cables)))
+        limits = self.limits._replace(
+            limiter=self._following(change, self.limits.limiter),
+            injection=self._following(change, self.limits.injection),
+            ejection=self._following(change, self.limits.ejection),
+        )
+        return replace(self, cables=tuple(map(change.applied_to, self.cables)), limits=limits)
 
     def routed(self, routing: str | None, seed: int) -> "ShapedNetwork":
-        if routing not in (None, "minimal"):
-            raise TracewindError(f"The {self.description} has no routing '{routing}'. Use minimal.")
-        return self
+        known = self.shape.routings
+        if routing is not None and routing not in known:
+            raise TracewindError(
+                f"The {self.description} has no routing '{routing}'.{suggest(routing.lower(), known)} "
+                f"Use {', '.join(known)}."
+            )
+        return replace(self, routing=routing or self.routing, seed=seed)
 
     def describe_fabric(self) -> dict[str, Any]:
         return {
             "kind": self.shape.kind,
             "sizes": self.shape.sizes,
             "classes": [(each.bytes_per_s, each.latency_s, int(each.sharing)) for each in self.link_classes],
+            "routing": int(self.shape.routings[self.routing].method),
+            "seed": self.seed % 2**64,
         }
 
     def route(self, source: int, target: int) -> list[Link]:
@@ -54,7 +84,56 @@ class ShapedNetwork:
         return [self._link(**row) for row in to_arrow(native_links).to_pylist()]
 
     def facts(self) -> dict[str, Any]:
-        return {"topology": self.shape.kind}
+        limits = [each for each in self.limits if each != unlimited(each.name)]
+        return {
+            **({"about": self.about} if self.about else {}),
+            "topology": self.shape.kind,
+            "switches": self.shape.switches,
+            "diameter_hops": self.shape.diameter_hops if self.shape.nodes > 1 else 0,
+            **self._bisection(),
+            "routing": self.routing,
+            "routing_rule": self.shape.routings[self.routing].description,
+            "link_classes": [
+                {
+                    "class": each.name,
+                    "sharing": each.sharing.name,
+                    "bandwidth_bytes_per_s": each.bytes_per_s,
+                    "latency_s": each.latency_s,
+                }
+                for each in (*self._used_cables, *limits, self.loopback)
+            ],
+        }
+
+    @property
+    def _used_cables(self) -> list[LinkClass]:
+        return [each for each in self.cables if each.name not in self.shape.unused_classes]
+
+    def _following(self, change: LinkChange, limit: LinkClass) -> LinkClass:
+        """A limit keeps its worth in a node's links, and is worth at least one, so that it cannot hide a what-if."""
+        if change.bytes_per_s is not None:
+            at_node = (
+                [each for each in self.cables if each.name == "node"] or self._used_cables or self.cables
+            )
+            links = limit.bytes_per_s / max(each.bytes_per_s for each in at_node)
+            is_set = limit.bytes_per_s < math.inf
+            change = replace(change, bytes_per_s=change.bytes_per_s * max(links, 1) if is_set else None)
+        return replace(change, latency_s=None if change.latency_s is None else 0).applied_to(limit)
+
+    def _bisection(self) -> dict[str, Any]:
+        totals = {
+            each.name: math.inf if each.sharing is Sharing.FATPIPE else each.bytes_per_s
+            for each in self.cables
+        }
+        limiter, _, injection, ejection = (each.bytes_per_s for each in self.limits)
+        nodes = len(self.hosts)
+        bisection = self.shape.bisection(totals).capped(
+            severed(nodes // 2, min(limiter, injection, ejection))
+        )
+        kind = "exact" if bisection.is_exact and limiter == math.inf else "an upper bound"
+        return {
+            "bisection_bytes_per_s": bisection.cut_bytes_per_s,
+            "bisection_is": kind if nodes == self.shape.nodes else "an estimate, as some slots are empty",
+        }
 
     def _link(
         self,
@@ -74,8 +153,7 @@ class ShapedNetwork:
         return Link(f"{source}{arrow}{target}{f'#{cable}' if cable else ''}", source, target, kind)
 
     def _vertex_name(self, tier: int, index: int) -> str:
-        if tier == 0:
-            return self.hosts.name_of(index)
-        if self.shape.kind == "fattree":
-            return f"switch-{tier}.{index}"
-        return f"router-{index}" if self.shape.kind == "dragonfly" else "network"
+        if tier:
+            return self.shape.switch_name(tier, index)
+        # Where each node is its own switch, routes pass through empty slots too.
+        return self.hosts.name_of(index) if index < len(self.hosts) else f"slot-{index}"

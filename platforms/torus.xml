@@ -9,6 +9,8 @@
     <cluster id="torus" prefix="node-" suffix="" radical="0-1023" speed="1Gf"
              topology="TORUS" topo_parameters="16,8,8"
              bw="25GBps" lat="100ns" sharing_policy="SPLITDUPLEX"
-             loopback_bw="100GBps" loopback_lat="50ns"/>
+             loopback_bw="100GBps" loopback_lat="50ns">
+      <prop id="tracewind/description" value="A generic 3D torus"/>
+    </cluster>
   </zone>
 </platform>

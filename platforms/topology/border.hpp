@@ -25,7 +25,8 @@ inline std::unique_ptr<Fabric> fabric_from(nanobind::handle description) {
   return std::make_unique<ShapedFabric>(
       make_topology(nanobind::cast<std::string>(description["kind"]),
                     nanobind::cast<std::vector<int64_t>>(description["sizes"])),
-      std::move(classes));
+      std::move(classes), static_cast<Routing>(nanobind::cast<uint8_t>(description["routing"])),
+      nanobind::cast<uint64_t>(description["seed"]));
 }
 
 struct LinkRow {

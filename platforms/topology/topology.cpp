@@ -12,8 +12,14 @@ namespace {
 // Every transfer crosses the same one link, which is never shared out.
 class Ideal final : public Topology {
  public:
-  void route(int64_t, int64_t, std::vector<Hop>& hops) const override {
-    hops.push_back({{1, 0}, {1, 0}, kFirstNetworkClass});
+  void route(int64_t, int64_t, Path& path) const override {
+    path.push_back({{1, 0}, {1, 0}, kFirstNetworkClass});
+  }
+  void route_at_random(int64_t source, int64_t target, Dice&, Path& path) const override {
+    route(source, target, path);
+  }
+  void route_by_load(int64_t source, int64_t target, const Loads&, Path& path) const override {
+    route(source, target, path);
   }
 };
 

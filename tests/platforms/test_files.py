@@ -21,7 +21,7 @@ def read(text):
         ("<platform/>", "holds no <cluster>"),
         ('<!DOCTYPE p [<!ENTITY e "x">]><platform/>', "entity 'e' is not expanded"),
         (cluster_xml(nodes=9), "line 4: the 8 torus has 8 nodes, but the radical names 9"),
-        ("\n\n" + cluster_xml(bw="0GBps"), "line 6: bw is zero"),
+        ("\n\n" + cluster_xml(bw="0GBps"), "line 6: in bw, the bandwidth is zero"),
         (cluster_xml(bw="-1GBps"), "in bw, .* negative"),
         (cluster_xml(lat="3 parsecs"), "in lat, .* 'parsecs' is unknown"),
         (cluster_xml(bw=None), "lacks bw="),
@@ -32,7 +32,7 @@ def read(text):
         (cluster_xml("DRAGONFLY", "2,1;4"), "topo_parameters.* is malformed"),
         (cluster_xml(shape="99999,99999"), "Describe a smaller one"),
         (cluster_xml(radical="0-5,4-5"), "names a node twice"),
-        (cluster_xml(core="0"), "not a count of cores"),
+        (cluster_xml(core="0"), "in core, '0' is not a count"),
         (cluster_xml(sharing_policy="HALF"), "SPLITDUPLEX, SHARED, FATPIPE"),
     ],
 )

@@ -1,0 +1,101 @@
+"""Tori and meshes of any dimension."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ...store.errors import TracewindError
+from ...store.units import counted
+from ..cluster_element import ClusterElement, count, one_of
+from .bisection import Axis, Bisection, halve_grid, plane_cuts, severed
+from .shape import Method, Routing, Shape, malformed, read_parameters
+
+_DIMENSION_ORDER = Routing(Method.MINIMAL, "each dimension in turn, the shorter way")
+
+
+@dataclass(frozen=True)
+class Torus(Shape):
+    extents: tuple[int, ...]
+    wraps: tuple[bool, ...]
+    nodes_per_switch: int = 0  # with 0, each node is its own switch
+
+    kind = "torus"
+    routings: ClassVar[Mapping[str, Routing]] = {
+        "minimal": _DIMENSION_ORDER,
+        "dimension-order": _DIMENSION_ORDER,
+        "valiant": Routing(Method.VALIANT, "in dimension order, by way of a random switch"),
+        "adaptive": Routing(Method.ADAPTIVE, "at each switch, the least loaded link that leads nearer"),
+        "ugal": Routing(Method.UGAL, "adaptive, or by way of a random switch where that looks faster"),
+    }
+
+    @property
+    def description(self) -> str:
+        form = "torus" if all(self.wraps) else "mesh/torus" if any(self.wraps) else "mesh"
+        attached = (
+            f" with {counted(self.nodes_per_switch, 'node')} on a switch" if self.nodes_per_switch else ""
+        )
+        return f"{'x'.join(map(str, self.extents))} {form}{attached}"
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (self.nodes_per_switch, *(int(size) for pair in self._dimensions for size in pair))
+
+    @property
+    def link_classes(self) -> dict[str, int]:
+        dimensions = {f"dimension-{number}": 1 for number in range(len(self.extents))}
+        return dimensions | ({"node": 1} if self.nodes_per_switch else {})
+
+    @property
+    def unused_classes(self) -> set[str]:
+        return {f"dimension-{number}" for number, extent in enumerate(self.extents) if extent == 1}
+
+    @property
+    def nodes(self) -> int:
+        return self.switches * max(self.nodes_per_switch, 1)
+
+    @property
+    def switches(self) -> int:
+        return math.prod(self.extents)
+
+    @property
+    def diameter_hops(self) -> int:
+        across = sum(extent // 2 if wraps else extent - 1 for extent, wraps in self._dimensions)
+        return across + (2 if self.nodes_per_switch else 0)
+
+    def bisection(self, bytes_per_s: Mapping[str, float]) -> Bisection:
+        # As in SimGrid's routes, a ring of two switches has one link.
+        axes = [
+            Axis(extent, bytes_per_s[f"dimension-{number}"] * (2 if wraps and extent > 2 else 1))
+            for number, (extent, wraps) in enumerate(self._dimensions)
+        ]
+        node_bytes_per_s = bytes_per_s.get("node", math.inf)
+        cut = halve_grid(axes, severed(self.nodes_per_switch // 2, node_bytes_per_s))
+        floor = min((plane for plane, _ in plane_cuts(axes)), default=math.inf)
+        return Bisection(cut, floor).capped(severed(self.nodes // 2, node_bytes_per_s))
+
+    def switch_name(self, tier: int, index: int) -> str:
+        return f"switch-{index}"
+
+    @property
+    def _dimensions(self) -> list[tuple[int, bool]]:
+        return list(zip(self.extents, self.wraps, strict=True))
+
+
+def read_torus(cluster: ClusterElement) -> Torus:
+    pattern = 'the size of each dimension, like "16,8,8"'
+    extents, *extra = read_parameters(cluster, pattern)
+    if extra:
+        raise malformed(cluster, pattern)
+    wraps = cluster.own("wrap", lambda text: _wraps(text, len(extents)), (True,) * len(extents))
+    return Torus(tuple(extents), wraps, cluster.own("nodes-per-switch", count, 0))
+
+
+def _wraps(text: str, dimensions: int) -> tuple[bool, ...]:
+    wraps = tuple(one_of("yes", "no")(word) == "yes" for word in text.split(","))
+    if len(wraps) not in (1, dimensions):
+        raise TracewindError(
+            f"'{text}' has {len(wraps)} values for {counted(dimensions, 'dimension')}. "
+            "Write yes or no for each, or once for all."
+        )
+    return wraps * (dimensions // len(wraps))
