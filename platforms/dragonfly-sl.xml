@@ -1,0 +1,43 @@
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<!--
+  Dragonfly-SL of a simulation study of atmospheric models: 125 groups of 25 x 25 routers, with 5 nodes on
+  each. A group is all-to-all in its rows and in its columns.
+
+  Sources:
+  * Zheng and Marguinaud, Simulation of the Performance and Scalability of MPI Communications of Atmospheric
+    Models running on Exascale Supercomputers (2018), section 2.2 and Table 1: the shape, and one core on a
+    node.
+  All else is assumed, as tracewind/assumed lists.
+
+  Stock SimGrid cannot express this machine: it crashes on a dragonfly with more groups than a chassis has
+  routers.
+-->
+<platform version="4.1">
+  <config>
+    <!-- The plain model, in place of the factors that stock SimGrid applies by default. -->
+    <prop id="network/model" value="CM02"/>
+    <prop id="network/crosstraffic" value="0"/>
+    <prop id="network/TCP-gamma" value="0"/>
+    <prop id="network/weight-S" value="0"/>
+    <prop id="smpi/bw-factor" value="0:1"/>
+    <prop id="smpi/lat-factor" value="0:1"/>
+    <prop id="network/bandwidth-factor" value="1"/>
+    <prop id="network/latency-factor" value="1"/>
+  </config>
+  <zone id="world" routing="Full">
+    <cluster id="dragonfly-sl" prefix="node-" suffix="" radical="0-390624" speed="1Gf" core="1"
+             topology="DRAGONFLY" topo_parameters="125,25;25,1;25,1;5"
+             bw="10GBps" lat="100ns" sharing_policy="SPLITDUPLEX"
+             loopback_bw="100GBps" loopback_lat="50ns">
+      <prop id="tracewind/format" value="1"/>
+      <prop id="tracewind/description" value="Atmosphere study: 125 groups of 25 x 25 routers, 5 nodes on each"/>
+      <prop id="tracewind/global-links" value="spread"/>
+      <prop id="tracewind/assumed"
+            value="10 GB/s and 100 ns on every link (the paper tries 1 to 1,000 GB/s and 10 ns to 10 us,
+                   and states no default); 25 global links between two groups, spread evenly, which is
+                   about one for each node; minimal routing; the speed of a core and of messages inside a
+                   node."/>
+    </cluster>
+  </zone>
+</platform>
