@@ -1,6 +1,6 @@
 """Predictions against real runs on a congested ring and tree of namespaces. docs/accuracy.md has the method.
 
-Run from the checkout, as root: .venv/bin/python -m benchmarks.congestion [--rounds N] [--handshakes]
+Run from the checkout, as root: .venv/bin/python -m benchmarks.congestion [--rounds N] [--plain-tcp]
 The exit status is 1 if a target is missed.
 """
 
@@ -65,15 +65,18 @@ class Case:
 
 
 class Bench:
-    def __init__(self, scratch: Path, options: list[str], running: contextlib.ExitStack) -> None:
-        self.scratch, self.options, self.store = scratch, options, api.Store(scratch / "store")
+    def __init__(self, scratch: Path, is_plain_tcp: bool, running: contextlib.ExitStack) -> None:
+        self.scratch, self.store = scratch, api.Store(scratch / "store")
+        self.options = [] if is_plain_tcp else WITHOUT_HANDSHAKES
         self.stopwatch = build_stopwatch(scratch)
         compile_program(Path(__file__).with_name("ring_halo.c"), scratch / "halo")
         self.commands = {"halo": [str(scratch / "halo")], "melt": lammps("melt", 40, scratch)}
         self.real = {}
         for name, network in NETWORKS.items():
             (scratch / name).mkdir()
-            self.real[name] = running.enter_context(wired(scratch / name, network.cables, BITS_PER_S))
+            self.real[name] = running.enter_context(
+                wired(scratch / name, network.cables, BITS_PER_S, lossless=not is_plain_tcp)
+            )
         self._write_platforms()
 
     def _write_platforms(self) -> None:
@@ -159,10 +162,10 @@ def meets_targets(cases: list[Case]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--handshakes", action="store_true", help="keep Open MPI's rendezvous from 64 KiB on")
+    parser.add_argument("--plain-tcp", action="store_true", help="keep the defaults of TCP and Open MPI")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
-        bench = Bench(Path(folder), [] if arguments.handshakes else WITHOUT_HANDSHAKES, running)
+        bench = Bench(Path(folder), arguments.plain_tcp, running)
         cases = [Case(*each) for each in product(bench.commands, NETWORKS, PLACEMENTS)]
         for _, program in product(range(arguments.rounds), bench.commands):
             recording = bench.capture(program)

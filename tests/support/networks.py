@@ -14,6 +14,11 @@ from .nodes import NoNamespacesError
 # Of a full Ethernet frame, which is what the limit counts, this much is left beside IP's and TCP's headers.
 PAYLOAD_SHARE = 1448 / 1514
 
+_QUEUE, _DEEP_QUEUE = "latency 200ms", "limit 32mb"
+_OPEN_WINDOWS = "congctl reno initcwnd 2000 initrwnd 2000"
+_LARGE_BUFFERS = dict.fromkeys(["tcp_rmem", "tcp_wmem"], "4096 8000000 16000000") | {
+    "tcp_slow_start_after_idle": 0
+}
 _NAMESPACES = ("--net", "--uts")
 # Lives until its input is closed, so no node outlasts its user.
 _BOOT = 'hostname "$1" && ip link set lo up mtu 1500 && echo $$ && exec cat'
@@ -38,11 +43,13 @@ class Node:
         if done.returncode != 0:
             raise NoNamespacesError(done.stderr.strip())
 
-    def limit(self, interface, bits_per_s):
+    def set_ipv4(self, settings):
+        for setting, value in settings.items():
+            self.configure(f"sh -c 'echo {value} > /proc/sys/net/ipv4/{setting}'")
+
+    def limit(self, interface, bits_per_s, queue=_QUEUE):
         # The bucket holds one packet. It refills during computation, and what fits in it then travels free.
-        self.configure(
-            f"tc qdisc add dev {interface} root tbf rate {bits_per_s:.0f} burst 1600 latency 200ms"
-        )
+        self.configure(f"tc qdisc add dev {interface} root tbf rate {bits_per_s:.0f} burst 1600 {queue}")
 
 
 @dataclass(frozen=True)
@@ -78,14 +85,19 @@ def limited_loopback(bits_per_s):
 
 
 @contextmanager
-def wired(folder, cables, bits_per_s):
-    """`cables` are pairs of names. Packets take a shortest path: of several, the one whose next cable is first."""
+def wired(folder, cables, bits_per_s, *, lossless=False):
+    """`cables` are pairs of names. Packets take a shortest path: of several, the one whose next cable is first.
+
+    A `lossless` network is as an HPC fabric is: it drops nothing, and a sender starts at full speed.
+    """
+    queue, windows = (_DEEP_QUEUE, _OPEN_WINDOWS) if lossless else (_QUEUE, "")
     names = list(dict.fromkeys(name for cable in cables for name in cable))
     with ExitStack() as running:
         # The addresses are of the range that is kept for examples.
         nodes = {name: _boot(name, f"192.0.2.{number}", running) for number, name in enumerate(names, 1)}
         for node in nodes.values():
             _give_address(node)
+            node.set_ipv4(_LARGE_BUFFERS if lossless else {})
         ports = {name: {} for name in names}
         for number, (one, other) in enumerate(cables):
             port = ports[one][other] = ports[other][one] = f"cable{number}"
@@ -94,11 +106,11 @@ def wired(folder, cables, bits_per_s):
             )
             for end in (one, other):
                 nodes[end].configure(f"ip link set {port} up")
-                nodes[end].limit(port, bits_per_s)
+                nodes[end].limit(port, bits_per_s, queue)
         for target in names:
             for name, step in _steps_towards(target, ports).items():
                 way = f"via {nodes[step].address} dev {ports[name][step]} onlink src {nodes[name].address}"
-                nodes[name].configure(f"ip route add {nodes[target].address}/32 {way}")
+                nodes[name].configure(f"ip route add {nodes[target].address}/32 {way} {windows}")
         yield Wired(nodes, _write_remote_shell(folder / "remote_shell", nodes.values()))
 
 
@@ -117,8 +129,7 @@ def _give_address(node):
     node.configure(f"ip address add {node.address}/24 dev eth0 noprefixroute")
     for interface in ("eth0", "stub"):
         node.configure(f"ip link set {interface} up")
-    for setting, value in (("ip_forward", 1), ("conf/all/rp_filter", 0), ("conf/default/rp_filter", 0)):
-        node.configure(f"sh -c 'echo {value} > /proc/sys/net/ipv4/{setting}'")
+    node.set_ipv4({"ip_forward": 1, "conf/all/rp_filter": 0, "conf/default/rp_filter": 0})
 
 
 def _steps_towards(target, neighbours):
