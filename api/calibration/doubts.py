@@ -56,8 +56,8 @@ def _misfits(network: NetworkModel, fit: Sequence[FitPoint]) -> list[Problem]:
     too_quick = [point for point in missed if point.size_bytes / point.measured_s > network.bytes_per_s]
     others = [point for point in missed if point not in too_quick]
     bursts = (
-        f"Lone messages beat the rate that streams sustain at {_sizes(too_quick)}, as through a token bucket or a cache. "
-        "They are priced at the sustained rate, which is too slow for sparse traffic."
+        f"Lone messages beat the rate that streams sustain at {_sizes(too_quick)}, as through a token bucket "
+        "or a cache. They are priced at the sustained rate, which is too slow for sparse traffic."
     )
     misses = f"The fit misses by over {_POOR_FIT:.0%} at {_sizes(others)}."
     return [
