@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..platforms import Link, load_platform, node_of, shipped_platforms
-from ..replay import Scenario
+from ..replay import Scenario, find_route, try_routes
 from ..store.errors import TracewindError
 from ..store.problems import Problem
 from .arguments import PathLike, Settings
@@ -29,7 +29,7 @@ def describe_platform(platform: PathLike) -> dict[str, Any]:
         "name": machine.name,
         "network": machine.network.description,
         "nodes": machine.nodes,
-        "cores_per_node": machine.hosts.cores_of(0),
+        "cores_per_node": machine.hosts.cores_of(machine.compute_pools[0].start),
         **machine.network.facts(),
         "eager_limit_bytes": machine.messaging.eager_limit_bytes,
         "progress": machine.messaging.progress,
@@ -41,11 +41,12 @@ def check_platform(platform: PathLike) -> PlatformVerdict:
     """A fault in the file is the verdict's error. A file that is not there is raised."""
     try:
         machine = load_platform(platform)
+        problems = [*machine.problems, *try_routes(machine)]
     except TracewindError as fault:
         if not Path(platform).is_file():
             raise
         return PlatformVerdict(str(platform), False, [Problem("faulty_platform", "error", 1, str(fault))])
-    return PlatformVerdict(str(platform), True, list(machine.problems))
+    return PlatformVerdict(str(platform), True, problems)
 
 
 def route(
@@ -53,4 +54,4 @@ def route(
 ) -> list[Link]:
     """The links that a lone message crosses. A node is given by its name, or by its number from 0."""
     machine = Scenario.from_settings(settings or {}).applied_to(load_platform(platform))
-    return machine.route(node_of(machine, str(source)), node_of(machine, str(target)))
+    return find_route(machine, node_of(machine, str(source)), node_of(machine, str(target)))

@@ -2,17 +2,23 @@
 
 from .catalog import load_platform, shipped_platforms
 from .links import Link, LinkChange
-from .machine import Platform
+from .machine import Network, Platform
 from .messaging import PROGRESS_MODES, Messaging
 from .placement import Placement, node_of, place_ranks
+from .zones.network import ZonedNetwork, link_columns
+from .zones.router import Router
 
 __all__ = [
     "PROGRESS_MODES",
     "Link",
     "LinkChange",
     "Messaging",
+    "Network",
     "Placement",
     "Platform",
+    "Router",
+    "ZonedNetwork",
+    "link_columns",
     "load_platform",
     "node_of",
     "place_ranks",

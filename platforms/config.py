@@ -7,7 +7,7 @@ from typing import Any
 
 from ..store.errors import TracewindError, suggest
 from ..store.problems import Problem
-from ..store.units import SECONDS
+from ..store.units import BYTES_PER_SECOND, SECONDS
 from .messaging import PROGRESS_MODES, BySize, Messaging, Piece
 from .network_models import ACK_SHARE, MODELS
 from .xml_tree import Element
@@ -33,6 +33,7 @@ _IMMATERIAL = (
         "smpi/shared-malloc",
     ),
 )
+_LOOPBACK_KEYS = ("network/loopback-bw", "network/loopback-lat")
 _TRUTHS = dict.fromkeys(("1", "yes", "true", "on"), True) | dict.fromkeys(("0", "no", "false", "off"), False)
 
 
@@ -43,8 +44,27 @@ class Config:
     problems: tuple[Problem, ...]
 
 
-def read_config(root: Element) -> Config:
+@dataclass(frozen=True)
+class Loopback:
+    """For hosts that have none of their own."""
+
+    bytes_per_s: float | None
+    latency_s: float
+
+
+def read_loopback(root: Element) -> Loopback:
+    settings, _ = _settings(root)
+    bandwidth, latency = (settings.get(key) for key in _LOOPBACK_KEYS)
+    return Loopback(
+        _read(bandwidth, _bandwidth) if bandwidth else None,
+        _read(latency, lambda text: SECONDS.parse(text, unit_optional=True)) if latency else 0,
+    )
+
+
+def read_config(root: Element, *, takes_loopback: bool = False) -> Config:
     settings, renamed = _settings(root)
+    if takes_loopback:
+        settings = {key: prop for key, prop in settings.items() if key not in _LOOPBACK_KEYS}
     fields = _model_fields(settings)
     # Where a file gives both a plain factor and SMPI's table, the model picks.
     takes_tables = _model_name(settings) not in ("CM02", "LV08")
@@ -140,6 +160,12 @@ def _number(text: str, *, least: float = 0) -> float:
             f"'{text}' does not fit. Write a number{'' if least < 0 else ' that is not negative'}."
         )
     return value
+
+
+def _bandwidth(text: str) -> float:
+    if not (bytes_per_s := BYTES_PER_SECOND.parse(text, unit_optional=True)):
+        raise TracewindError("the bandwidth is zero, so nothing could be sent. Write one like 25GBps.")
+    return bytes_per_s
 
 
 def _truth(text: str) -> bool:

@@ -58,10 +58,15 @@ class Platform:
     messaging: Messaging = field(default_factory=Messaging)
     compute_scale: float = 1
     problems: tuple[Problem, ...] = ()
+    pools: tuple[range, ...] = ()  # of like nodes, where ranks go by default; all nodes if there are none
 
     @property
     def nodes(self) -> int:
         return len(self.hosts)
+
+    @property
+    def compute_pools(self) -> tuple[range, ...]:
+        return self.pools or (range(self.nodes),)
 
     def route(self, source: int, target: int) -> list[Link]:
         for node in (source, target):

@@ -2,8 +2,11 @@
 
 import random
 import re
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from pathlib import Path
 
 from ..store.errors import TracewindError, suggest
@@ -11,6 +14,7 @@ from ..store.units import counted
 from .machine import Platform
 
 STRATEGIES = ("block", "cyclic", "random")
+_SKIPPED_HOSTS = ("skipped_hosts", "unreachable_hosts")
 
 
 @dataclass(frozen=True)
@@ -35,23 +39,44 @@ def place_ranks(
     """`method` is one of STRATEGIES or the path of a file. By default a node takes a rank for each core."""
     if method not in STRATEGIES:
         return _from_file(platform, ranks, Path(method), ranks_per_node)
-    per_node = ranks_per_node or platform.hosts.cores_of(0)
-    nodes_needed = -(-ranks // per_node)
-    if nodes_needed > platform.nodes:
-        raise TracewindError(
-            f"The run has {ranks:,} ranks, but {platform.name} holds {platform.nodes * per_node:,} "
-            f"({counted(platform.nodes, 'node')} of {counted(per_node, 'rank')}). Choose a larger platform, "
-            f"or --set ranks_per_node={-(-ranks // platform.nodes)}."
-        )
-    if method == "cyclic":
-        return Placement("cyclic placement", [rank % nodes_needed for rank in range(ranks)])
-    nodes = [rank // per_node for rank in range(ranks)]
-    if method == "block":
-        return Placement("block placement", nodes)
+    pools = {pool: ranks_per_node or platform.hosts.cores_of(pool.start) for pool in platform.compute_pools}
+    if ranks > sum(len(pool) * places for pool, places in pools.items()):
+        raise _too_many(platform, ranks, pools)
     chance = random.Random(seed)
-    allocation = chance.sample(range(platform.nodes), nodes_needed)
-    chance.shuffle(nodes)
-    return Placement(f"random placement (seed {seed})", [allocation[node] for node in nodes])
+    candidates = _drawn(pools, ranks, chance) if method == "random" else chain.from_iterable(pools)
+    allocation: dict[int, int] = {}  # each node's places
+    unplaced = ranks
+    for node in candidates:
+        allocation[node] = min(ranks_per_node or platform.hosts.cores_of(node), ranks)
+        if (unplaced := unplaced - allocation[node]) <= 0:
+            break
+    seats = [(node, turn) for node, places in allocation.items() for turn in range(places)]
+    if method == "cyclic":
+        seats.sort(key=lambda seat: seat[1])
+    nodes = [node for node, _ in seats[:ranks]]
+    if method == "random":
+        chance.shuffle(nodes)
+    return Placement(f"{method} placement{f' (seed {seed})' if method == 'random' else ''}", nodes)
+
+
+def _drawn(pools: dict[range, int], ranks: int, chance: random.Random) -> Iterator[int]:
+    """Enough nodes for the ranks, even if all are of the smallest kind."""
+    ranges = list(pools)
+    before = [0, *accumulate(map(len, ranges))]
+    for index in chance.sample(range(before[-1]), min(before[-1], -(-ranks // min(pools.values())))):
+        pool = bisect_right(before, index) - 1
+        yield ranges[pool][index - before[pool]]
+
+
+def _too_many(platform: Platform, ranks: int, pools: dict[range, int]) -> TracewindError:
+    nodes, sizes = sum(map(len, pools)), set(pools.values())
+    each = counted(max(sizes), "rank") if len(sizes) == 1 else f"{min(sizes):,} to {max(sizes):,} ranks"
+    skipped = "".join(f"\n{each.message}" for each in platform.problems if each.code in _SKIPPED_HOSTS)
+    return TracewindError(
+        f"The run has {ranks:,} ranks, but {platform.name} holds "
+        f"{sum(len(pool) * places for pool, places in pools.items()):,} ({counted(nodes, 'node')} of {each}). "
+        f"Choose a larger platform, or --set ranks_per_node={-(-ranks // nodes)}.{skipped}"
+    )
 
 
 def _from_file(platform: Platform, ranks: int, path: Path, ranks_per_node: int | None) -> Placement:

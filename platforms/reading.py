@@ -2,38 +2,38 @@
 
 from dataclasses import replace
 
-from ..store.errors import TracewindError
 from .cluster import read_cluster
 from .config import read_config
 from .machine import Platform
 from .xml_tree import Element, read_xml
-
-_SUPPORTED = 'Describe the machine as one <cluster> whose topology is "TORUS", "FAT_TREE" or "DRAGONFLY".'
+from .zones.dialect import upgrade
+from .zones.network import ZonedNetwork
+from .zones.reader import read_zones, refuse_own_properties
 
 
 def read_platform(name: str, xml: bytes, file_name: str) -> Platform:
     root = read_xml(xml, file_name)
-    platform = read_cluster(name, xml, _only_cluster(root))
-    config = read_config(root)
+    upgrades = upgrade(root)
+    if cluster := _lone_shaped_cluster(root):
+        refuse_own_properties(root, except_on=cluster)
+        platform = read_cluster(name, xml, cluster)
+    else:
+        platform = read_zones(name, xml, root)
+    config = read_config(root, takes_loopback=isinstance(platform.network, ZonedNetwork))
     return replace(
         platform,
         messaging=config.messaging,
         compute_scale=config.compute_scale,
-        problems=platform.problems + config.problems,
+        problems=(*upgrades, *platform.problems, *config.problems),
     )
 
 
-def _only_cluster(root: Element) -> Element:
-    if root.tag != "platform":
-        raise TracewindError(
-            f"{root.place}: the root is <{root.tag}>, not SimGrid's <platform>. {_SUPPORTED}"
-        )
-    clusters = [element for element in root.walk() if element.tag == "cluster"]
-    if not clusters:
-        raise TracewindError(f"{root.place}: the platform holds no <cluster>. {_SUPPORTED}")
-    for element in root.walk():
-        if element.tag not in ("platform", "zone", "AS", "config", "prop") and element is not clusters[0]:
-            raise TracewindError(
-                f"{element.place}: <{element.tag}> beside a cluster is not supported. {_SUPPORTED}"
+def _lone_shaped_cluster(root: Element) -> Element | None:
+    match [element for element in root.walk() if element.tag not in ("platform", "zone", "config", "prop")]:
+        case [Element(tag="cluster") as cluster]:
+            has_own_shape = any(
+                prop.attributes.get("id") == "tracewind/topology" for prop in cluster.children
             )
-    return clusters[0]
+            if has_own_shape or cluster.attributes.get("topology", "FLAT") != "FLAT":
+                return cluster
+    return None

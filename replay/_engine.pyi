@@ -14,6 +14,14 @@ def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str,
 def algorithms() -> list[tuple[str, str, int, bool]]:
     """The rows of engine/collectives/menu.cpp: collective, name, least radix, and whether it needs a power of two."""
 
+def open_platform_file(path: str, /) -> None:
+    """Instead of `simulate`, for `stock_route` alone."""
+
+def stock_route(
+    source: tuple[int, str], target: tuple[int, str], /
+) -> tuple[list[tuple[str, float, float, bool]], float]:
+    """See engine/smpi/platform_file.hpp."""
+
 class MaxMinSolver:
     """See engine/network/max_min.hpp."""
 

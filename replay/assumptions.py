@@ -1,5 +1,7 @@
 """What a replay takes over from its source and its platform, and what it assumes itself."""
 
+from collections import Counter
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -63,13 +65,16 @@ def list_problems(
             "assumed_loopback",
             "warning",
             int((flows["hops"] == 0).sum()) if platform.network.loopback_is_assumed else 0,
-            f"{platform.name} gives no loopback_bw, so messages inside a node run at one link's bandwidth. "
-            "Add loopback_bw and loopback_lat to its <cluster>.",
+            f"{platform.name} gives no loopback_bw, so messages inside a node run at one link's bandwidth, or "
+            "10 GB/s on a <host>. Add loopback_bw and loopback_lat to its <cluster>, "
+            "or give each <host> a route to itself.",
         ),
         Problem(
             "assumed_cores",
             "info",
-            int(placement.most_on_a_node > platform.hosts.cores_of(placement.nodes[0])),
+            int(
+                any(ranks > platform.hosts.cores_of(node) for node, ranks in Counter(placement.nodes).items())
+            ),
             "Some nodes hold more ranks than the platform gives them cores. Each rank still gets a core.",
         ),
     ]

@@ -1,6 +1,6 @@
 """Runs the engine in a child process. SimGrid starts only once in a process, and aborts it on any fault."""
 
-import json
+import pickle
 import signal
 import subprocess
 import sys
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..platforms import ZonedNetwork
 from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.findings import Finding
@@ -18,6 +19,7 @@ from .exchange import PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_table
 ENGINE = NativePart(
     "replay engine", "tracewind.replay._engine", "replay", "SimGrid 3.32 or later", "libsimgrid-dev"
 )
+_REJECTED_STATUS = 3  # see engine/smpi/platform_file.hpp
 
 
 def simulate(
@@ -26,14 +28,29 @@ def simulate(
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         directory = Path(name)
         write_tables(directory / PLAN, plan)
-        (directory / SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
-        _run_worker(directory, on_progress)
-        if (directory / REFUSAL).exists():
-            raise TracewindError((directory / REFUSAL).read_text(encoding="utf-8"))
-        return read_tables(directory / RESULTS)
+        return _results(directory, settings, on_progress)
 
 
-def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> None:
+def ask_for_routes(network: ZonedNetwork, pairs: list[tuple[int, int]], directory: Path) -> Columns:
+    """Tries the route of each pair, and gives the links of the last."""
+    return _results(directory, {"fabric": network.describe_fabric(), "pairs": pairs}, lambda _: None)["links"]
+
+
+def _results(
+    directory: Path, settings: dict[str, Any], on_progress: Callable[[float], None]
+) -> dict[str, Columns]:
+    (directory / SETTINGS).write_bytes(pickle.dumps(settings))
+    status, log = _run_worker(directory, on_progress)
+    if status == _REJECTED_STATUS and "zones" in settings["fabric"]:
+        raise settings["fabric"]["zones"].rejection(log)
+    if status != 0:
+        raise _failure(status, log)
+    if (directory / REFUSAL).exists():
+        raise TracewindError((directory / REFUSAL).read_text(encoding="utf-8"))
+    return read_tables(directory / RESULTS)
+
+
+def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> tuple[int, list[str]]:
     command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(directory)]
     log = directory / "stderr"
     # In a process group of its own, Ctrl-C reaches the worker only through us, and SimGrid prints nothing.
@@ -50,8 +67,7 @@ def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> None:
         finally:
             worker.kill()
             worker.wait()
-    if status != 0:
-        raise _failure(status, log.read_text(errors="replace").strip().splitlines())
+    return status, log.read_text(errors="replace").strip().splitlines()
 
 
 def _failure(status: int, log: list[str]) -> TracewindError:

@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from ..store.columns import Columns, to_columns
 
-PLAN, RESULTS, SETTINGS, REFUSAL = "plan", "results", "settings.json", "refusal.txt"
+PLAN, RESULTS, SETTINGS, REFUSAL = "plan", "results", "settings.pickle", "refusal.txt"
+PLATFORM = "platform.xml"
 
 
 def write_tables(directory: Path, tables: dict[str, Columns]) -> None:

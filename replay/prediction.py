@@ -1,7 +1,7 @@
 """One replay, from its checked inputs to its stored run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pyarrow as pa
 
@@ -18,6 +18,7 @@ from .deadlock import deadlock_error
 from .plan import Plan
 from .results import Results
 from .scenario import Scenario
+from .stock_routes import network_among
 
 # Each actor's stack takes two of the 65,530 memory mappings that Linux allows a process.
 MOST_RANKS = 30_000
@@ -44,11 +45,12 @@ class Prediction:
     def __init__(self, source: Run, platform: Platform, scenario: Scenario) -> None:
         self.source = source
         self._given_platform = platform
-        self.platform = scenario.applied_to(platform)
+        platform = scenario.applied_to(platform)
         self.scenario = scenario
         self.placement = place_ranks(
             platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
         )
+        self.platform = replace(platform, network=network_among(platform.network, self.placement.nodes))
         self._scales = compute_scales(source, scenario, self.platform, self.placement)
 
     def under_seeds(self, count: int) -> Iterator["Prediction"]:

@@ -1,4 +1,5 @@
 // tracewind.replay._engine; _engine.pyi describes it.
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <unistd.h>
@@ -9,7 +10,10 @@
 #include "platforms/topology/border.hpp"
 #include "replay/engine/collectives/menu.hpp"
 #include "replay/engine/interpreter/interpreter.hpp"
+#include "replay/engine/network/asked_fabric.hpp"
 #include "replay/engine/network/max_min.hpp"
+#include "replay/engine/smpi/platform_file.hpp"
+#include "replay/engine/smpi/simulation.hpp"
 #include "replay/engine/smpi/smpi_driver.hpp"
 #include "store/columns.hpp"
 
@@ -53,7 +57,14 @@ Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
           to_rows<Relay>(tables["relays"]),
           to_rows<Dependency>(tables["dependencies"]),
           nb::cast<std::vector<int64_t>>(settings["node_of_rank"]),
-          messaging_from(settings["messaging"])};
+          messaging_from(settings["messaging"]),
+          nb::cast<std::string>(settings["platform_file"])};
+}
+
+// It is given by a function that finds its routes, or by its shape.
+std::unique_ptr<platforms::Fabric> make_fabric(nb::handle description) {
+  if (nb::isinstance<nb::dict>(description)) return platforms::fabric_from(description);
+  return std::make_unique<AskedFabric>(nb::cast<AskedFabric::Router>(description));
 }
 
 nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
@@ -78,7 +89,7 @@ void print_progress(double share) {
 
 nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   const Plan plan = plan_from(tables, settings);
-  const std::unique_ptr<platforms::Fabric> fabric = platforms::fabric_from(settings["fabric"]);
+  const std::unique_ptr<platforms::Fabric> fabric = make_fabric(settings["fabric"]);
   const Solver solver =
       nb::cast<std::string>(settings["solver"]) == "fast" ? Solver::kFast : Solver::kSimgrid;
   Results results;
@@ -113,5 +124,7 @@ NB_MODULE(_engine, module) {
   module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
   module.def("simulate", tracewind::replay::simulate);
   module.def("algorithms", tracewind::replay::list_algorithms);
+  module.def("open_platform_file", tracewind::replay::open_platform_file);
+  module.def("stock_route", tracewind::replay::stock_route);
   tracewind::replay::bind_solver(module);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "replay/engine/network/messaging.hpp"
@@ -192,6 +193,7 @@ struct Plan {
   std::vector<Dependency> dependencies;
   std::vector<int64_t> node_of_rank;
   Messaging messaging;
+  std::string platform_file;  // if SimGrid is to find the routes
 };
 
 }  // namespace tracewind::replay

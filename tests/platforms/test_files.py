@@ -18,7 +18,7 @@ def read(text):
         ("", "line 1: this is not well-formed XML"),
         (cluster_xml()[:-12], "line 5: this is not well-formed XML"),
         ("<html/>", "not SimGrid's <platform>"),
-        ("<platform/>", "holds no <cluster>"),
+        ("<platform/>", "holds no host"),
         ('<!DOCTYPE p [<!ENTITY e "x">]><platform/>', "entity 'e' is not expanded"),
         (cluster_xml(nodes=9), "line 4: the 8 torus has 8 nodes, but the radical names 9"),
         ("\n\n" + cluster_xml(bw="0GBps"), "line 6: in bw, the bandwidth is zero"),

@@ -28,8 +28,10 @@ using SimgridRoute = simgrid::kernel::routing::Route;
 
 #if SIMGRID_VERSION < 33500
 constexpr const char* kTimingPrecisionKey = "surf/precision";
+constexpr const char* kParserLineSymbol = "surf_parse_lineno";
 #else
 constexpr const char* kTimingPrecisionKey = "precision/timing";
+constexpr const char* kParserLineSymbol = "simgrid_parse_lineno";
 #endif
 
 // A zone whose routes come from a function.
@@ -46,14 +48,18 @@ class Zone final : public simgrid::kernel::routing::NetZoneImpl {
   void get_graph(const s_xbt_graph_t*, std::map<std::string, xbt_node_t, std::less<>>*,
                  std::map<std::string, xbt_edge_t, std::less<>>*) override {}
 
+  // Before SimGrid 4, the first zone to be made is the root.
+  void join_the_platform() {
+    NetZoneImpl* root = s4u::Engine::get_instance()->get_netzone_root()->get_impl();
+    if (root != this) set_parent(root);
+  }
+
 #if SIMGRID_VERSION < 40000
-  void become_the_platform() {}  // the first zone is the root
   s4u::Host* new_host(const std::string& name) { return create_host(name, {1.0})->seal(); }
   s4u::Link* new_link(const std::string& name, double bytes_per_s) {
     return create_link(name, {bytes_per_s});
   }
 #else
-  void become_the_platform() { set_parent(s4u::Engine::get_instance()->get_netzone_root()->get_impl()); }
   s4u::Host* new_host(const std::string& name) { return add_host(name, {1.0})->seal(); }
   s4u::Link* new_link(const std::string& name, double bytes_per_s) { return add_link(name, {bytes_per_s}); }
 #endif

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "replay/engine/smpi/platform_file.hpp"
 #include "replay/engine/time.hpp"
 
 namespace tracewind::replay {
@@ -61,9 +62,12 @@ compat::s4u::Engine* start_engine(int64_t eager_limit_bytes, Solver solver) {
 
 }  // namespace
 
-Simulation::Simulation(int64_t eager_limit_bytes, Solver solver, compat::Zone::Router router)
-    : engine_(start_engine(eager_limit_bytes, solver)), zone_(new compat::Zone("ranks", std::move(router))) {
-  zone_->become_the_platform();
+Simulation::Simulation(int64_t eager_limit_bytes, Solver solver, const std::string& platform_file,
+                       compat::Zone::Router router)
+    : engine_(start_engine(eager_limit_bytes, solver)) {
+  if (!platform_file.empty()) load_platform_file(platform_file);
+  zone_ = new compat::Zone("tracewind/ranks", std::move(router));
+  zone_->join_the_platform();
 }
 
 void Simulation::add_clockwork(std::function<double(double)> next_event_s,
@@ -76,12 +80,18 @@ void Simulation::run(int ranks, const std::function<void(int)>& body) {
   SMPI_app_instance_register(kInstance, nullptr, ranks);
   for (int rank = 0; rank < ranks; ++rank) {
     const std::string name = std::to_string(rank);
-    compat::start_actor(name, zone_->new_host(name), [rank, &body] {
+    compat::start_actor(name, zone_->new_host("tracewind/" + name), [rank, &body] {
       smpi_replay_init(kInstance, rank, 0);  // from here on SMPI copies no data
       body(rank);
     });
   }
   engine_->run();
+}
+
+void open_platform_file(const std::string& path) {
+  const compat::s4u::Engine* engine = start_engine(0, Solver::kFast);
+  load_platform_file(path);
+  engine->seal_platform();
 }
 
 }  // namespace tracewind::replay

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #include "replay/engine/smpi/compat.hpp"
 #include "replay/engine/smpi/smpi_driver.hpp"
@@ -12,7 +13,9 @@ namespace tracewind::replay {
 
 class Simulation {
  public:
-  Simulation(int64_t eager_limit_bytes, Solver solver, compat::Zone::Router router);
+  // `platform_file` may be empty. Its hosts only serve to find routes: no rank runs on them.
+  Simulation(int64_t eager_limit_bytes, Solver solver, const std::string& platform_file,
+             compat::Zone::Router router);
 
   // Adds events of our own to SimGrid's: one function gives the next one's time, the other handles those due.
   void add_clockwork(std::function<double(double)> next_event_s, std::function<void(double)> advance);
@@ -23,7 +26,10 @@ class Simulation {
  private:
   // Neither is ever freed: taking SimGrid apart is slow, and the process ends with the replay.
   compat::s4u::Engine* engine_;
-  compat::Zone* zone_;
+  compat::Zone* zone_ = nullptr;
 };
+
+// Starts SimGrid with a platform and no ranks, for `stock_route`.
+void open_platform_file(const std::string& path);
 
 }  // namespace tracewind::replay

@@ -25,6 +25,7 @@ class SmpiDriver final : public Driver {
       : traffic_(traffic),
         mpi_(plan.node_of_rank.size()),
         simulation_(std::min(plan.messaging.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
+                    plan.platform_file,
                     [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
         wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
                                       : make_reference_wire(traffic.fabric())) {

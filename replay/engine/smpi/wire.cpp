@@ -60,14 +60,15 @@ class ReferenceWire final : public Wire {
     using Policy = compat::s4u::Link::SharingPolicy;
     const Policy policy = capacity.sharing == platforms::Sharing::kFatPipe ? Policy::FATPIPE : Policy::SHARED;
     const double bytes_per_s = std::min(capacity.bytes_per_s, kAsGoodAsUnlimited);
-    links_.push_back(
-        link_zone_->new_link(std::to_string(links_.size()), bytes_per_s)->set_sharing_policy(policy)->seal());
+    links_.push_back(link_zone_->new_link("tracewind/" + std::to_string(links_.size()), bytes_per_s)
+                         ->set_sharing_policy(policy)
+                         ->seal());
   }
 
   const platforms::Fabric& fabric_;
   // A sealed zone takes no new links, and one without a parent is never sealed. It lives as long as SimGrid
   // does.
-  compat::Zone* link_zone_ = new compat::Zone("links", nullptr);
+  compat::Zone* link_zone_ = new compat::Zone("tracewind/links", nullptr);
   std::vector<compat::s4u::Link*> links_;
 };
 

@@ -1,0 +1,45 @@
+"""Routes on any platform, those that only SimGrid can route included."""
+
+import tempfile
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+
+from ..platforms import Link, Network, Platform, ZonedNetwork
+from ..store.errors import TracewindError
+from ..store.problems import Problem
+from .child import ENGINE, ask_for_routes
+
+_MOST_HOSTS_TRIED = 100
+
+
+def network_among(network: Network, nodes: Sequence[int]) -> Network:
+    return network.among(nodes) if isinstance(network, ZonedNetwork) else network
+
+
+def find_route(platform: Platform, source: int, target: int) -> list[Link]:
+    if not isinstance(platform.network, ZonedNetwork):
+        return platform.route(source, target)
+    return _last_route(platform.network, [(source, target)])
+
+
+def try_routes(platform: Platform) -> list[Problem]:
+    """Raises if SimGrid cannot load the platform, or cannot route the smallest run. Other faults are warnings."""
+    if not isinstance(platform.network, ZonedNetwork):
+        return []
+    nodes = sorted({node for pool in platform.compute_pools for node in (*pool[:2], pool[-1])})
+    _last_route(platform.network, list(permutations(nodes[:2], 2)) or [(nodes[0], nodes[0])])
+    if len(nodes) > 2:
+        try:
+            spread = nodes[:: -(-len(nodes) // _MOST_HOSTS_TRIED)]
+            _last_route(platform.network, list(permutations(spread, 2)))
+        except TracewindError as fault:
+            return [Problem("missing_route", "warning", 1, str(fault))]
+    return []
+
+
+def _last_route(network: ZonedNetwork, pairs: list[tuple[int, int]]) -> list[Link]:
+    ENGINE.require()
+    network = network.among(node for pair in pairs for node in pair)
+    with tempfile.TemporaryDirectory(prefix="tracewind-") as directory:
+        return network.name_links(ask_for_routes(network, pairs, Path(directory)))
