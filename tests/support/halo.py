@@ -60,21 +60,22 @@ class Halo:
         yield "finalize"
 
     def run_in_stock_simgrid(self, directory, platform_file, config):
-        """The elapsed nanoseconds, with rank r on the host node-r. smpirun takes no model from a file's <config>."""
-        directory.mkdir()
-        for rank in range(self.ranks):
-            (directory / str(rank)).write_text(
-                "".join(f"{rank} {action}\n" for action in self._actions(rank))
-            )
-        (directory / "index").write_text("".join(f"{rank}\n" for rank in range(self.ranks)))
-        (directory / "hosts").write_text("".join(f"node-{rank}\n" for rank in range(self.ranks)))
-        config = config | {"surf/precision": 1e-12}
-        command = ["smpirun", "-np", str(self.ranks), "-platform", platform_file, "-hostfile", "hosts"]
-        command += [
-            "-replay",
-            "index",
-            "--log=root.fmt:%.12r%e%m%n",
-            *(f"--cfg={key}:{value}" for key, value in config.items()),
-        ]
-        log = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=True).stderr
-        return float(re.search(r"^(\S+) Simulation time", log, re.MULTILINE)[1]) * 1e9
+        """The elapsed nanoseconds, with rank r on the host node-r."""
+        ranks = range(self.ranks)
+        hosts = [f"node-{rank}" for rank in ranks]
+        return run_smpirun(directory, platform_file, hosts, map(self._actions, ranks), config)
+
+
+def run_smpirun(directory, platform_file, hosts, actions_by_rank, config):
+    """The elapsed nanoseconds. smpirun takes no model from a file's <config>."""
+    directory.mkdir()
+    for rank, actions in enumerate(actions_by_rank):
+        (directory / str(rank)).write_text("".join(f"{rank} {action}\n" for action in actions))
+    (directory / "index").write_text("".join(f"{rank}\n" for rank in range(len(hosts))))
+    (directory / "hosts").write_text("".join(f"{host}\n" for host in hosts))
+    config = config | {"surf/precision": 1e-12}
+    command = ["smpirun", "-np", str(len(hosts)), "-platform", platform_file, "-hostfile", "hosts"]
+    command += ["-replay", "index", "--log=root.fmt:%.12r%e%m%n"]
+    command += (f"--cfg={key}:{value}" for key, value in config.items())
+    log = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=True).stderr
+    return float(re.search(r"^(\S+) Simulation time", log, re.MULTILINE)[1]) * 1e9
