@@ -10,6 +10,7 @@ from .checking import Verdict, check
 from .demonstration import demo
 from .diagnosis import doctor
 from .machines import PlatformVerdict, check_platform, describe_platform, platforms, route
+from .new_machine import new_platform
 from .predicting import compare, replay
 from .querying import query, remove_run, runs
 from .recording import Window, capture, capture_archive, convert
@@ -42,6 +43,7 @@ __all__ = [
     "describe_platform",
     "doctor",
     "include_dir",
+    "new_platform",
     "platforms",
     "query",
     "remove_run",

@@ -21,7 +21,9 @@ def read_cluster(name: str, xml: bytes, element: Element) -> Platform:
     assumed = cluster.own("assumed", _one_line, "")
     is_ideal = cluster.own("topology", one_of("ideal"), "")
     network = replace(_read_ideal(cluster) if is_ideal else _read_network(cluster), about=about)
-    message = f"{name} is built from published figures, and hardware peaks are not a calibration. Assumed: {assumed}"
+    message = (
+        f"{name} follows published figures, and hardware peaks are not a calibration. Assumed: {assumed}"
+    )
     problems = (Problem("uncalibrated_platform", "info", 1, message),) if assumed else ()
     return Platform(name, xml, network.hosts, network, problems=problems)
 
@@ -48,11 +50,11 @@ def _read_network(cluster: ClusterElement) -> ShapedNetwork:
     nodes = cluster.own("nodes", lambda text: _filled_slots(text, shape), shape.nodes)
     cluster.refuse_unknown_properties(shape.description)  # first, as a misspelt one may be why counts differ
     hosts = _read_hosts(cluster, _read_slots(cluster, shape)).first(nodes)
-    loopback_bytes_per_s = cluster.optional("loopback_bw", bandwidth, 0)
+    loopback_bytes_per_s = cluster.optional("loopback_bw", bandwidth, 0.0)
     loopback = LinkClass(
         "loopback",
         loopback_bytes_per_s or plain.bytes_per_s,
-        cluster.optional("loopback_lat", latency, 0),
+        cluster.optional("loopback_lat", latency, 0.0),
         Sharing.FATPIPE,
     )
     return ShapedNetwork(
@@ -86,7 +88,7 @@ def _read_limits(cluster: ClusterElement) -> Limits:
         return limit(name, bytes_per_s, cluster.own(f"latency/{name}", SECONDS.parse, default.latency_s))
 
     limiter_bytes_per_s = cluster.optional(
-        "limiter_link", lambda text: BYTES_PER_SECOND.parse(text, unit_optional=True), 0
+        "limiter_link", lambda text: BYTES_PER_SECOND.parse(text, unit_optional=True), 0.0
     )
     injection = node_end("injection", unlimited("injection"))
     return Limits(
@@ -101,17 +103,20 @@ def _read_slots(cluster: ClusterElement, shape: Shape) -> tuple[range, ...]:
     radical = cluster.parsed("radical", read_radical)
     named = sum(map(len, radical))
     if named != shape.nodes:
-        spare = f' To leave slots empty, add <prop id="tracewind/nodes" value="{named}"/> too.'
+        remedy = f'Write radical="0-{shape.nodes - 1}", or change topo_parameters.'
+        if named < shape.nodes:
+            remedy += f' To leave slots empty, add <prop id="tracewind/nodes" value="{named}"/> too.'
         raise cluster.fault(
-            f"the {shape.description} has {shape.nodes:,} nodes, but the radical names {named:,}. "
-            f'Write radical="0-{shape.nodes - 1}", or change topo_parameters.{spare if named < shape.nodes else ""}'
+            f"the {shape.description} has {shape.nodes:,} nodes, but the radical names {named:,}. {remedy}"
         )
     return radical
 
 
 def _read_hosts(cluster: ClusterElement, radical: tuple[range, ...]) -> ClusterHosts:
     # Any further speeds are power states.
-    flops = cluster.optional("speed", lambda text: FLOPS.parse(text.partition(",")[0], unit_optional=True), 0)
+    flops = cluster.optional(
+        "speed", lambda text: FLOPS.parse(text.partition(",")[0], unit_optional=True), 0.0
+    )
     suffix, cores = cluster.optional("suffix", str, ""), cluster.optional("core", count, 1)
     return ClusterHosts(cluster.required("prefix"), radical, suffix, cores, flops)
 

@@ -1,6 +1,6 @@
 import click
 
-from . import calibrate, check, listing, route, show
+from . import calibrate, check, listing, new, route, show
 
 
 @click.group("platform")
@@ -13,5 +13,5 @@ def command() -> None:
     """
 
 
-for module in (calibrate, check, listing, route, show):
+for module in (calibrate, check, listing, new, route, show):
     command.add_command(module.command)
