@@ -34,6 +34,14 @@ _IMMATERIAL = (
     ),
 )
 _LOOPBACK_KEYS = ("network/loopback-bw", "network/loopback-lat")
+_SELECTOR = "smpi/coll-selector"
+_COLLECTIVES = {
+    f"smpi/{name.replace('_', '-')}": name
+    for name in (
+        *("allgather", "allgatherv", "allreduce", "alltoall", "alltoallv", "barrier", "bcast", "gather"),
+        *("reduce", "reduce_scatter", "scatter"),
+    )
+}
 _TRUTHS = dict.fromkeys(("1", "yes", "true", "on"), True) | dict.fromkeys(("0", "no", "false", "off"), False)
 
 
@@ -70,7 +78,7 @@ def read_config(root: Element, *, takes_loopback: bool = False) -> Config:
     takes_tables = _model_name(settings) not in ("CM02", "LV08")
     for key in sorted(settings.keys() & _READERS, key=lambda key: key.startswith("smpi/") == takes_tables):
         fields |= _read(settings[key], _READERS[key])
-    messaging = _completed(fields, settings)
+    messaging = _completed(fields | {"algorithms": _algorithms(settings)}, settings)
     for prop in root.walk():
         if prop.tag == "prop" and prop.attributes.get("id") == PROGRESS_PROPERTY:
             messaging = replace(messaging, progress=_read(prop, _progress))
@@ -90,7 +98,7 @@ def _settings(root: Element) -> tuple[dict[str, Element], list[str]]:
             key = written.replace("_", "-")
             key = _RENAMED.get(key, key)
             settings[key] = prop
-            if key != written:
+            if key != written and key not in _COLLECTIVES:
                 renamed.append(f"{written} as {key}")
     return settings, renamed
 
@@ -114,6 +122,14 @@ def _model_fields(settings: dict[str, Element]) -> dict[str, Any]:
     return _read(settings["network/model"], named) if "network/model" in settings else {}
 
 
+def _algorithms(settings: dict[str, Element]) -> dict[str, str]:
+    def named_by(key: str) -> str:
+        return settings[key].attributes["value"].strip() if key in settings else ""
+
+    names = {collective: named_by(key) or named_by(_SELECTOR) for key, collective in _COLLECTIVES.items()}
+    return {collective: f"smpi:{name}" for collective, name in names.items() if name}
+
+
 def _completed(fields: dict[str, Any], settings: dict[str, Element]) -> Messaging:
     if "buffered_limit_bytes" in fields:
         fields.setdefault("eager_limit_bytes", fields["buffered_limit_bytes"])
@@ -131,7 +147,7 @@ def _model_name(settings: dict[str, Element]) -> str | None:
 def _problems(settings: dict[str, Element], renamed: list[str], computes: bool) -> Iterator[Problem]:
     message = f"The platform's <config> has old names, which are read as today's: {', '.join(renamed)}."
     yield Problem("renamed_config", "info", len(renamed), message)
-    applied = {*_READERS, "network/model", "smpi/simulate-computation"}
+    applied = {*_READERS, *_COLLECTIVES, _SELECTOR, "network/model", "smpi/simulate-computation"}
     unapplied = [key for key in settings if key not in applied and not key.startswith(_IMMATERIAL)]
     hints = "".join(
         " For the recording's speed, --set recorded_speed."

@@ -22,6 +22,9 @@ def stock_route(
 ) -> tuple[list[tuple[str, float, float, bool]], float]:
     """See engine/smpi/platform_file.hpp."""
 
+def smpi_algorithms(op: int, /) -> list[str]:
+    """The installed SimGrid's names for the algorithms of a CollectiveOp."""
+
 class MaxMinSolver:
     """See engine/network/max_min.hpp."""
 

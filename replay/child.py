@@ -23,12 +23,17 @@ _REJECTED_STATUS = 3  # see engine/smpi/platform_file.hpp
 
 
 def simulate(
-    plan: dict[str, Columns], settings: dict[str, Any], scratch: Path, on_progress: Callable[[float], None]
+    plan: dict[str, Columns],
+    settings: dict[str, Any],
+    scratch: Path,
+    on_progress: Callable[[float], None],
+    on_exit: Callable[[int, list[str]], None],
 ) -> dict[str, Columns]:
+    """`on_exit` is given the worker's status and the lines of its stderr, and may raise a better error."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         directory = Path(name)
         write_tables(directory / PLAN, plan)
-        return _results(directory, settings, on_progress)
+        return _results(directory, settings, on_progress, on_exit)
 
 
 def ask_for_routes(network: ZonedNetwork, pairs: list[tuple[int, int]], directory: Path) -> Columns:
@@ -37,12 +42,16 @@ def ask_for_routes(network: ZonedNetwork, pairs: list[tuple[int, int]], director
 
 
 def _results(
-    directory: Path, settings: dict[str, Any], on_progress: Callable[[float], None]
+    directory: Path,
+    settings: dict[str, Any],
+    on_progress: Callable[[float], None],
+    on_exit: Callable[[int, list[str]], None] = lambda *_: None,
 ) -> dict[str, Columns]:
     (directory / SETTINGS).write_bytes(pickle.dumps(settings))
     status, log = _run_worker(directory, on_progress)
     if status == _REJECTED_STATUS and "zones" in settings["fabric"]:
         raise settings["fabric"]["zones"].rejection(log)
+    on_exit(status, log)
     if status != 0:
         raise _failure(status, log)
     if (directory / REFUSAL).exists():

@@ -70,7 +70,9 @@ class Plan:
         if self.is_cut:
             self._keep_steps(scenario.step_phase, scenario.steps or slice(0, None))
         self.parts = taking_part(self.collectives)
-        self.algorithms = Algorithms(scenario.algorithms, messaging.algorithms)
+        self.algorithms = Algorithms(
+            scenario.algorithms, messaging, np.array([lane.first for lane in self.timeline.lanes])
+        )
         messages = to_columns(self.messages)
         relays = Relays()
         self._is_spinning = spinning_positions(self.rma, len(self.timeline))

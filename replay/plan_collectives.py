@@ -33,7 +33,10 @@ def plan_collectives(parts: pa.Table, peer_bytes: pa.Table, algorithms: Algorith
     root[collective[roots]] = roots - first_part[collective[roots]]
     names = parts["op"].take(first_part).to_pylist()
     is_across = rows["side"][first_part] != NONE
-    choice = algorithms.assign(np.array([OP_NUMBERS.get(name, NONE) for name in names]), size, is_across)
+    collectives: Columns = {"first_part": first_part, "size": size.astype(np.int32), "root": root}
+    collectives |= algorithms.assign(
+        np.array([OP_NUMBERS.get(name, NONE) for name in names]), collectives, rows
+    )
     pairs = [_recorded_pairs(rows, collective, to_columns(peer_bytes))]
     for index, name in enumerate(names):
         members = np.arange(first_part[index], first_part[index] + size[index])
@@ -45,13 +48,7 @@ def plan_collectives(parts: pa.Table, peer_bytes: pa.Table, algorithms: Algorith
     listed = np.concatenate(pairs, axis=1)
     return {
         "choices": algorithms.columns(),
-        "collectives": {
-            "op": np.array([OP_NUMBERS[name] for name in names], np.int8),
-            "first_part": first_part,
-            "size": size.astype(np.int32),
-            "root": root,
-            "choice": choice,
-        },
+        "collectives": collectives | {"op": np.array([OP_NUMBERS[name] for name in names], np.int8)},
         "parts": {"collective": collective}
         | {column: rows[column] for column in ("rank", "path", "bytes", "received_bytes")},
         "pair_sizes": dict(

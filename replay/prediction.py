@@ -65,13 +65,18 @@ class Prediction:
         plan = Plan(self.source, self.scenario, self._scales, self.platform.messaging)
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
+        if self.source.manifest.ranks + plan.algorithms.deputies > MOST_RANKS:
+            raise TracewindError(
+                f"SMPI's algorithms need {plan.algorithms.deputies:,} ranks beside the run's own, and a replay holds "
+                f"{MOST_RANKS:,} in all. Choose algorithms that are not SMPI's."
+            )
         settings = {
             "fabric": self.platform.network.describe_fabric(),
             "node_of_rank": self.placement.nodes,
             "messaging": asdict(self.platform.messaging),
             "solver": self.scenario.solver,
         }
-        found = simulate(plan.tables, settings, draft.directory, on_progress)
+        found = simulate(plan.tables, settings, draft.directory, on_progress, plan.algorithms.read_log)
         if len(found["stuck"]["op"]):
             raise deadlock_error(plan, found["stuck"], self.platform.messaging)
         results = Results(plan, found)

@@ -3,6 +3,7 @@ tracewind_add_module(replay _engine
   collectives/menu.cpp collectives/part_sizes.cpp collectives/selection.cpp
   interpreter/interpreter.cpp interpreter/relays.cpp
   network/flow_network.cpp network/max_min.cpp network/passage.cpp network/traffic.cpp
-  smpi/platform_file.cpp smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
+  smpi/collective_calls.cpp smpi/deputies.cpp smpi/platform_file.cpp
+  smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
   library.cpp module.cpp)
 target_link_libraries(_engine PRIVATE tracewind_topology PkgConfig::SIMGRID ${CMAKE_DL_LIBS})

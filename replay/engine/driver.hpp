@@ -4,6 +4,8 @@
 
 namespace tracewind::replay {
 
+class Library;
+
 // Moves time and messages for the interpreter. No call here calls back before it has returned.
 class Driver {
  public:
@@ -16,6 +18,9 @@ class Driver {
   // The driver calls its complete_send and complete_receive when MPI would complete them.
   virtual void send(Transfer& transfer) = 0;
   virtual void receive(Transfer& transfer) = 0;
+
+  // Runs a part of a collective by SMPI's own algorithm, and completes the request.
+  virtual void delegate(int64_t part, Library& library, Request& request) = 0;
 
   // Returns when nothing more can happen.
   virtual void run() = 0;

@@ -107,6 +107,10 @@ nb::list list_algorithms() {
   return rows;
 }
 
+std::vector<std::string> list_smpi_algorithms(int8_t op) {
+  return smpi_algorithms(static_cast<CollectiveOp>(op));
+}
+
 void bind_solver(nb::module_& module) {
   nb::class_<MaxMinSolver>(module, "MaxMinSolver")
       .def(nb::init<>())
@@ -126,5 +130,6 @@ NB_MODULE(_engine, module) {
   module.def("algorithms", tracewind::replay::list_algorithms);
   module.def("open_platform_file", tracewind::replay::open_platform_file);
   module.def("stock_route", tracewind::replay::stock_route);
+  module.def("smpi_algorithms", tracewind::replay::list_smpi_algorithms);
   tracewind::replay::bind_solver(module);
 }

@@ -115,6 +115,7 @@ struct Collective {
   int32_t size;
   int32_t root;    // counted among its parts
   int32_t choice;  // kNone, if its size picks the algorithm
+  int32_t team;    // of deputies; kNone, unless the algorithm is SMPI's
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -123,6 +124,7 @@ struct Collective {
     visit("size", &Collective::size);
     visit("root", &Collective::root);
     visit("choice", &Collective::choice);
+    visit("team", &Collective::team);
   }
 };
 

@@ -28,10 +28,13 @@ def test_two_ranks_that_work_in_turn_take_twice_as_long_on_a_slow_network_too(la
 def test_across_an_intercommunicator_each_rank_sends_a_block_to_each_of_the_other_group(lab, turns):
     lab.cli("capture", "--name", "groups", "-n", 5, "--", turns, "groups")
 
-    run = lab.replay(lab.store.open("groups"))
+    run = lab.replay(lab.store.open("groups"), allgather="bruck")
 
     block_bytes = [300, 300, 200, 200, 200]
     pairs = [(a, b) for a in range(5) for b in range(5) if (a < 2) != (b < 2)]
     sql = """SELECT sender, receiver, list(bytes ORDER BY flow) FROM flows WHERE {run}
              GROUP BY ALL ORDER BY ALL"""
     assert lab.rows(run, sql) == [(a, b, [block_bytes[a], block_bytes[b]]) for a, b in pairs]
+    assert "allgather=bruck is not applied on an intercommunicator." in [
+        each.message for each in run.problems()
+    ]

@@ -52,6 +52,10 @@ void Collectives::PartRun::start() {
     meet();
     return;
   }
+  if (collective().team != kNone) {
+    collectives_.driver_.delegate(index_, collectives_.library_, request);
+    return;
+  }
   extend_schedule();
   resume();
 }

@@ -15,6 +15,10 @@ class PartSizes {
 
   // `origin` is the rank in the communicator that counts as 0.
   Sizes counted_from(const Collective& collective, int32_t origin) const;
+  int64_t total_bytes(const Collective& collective) const {
+    return bytes_before_part_[collective.first_part + collective.size] -
+           bytes_before_part_[collective.first_part];
+  }
   // Whether it has no reason to send anything.
   bool is_empty(const Collective& collective) const {
     return collective.op != CollectiveOp::kBarrier && total_bytes(collective) == 0;
@@ -22,10 +26,6 @@ class PartSizes {
   std::vector<Exchange> listed_exchanges(int64_t part) const;
 
  private:
-  int64_t total_bytes(const Collective& collective) const {
-    return bytes_before_part_[collective.first_part + collective.size] -
-           bytes_before_part_[collective.first_part];
-  }
   int64_t pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const;
 
   const Plan& plan_;

@@ -1,4 +1,4 @@
-// All that differs between the versions of SimGrid from 3.32 on, and all that reaches past its public
+// All that differs between the versions of SimGrid from 3.32 on, and what a replay needs past its public
 // interface.
 #pragma once
 
@@ -81,11 +81,14 @@ inline void start_actor(const std::string& name, s4u::Host* host, const std::fun
 }
 
 // SimGrid asks for the two factors once for each flow, as it starts, the bandwidth's first.
-inline void set_factors(const std::function<double(Action& flow)>& bandwidth_factor,
+inline void set_factors(const std::function<double(Action& flow, const s4u::Host* source,
+                                                   const s4u::Host* target)>& bandwidth_factor,
                         const std::function<double()>& latency_factor) {
   // The installed headers only declare NetworkModel. Model is its first base.
   auto* model = reinterpret_cast<Model*>(root_zone().get_impl()->get_network_model().get());
-  const auto bandwidth = [=](auto&&...) { return bandwidth_factor(model->get_started_action_set()->back()); };
+  const auto bandwidth = [=](double, const s4u::Host* source, const s4u::Host* target, auto&&...) {
+    return bandwidth_factor(model->get_started_action_set()->back(), source, target);
+  };
   const auto latency = [=](auto&&...) { return latency_factor(); };
 #if SIMGRID_VERSION < 33300
   root_zone().get_network_model()->set_bw_factor_cb(bandwidth);

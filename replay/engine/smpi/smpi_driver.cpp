@@ -6,11 +6,15 @@
 // that starts is always that of the call being made.
 #include "replay/engine/smpi/smpi_driver.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "replay/engine/smpi/deputies.hpp"
+#include "replay/engine/smpi/internals.hpp"
 #include "replay/engine/smpi/mpi_calls.hpp"
 #include "replay/engine/smpi/simulation.hpp"
 #include "replay/engine/smpi/wire.hpp"
@@ -29,12 +33,14 @@ class SmpiDriver final : public Driver {
                     [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
         wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
                                       : make_reference_wire(traffic.fabric())) {
-    compat::set_factors([this](compat::Action& flow) { return start_flow(flow); },
-                        [this] { return wire_->latency_factor(posting_->flight.passage); });
+    compat::set_factors([this](auto&&... flow) { return start_flow(flow...); },
+                        [this] { return is_token_ ? 1 : wire_->latency_factor(posting_->flight.passage); });
     compat::on_flow_end([this](compat::Action& flow) { end_flow(flow); });
-    simulation_.add_clockwork(
-        [this](double now_s) { return std::min(timers_.next_s(), wire_->next_event_s(now_s)); },
-        [this](double now_s) { advance(now_s); });
+    simulation_.add_clockwork([this](double now_s) { return next_event_s(now_s); },
+                              [this](double now_s) { advance(now_s); });
+    if (std::any_of(plan.collectives.begin(), plan.collectives.end(),
+                    [](auto& each) { return each.team != kNone; }))
+      deputies_.emplace(plan, *this);
     for (size_t rank = 0; rank < plan.node_of_rank.size(); ++rank)
       turns_.push_back(compat::s4u::Semaphore::create(0));
   }
@@ -43,6 +49,9 @@ class SmpiDriver final : public Driver {
   void resume_at(double time_s, Waiter& waiter) override { timers_.set(time_s, waiter); }
   void send(Transfer& transfer) override { calls_.push_back({Step::kSend, &envelope_of(transfer)}); }
   void receive(Transfer& transfer) override { calls_.push_back({Step::kReceive, &envelope_of(transfer)}); }
+  void delegate(int64_t part, Library& library, Request& request) override {
+    deputies_.value().delegate(part, library, request);
+  }
   void run() override {
     simulation_.run(static_cast<int>(turns_.size()), [this](int rank) { serve(rank); });
   }
@@ -74,6 +83,7 @@ class SmpiDriver final : public Driver {
   }
 
   void serve(int rank) {
+    if (rank == 0 && deputies_) deputies_->start_actors();
     for (turns_[rank]->acquire(); !is_over_; turns_[rank]->acquire()) {
       while (!calls_.empty() && calls_.front().rank() == rank) {
         const Call call = calls_.front();
@@ -86,14 +96,9 @@ class SmpiDriver final : public Driver {
   }
 
   void pass_turn() {
-    if (is_turn_taken_ || is_over_) return;
-    if (!calls_.empty()) {
-      is_turn_taken_ = true;
-      turns_[calls_.front().rank()]->release();
-    } else if (timers_.empty() && traffic_.flows_in_flight() == 0) {
-      is_over_ = true;
-      for (const auto& turn : turns_) turn->release();
-    }
+    if (is_turn_taken_ || calls_.empty()) return;
+    is_turn_taken_ = true;
+    turns_[calls_.front().rank()]->release();
   }
 
   void make(Step step, Envelope& envelope) {
@@ -123,7 +128,9 @@ class SmpiDriver final : public Driver {
     wire_->describe(posting_->flight.passage, links, latency_s);
   }
 
-  double start_flow(compat::Action& flow) {
+  double start_flow(compat::Action& flow, const compat::s4u::Host* source, const compat::s4u::Host* target) {
+    is_token_ = deputies_ && deputies_->carry(flow, source, target);
+    if (is_token_) return 1;
     in_flight_[&flow] = posting_;
     return wire_->carry(posting_->flight.passage, flow);
   }
@@ -138,8 +145,22 @@ class SmpiDriver final : public Driver {
     if (envelope.handles.receive != MPI_REQUEST_NULL) calls_.push_back({Step::kFinishReceive, &envelope});
   }
 
+  // SimGrid calls the next two only while all actors are blocked.
+  bool is_idle() const { return calls_.empty() && timers_.empty() && traffic_.flows_in_flight() == 0; }
+
+  double next_event_s(double now_s) {
+    if (is_over_) return kNever;
+    return is_idle() || !calls_.empty() ? now_s : std::min(timers_.next_s(), wire_->next_event_s(now_s));
+  }
+
   // Comes last in each of SimGrid's steps, after its own network has ended its flows.
   void advance(double now_s) {
+    if (is_over_) return;
+    is_over_ = is_idle();
+    if (is_over_) {
+      if (deputies_) deputies_->check_for_deadlock();
+      for (const auto& turn : turns_) turn->release();
+    }
     wire_->advance(now_s);
     timers_.fire(now_s);
     pass_turn();
@@ -149,12 +170,14 @@ class SmpiDriver final : public Driver {
   MpiCalls mpi_;
   Simulation simulation_;
   std::unique_ptr<Wire> wire_;
+  std::optional<Deputies> deputies_;
   Timers timers_;
   std::deque<Call> calls_;
   std::unordered_map<const Transfer*, Envelope> envelopes_;
   std::unordered_map<const compat::Action*, Envelope*> in_flight_;
   Envelope* posting_ = nullptr;
   std::vector<compat::s4u::SemaphorePtr> turns_;
+  bool is_token_ = false;  // whether the flow that is starting is a deputy's
   bool is_turn_taken_ = false;
   bool is_over_ = false;
 };
@@ -163,6 +186,11 @@ class SmpiDriver final : public Driver {
 
 std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Solver solver) {
   return std::make_unique<SmpiDriver>(plan, traffic, solver);
+}
+
+std::vector<std::string> smpi_algorithms(CollectiveOp op) {
+  const std::string collective = smpi_name_of(op);
+  return collective.empty() ? std::vector<std::string>() : compat::algorithms_of(collective);
 }
 
 std::string simgrid_version() {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "replay/engine/driver.hpp"
 #include "replay/engine/network/traffic.hpp"
@@ -14,6 +15,9 @@ enum class Solver : uint8_t { kFast, kSimgrid };
 
 // A driver with an SMPI actor for each rank. SimGrid starts once in a process, and so does this.
 std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Solver solver);
+
+// As the installed SimGrid lists them.
+std::vector<std::string> smpi_algorithms(CollectiveOp op);
 
 std::string simgrid_version();
 
