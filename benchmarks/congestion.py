@@ -120,7 +120,8 @@ class Bench:
         ]
         case.real_s.append(elapsed_s([*launcher, *self.commands[case.program]], self.scratch))
         note(
-            f"{case.program}, {case.network}, {case.placement}: {case.predicted_s[-1]:.3f} s, really {case.real_s[-1]:.3f} s"
+            f"{case.program}, {case.network}, {case.placement}: "
+            f"{case.predicted_s[-1]:.3f} s, really {case.real_s[-1]:.3f} s"
         )
 
 
