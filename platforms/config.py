@@ -1,4 +1,4 @@
-"""Reads what a platform's <config> says about messages. docs/platforms.md lists the keys."""
+"""Reads what a platform's <config> says about messages. docs/simgrid-files.md lists the keys."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -67,6 +67,10 @@ def read_loopback(root: Element) -> Loopback:
         _read(bandwidth, _bandwidth) if bandwidth else None,
         _read(latency, lambda text: SECONDS.parse(text, unit_optional=True)) if latency else 0,
     )
+
+
+def ignores_links(root: Element) -> bool:
+    return _model_name(_settings(root)[0]) == "Constant"
 
 
 def read_config(root: Element, *, takes_loopback: bool = False) -> Config:

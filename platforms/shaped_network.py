@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ..store.columns import Columns, to_arrow
 from ..store.errors import TracewindError, suggest
 from . import _topology
-from .hosts import ClusterHosts
 from .links import Link, LinkChange, LinkClass, Sharing
+from .machine import Hosts
 from .shapes import Shape
 from .shapes.bisection import severed
 from .shapes.shape import Method
@@ -30,7 +30,7 @@ class Limits(NamedTuple):
 @dataclass(frozen=True)
 class ShapedNetwork:
     shape: Shape
-    hosts: ClusterHosts
+    hosts: Hosts
     cables: tuple[LinkClass, ...]
     loopback: LinkClass
     limits: Limits = field(default_factory=Limits)

@@ -37,11 +37,20 @@ class Element:
             raise TracewindError(f"{self.place}: {error}") from error
 
 
+def _encoding_override(content: bytes) -> str | None:
+    """SimGrid takes any bytes, so a file may have Latin-1 in its comments without saying so."""
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return None if b"\0" in content else "ISO-8859-1"  # the parser knows UTF-16 by itself
+    return None
+
+
 def read_xml(content: bytes, file_name: str) -> Element:
     # XML allows nothing before its declaration, but SimGrid takes blank lines there, so people write them.
     padding = re.match(rb"(?:\xef\xbb\xbf)?\s*", content)
     assert padding
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate(_encoding_override(content))
     open_elements = [Element("", {}, file_name)]
 
     def place() -> str:

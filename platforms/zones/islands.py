@@ -2,7 +2,7 @@
 
 from .grammar import Part
 from .hosts import HostGroup
-from .layout import Layout
+from .layout import Layout, ends_served_by
 
 
 def find_islands(layout: Layout) -> dict[HostGroup, int]:
@@ -17,6 +17,27 @@ def find_islands(layout: Layout) -> dict[HostGroup, int]:
         for member in _at_the_hub(zone, islands.gateways):
             islands.join(zone, member)
     return {group: id(islands.leader_of(group.part)) for group in layout.hosts.groups}
+
+
+def hosts_at_a_gateway(layout: Layout) -> list[Part]:
+    """Those in a Full zone with no route to or from one of its gateways. SimGrid makes that leg free."""
+    routed = {ends for route in layout.routes for ends in ends_served_by(route)}
+    gateways = {
+        route.values[end] for route in layout.routes for end in ("gw_src", "gw_dst") if end in route.values
+    }
+    hosts: dict[Part, None] = {}
+    for gateway in sorted(gateways):
+        point = layout.declaration_of(gateway)
+        if (
+            point
+            and point.tag in ("host", "router")
+            and point.parent
+            and point.parent.values["routing"] == "Full"
+        ):
+            for host in point.parent.all_of("host"):
+                if host is not point and not {(host.name, gateway), (gateway, host.name)} <= routed:
+                    hosts[host] = None
+    return list(hosts)
 
 
 class _Islands:

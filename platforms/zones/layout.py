@@ -16,6 +16,12 @@ def router_of(cluster: Part) -> str:
     return str(values.get("router_id", f"{values['prefix']}{cluster.name}_router{values.get('suffix', '')}"))
 
 
+def ends_served_by(route: Part) -> list[tuple[str, str]]:
+    source, target = route.values["src"], route.values["dst"]
+    is_one_way = route.tag.startswith("bypass") or route.values.get("symmetrical") == "NO"
+    return [(source, target)] if is_one_way else [(source, target), (target, source)]
+
+
 class Layout:
     def __init__(self, root: Part) -> None:
         self.root = root
@@ -147,7 +153,7 @@ class Layout:
                 raise user.fault(f"the link '{name}' is SPLITDUPLEX, so it needs a direction. {how}.")
             if not is_split:
                 user.values.pop("direction", None)  # older versions took one here, to no effect
-        elif private := self.private_link(name):
+        elif (private := self.private_link(name)) and not self.hosts.group_of(private[0]).part.is_shaped:
             self.named_nodes.add(private[0])
         elif not (name.endswith("_backbone") and name.removesuffix("_backbone") in self._clusters):
             remedy = suggest(name, self.links) or " Declare it with a <link>."
@@ -180,9 +186,8 @@ def _check_cluster(cluster: Part) -> None:
 def _check_no_route_repeats(routes: list[Part]) -> None:
     seen: dict[tuple[bool, str, str], Part] = {}
     for route in routes:
-        source, target, is_bypass = route.values["src"], route.values["dst"], route.tag.startswith("bypass")
-        is_one_way = is_bypass or route.values.get("symmetrical") == "NO"
-        for ends in [(source, target)] if is_one_way else [(source, target), (target, source)]:
+        is_bypass = route.tag.startswith("bypass")
+        for ends in ends_served_by(route):
             if (first := seen.setdefault((is_bypass, *ends), route)) is not route:
                 raise route.fault(
                     f"{first.element.place.rpartition(', ')[2]} already gives a route from {ends[0]} to {ends[1]}. "

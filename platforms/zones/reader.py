@@ -7,12 +7,14 @@ from dataclasses import replace
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ..cluster import read_cluster
-from ..config import PROGRESS_PROPERTY, read_loopback
+from ..config import PROGRESS_PROPERTY, ignores_links, read_loopback
 from ..machine import Platform
+from ..shaped_network import ShapedNetwork, unlimited
+from ..shapes import Ideal
 from ..xml_tree import Element
 from .grammar import Part, read_part
 from .hosts import HostGroup
-from .islands import find_islands
+from .islands import find_islands, hosts_at_a_gateway
 from .layout import Layout
 from .network import ZonedNetwork
 
@@ -31,6 +33,10 @@ def read_zones(name: str, xml: bytes, root: Element) -> Platform:
         refuse_own_properties(root, except_on=computing[0].part.element)
         return _read_main_cluster(name, xml, computing[0], services, problems)
     refuse_own_properties(root)
+    if ignores_links(root) and not layout.links and not any(group.numbered for group in groups):
+        network = ShapedNetwork(Ideal(), layout.hosts, (unlimited("ideal"),), unlimited("loopback"))
+        problems += tuple(_skipped(services, [], computing[0]))
+        return Platform(name, xml, layout.hosts, network, problems=problems, pools=_pools(computing))
     _check_gateways_of_shapes(layout)
     islands = find_islands(layout)
     reachable, cut_off = _largest_island(computing, islands)
@@ -41,7 +47,7 @@ def read_zones(name: str, xml: bytes, root: Element) -> Platform:
         layout.hosts,
         ZonedNetwork(layout, islands, shaped, read_loopback(root)),
         problems=(*problems, *_skipped(services, cut_off, reachable[0])),
-        pools=tuple(group.nodes for group in reachable),
+        pools=_pools(reachable),
     )
 
 
@@ -141,6 +147,12 @@ def _left_out(layout: Layout) -> Iterator[Problem]:
         "a host's own smpi/ properties are not applied. Put them in <config>, where they hold for all hosts.",
     )
     yield warning(
+        "free_way_to_gateway",
+        [host.element for host in hosts_at_a_gateway(layout)],
+        "this host lacks a route to or from a gateway of its zone. As in SimGrid, that part of a message's way "
+        "costs nothing. Add the <route>.",
+    )
+    yield warning(
         "shared_fat_pipe",
         [part.element for part in layout.root.all_of("cluster") if _is_flat_fat_pipe(part)],
         "SimGrid takes FATPIPE on a flat cluster's own links as SHARED. Write SPLITDUPLEX or SHARED.",
@@ -154,6 +166,10 @@ def _left_out(layout: Layout) -> Iterator[Problem]:
 
 def _is_flat_fat_pipe(cluster: Part) -> bool:
     return not cluster.is_shaped and cluster.values.get("sharing_policy") == "FATPIPE"
+
+
+def _pools(groups: list[HostGroup]) -> tuple[range, ...]:
+    return tuple(group.nodes for group in groups)
 
 
 def _count(groups: list[HostGroup]) -> int:

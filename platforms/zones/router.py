@@ -57,9 +57,11 @@ class Router:
         """Vivaldi zones add a latency that belongs to no link."""
         latency_s *= math.prod(change.latency_scale for change in self._network.changes)
         link_class = LinkClass("distance", math.inf, latency_s, Sharing.FATPIPE)
-        return Link(f"{source}->{target}:distance", source, source, link_class)
+        return Link(f"{source}->{target}:distance", source, target, link_class)
 
     def _translated(self, stock_links: list[StockLink]) -> Iterator[Link]:
+        # On the way to a bypass, SimGrid routes a gateway to itself.
+        stock_links = [stock for stock in stock_links if not self._is_stock_loopback(stock[0])]
         for stock in stock_links:
             if stock not in self._links:
                 self._links[stock] = self._link(*stock)
@@ -72,6 +74,9 @@ class Router:
             else:
                 yield from self._through_shape(entry, step)
                 entry = None
+
+    def _is_stock_loopback(self, name: str) -> bool:
+        return name.endswith(("_loopback", "__loopback__")) and name not in self._layout.links
 
     def _through_shape(self, source: int, target: int) -> list[Link]:
         group = self._hosts.group_of(source)

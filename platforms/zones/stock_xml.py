@@ -71,6 +71,8 @@ class StockXml:
             texts["speed"] = "1f"
         if "radical" in values:
             texts |= {"radical": ",".join(self._numbers[part]), "suffix": values.get("suffix", "")}
+        if part.tag == "cluster":
+            texts["loopback_bw"] = "1Bps"  # never crossed: it marks a gateway's route to itself
         if part.tag == "route" and values["src"] == values["dst"]:
             texts["symmetrical"] = "NO"  # or Floyd takes it for two routes
         return texts

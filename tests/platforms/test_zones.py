@@ -119,6 +119,22 @@ def test_what_is_left_out_is_warned_of():
     assert "absent" not in platform.network.stock_xml().text
 
 
+def test_a_host_with_no_route_to_its_gateway_is_warned_of():
+    inner = zone(*PAIR, host("c"), route("a", "b", "l"), route("b", "c", "l"), id="z")
+
+    [problem] = read(zone(inner, cluster("x"), zone_route("z", "x", ("a", "node-0"), "l"))).problems
+
+    assert (problem.code, problem.count) == ("free_way_to_gateway", 1)
+    assert problem.message.startswith("machine.xml, line 9:")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-16"])
+def test_a_name_is_read_in_any_usual_encoding(encoding):
+    xml = platform_xml(zone(host("café"))).encode(encoding)
+
+    assert read_platform("machine", xml, "machine.xml").hosts.name_of(0) == "café"
+
+
 def test_simgrid_is_told_only_of_the_hosts_in_use():
     platform = read(zone(cluster(radical="0-999999999")))
 

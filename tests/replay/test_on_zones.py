@@ -134,6 +134,21 @@ def test_a_bypass_comes_before_the_zones_own_route_and_names_stay_text(lab):
     assert crossed(lab, machine, "b", "a") == ["l"]
 
 
+def test_a_bypass_between_zones_may_start_at_a_ranks_own_host(lab):
+    zones = zone(host("a"), id="z"), cluster(), link("l")
+    bypass = zone_route("z", "c", ("a", "node-1"), "l", tag="bypassZoneRoute")
+
+    assert crossed(lab, zone(*zones, bypass), "a", "node-1") == ["l"]
+
+
+def test_the_constant_model_needs_no_routes(module_lab, ping_pong):
+    config = element("config", prop("network/model", "Constant"), prop("network/latency-factor", 0.25))
+
+    run = module_lab.replay(ping_pong, write(module_lab, config, zone(host("a"), host("b"), routing="None")))
+
+    assert run.manifest.elapsed_ns == 2 * 250_000_000
+
+
 def test_a_dragonfly_that_crashes_simgrid_is_routed_by_us_among_other_zones(lab):
     dragonfly = cluster("d", topology="DRAGONFLY", topo_parameters="4,1;1,1;2,1;2")
     inside = crossed(lab, zone(dragonfly), "node-15", "node-0")
