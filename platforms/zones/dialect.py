@@ -19,7 +19,7 @@ def upgrade(root: Element) -> tuple[Problem, ...]:
         return ()
     message = (
         f"The platform is in an older dialect, and is read as version {_CURRENT_VERSION}"
-        f"{''.join(f', {change}' for change in changes)}. The file is unchanged."
+        f"{': ' if changes else ''}{', '.join(changes)}. The file is unchanged."
     )
     return (Problem("upgraded_platform", "info", 1, message),)
 

@@ -186,6 +186,15 @@ def test_what_cannot_be_routed_is_refused_with_the_users_line(module_lab, ping_p
         module_lab.replay(ping_pong, write(module_lab, machine))
 
 
+def test_smpis_own_collectives_run_on_zones(lab):
+    source = lab.record(2, lambda mpi: mpi.collective("allreduce", SIZE))
+    config = element("config", prop("smpi/allreduce", "rdb"))
+
+    run = lab.replay(source, write(lab, config, zone(cluster())))
+
+    assert run.manifest.elapsed_ns == 2_000 + WIRE_BYTES
+
+
 def test_other_routings_are_refused(module_lab, ping_pong):
     with pytest.raises(TracewindError, match="routing=ugal cannot apply"):
         module_lab.replay(ping_pong, write(module_lab, BACKBONE), routing="ugal")
