@@ -33,6 +33,7 @@ def describe_platform(platform: PathLike) -> dict[str, Any]:
         **machine.network.facts(),
         "eager_limit_bytes": machine.messaging.eager_limit_bytes,
         "progress": machine.messaging.progress,
+        "delivery": machine.messaging.delivery,
         "problems": list(machine.problems),
     }
 

@@ -3,12 +3,13 @@
 from .catalog import load_platform, shipped_platforms
 from .links import Link, LinkChange
 from .machine import Network, Platform
-from .messaging import PROGRESS_MODES, Messaging
+from .messaging import DELIVERY_MODES, PROGRESS_MODES, Messaging
 from .placement import Placement, node_of, place_ranks
 from .zones.network import ZonedNetwork, link_columns
 from .zones.router import Router
 
 __all__ = [
+    "DELIVERY_MODES",
     "PROGRESS_MODES",
     "Link",
     "LinkChange",

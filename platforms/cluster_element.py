@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES_PER_SECOND, SECONDS
+from .config import MESSAGING_PROPERTIES
 from .xml_tree import Element
 
 PREFIX = "tracewind/"
@@ -24,7 +25,7 @@ class ClusterElement:
     def __init__(self, element: Element) -> None:
         self._element = element
         self._properties = _own_properties(element)
-        self._known = [f"{PREFIX}progress"]  # config.py reads this one
+        self._known = list(MESSAGING_PROPERTIES)  # config.py reads these
         self.own("format", _check_format, None)
         for name in element.attributes:
             if name not in _ATTRIBUTES:

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ..store.errors import TracewindError, suggest
 from ..store.problems import Problem
 from ..store.units import BYTES_PER_SECOND, SECONDS
-from .messaging import PROGRESS_MODES, BySize, Messaging, Piece
+from .messaging import DELIVERY_MODES, PROGRESS_MODES, BySize, Messaging, Piece
 from .network_models import ACK_SHARE, MODELS
 from .xml_tree import Element
 
-PROGRESS_PROPERTY = "tracewind/progress"
+# Each sets the field of its name in a Messaging, to one of these values.
+MESSAGING_PROPERTIES = {"tracewind/progress": PROGRESS_MODES, "tracewind/delivery": DELIVERY_MODES}
 
 _RENAMED = {
     "smpi/async-small-thres": "smpi/async-small-thresh",
@@ -84,8 +86,9 @@ def read_config(root: Element, *, takes_loopback: bool = False) -> Config:
         fields |= _read(settings[key], _READERS[key])
     messaging = _completed(fields | {"algorithms": _algorithms(settings)}, settings)
     for prop in root.walk():
-        if prop.tag == "prop" and prop.attributes.get("id") == PROGRESS_PROPERTY:
-            messaging = replace(messaging, progress=_read(prop, _progress))
+        if prop.tag == "prop" and (key := prop.attributes.get("id", "")) in MESSAGING_PROPERTIES:
+            mode = _read(prop, partial(_mode, MESSAGING_PROPERTIES[key]))
+            messaging = replace(messaging, **{key.removeprefix("tracewind/"): mode})
     computation = settings.get("smpi/simulate-computation")
     computes = computation is None or _read(computation, _truth)
     problems = _problems(settings, renamed, computes)
@@ -194,9 +197,9 @@ def _truth(text: str) -> bool:
     return _TRUTHS[text.lower()]
 
 
-def _progress(text: str) -> str:
-    if text not in PROGRESS_MODES:
-        raise TracewindError(f"'{text}' is unknown. Use {' or '.join(PROGRESS_MODES)}.")
+def _mode(modes: tuple[str, ...], text: str) -> str:
+    if text not in modes:
+        raise TracewindError(f"'{text}' is unknown. Use {' or '.join(modes)}.")
     return text
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..platforms import PROGRESS_MODES, LinkChange, Platform
+from ..platforms import DELIVERY_MODES, PROGRESS_MODES, LinkChange, Platform
 from ..store.errors import TracewindError, suggest
 from ..store.units import SECONDS
 from . import algorithms, values
@@ -28,6 +28,7 @@ _KEYS = {
     "extra_latency": _Key("extra_latency_s", SECONDS.parse),
     "eager_limit": _Key("eager_limit_bytes", values.size),
     "progress": _Key("progress", values.one_of(*PROGRESS_MODES)),
+    "delivery": _Key("delivery", values.one_of(*DELIVERY_MODES)),
     "routing": _Key("routing", str),
     **{name: _Key("algorithms", partial(algorithms.checked, name), str) for name in algorithms.KEYS},
     "compute_scale": _Key("compute_scale", values.factor),
@@ -56,6 +57,7 @@ class Scenario:
     extra_latency_s: float = 0
     eager_limit_bytes: int | None = None
     progress: str | None = None
+    delivery: str | None = None
     routing: str | None = None
     algorithms: Mapping[str, str] = field(default_factory=dict)
     compute_scale: float | None = None
@@ -95,6 +97,7 @@ class Scenario:
             own,
             extra_latency_s=own.extra_latency_s + self.extra_latency_s,
             progress=self.progress or own.progress,
+            delivery=self.delivery or own.delivery,
         )
         if self.eager_limit_bytes is not None:
             messaging = replace(messaging, eager_limit_bytes=self.eager_limit_bytes, buffered_limit_bytes=0)
@@ -102,6 +105,10 @@ class Scenario:
             raise TracewindError(
                 f"solver=simgrid has neither TCP's window nor its acknowledgements, which the <config> of "
                 f"{platform.name} asks for. Use solver=fast."
+            )
+        if self.solver == "simgrid" and messaging.delivery == "in_order":
+            raise TracewindError(
+                "solver=simgrid cannot deliver in order. Use solver=fast, or delivery=concurrent."
             )
         network = platform.network.adjusted(change).routed(self.routing, self.seed)
         compute_scale = platform.compute_scale if self.compute_scale is None else self.compute_scale

@@ -35,6 +35,7 @@ Messaging messaging_from(nb::handle fields) {
   return {nb::cast<int64_t>(fields["eager_limit_bytes"]),
           nb::cast<int64_t>(fields["buffered_limit_bytes"]),
           nb::cast<std::string>(fields["progress"]) == "in_mpi",
+          nb::cast<std::string>(fields["delivery"]) == "in_order",
           by_size_from(fields["latency_factor"]),
           by_size_from(fields["bandwidth_factor"]),
           by_size_from(fields["send_overhead_s"]),

@@ -29,6 +29,20 @@ def test_network_keys_give_their_closed_forms(lab, settings, expected_ns):
     assert lab.replay(lab.record(3, two_hops), **settings).manifest.elapsed_ns == expected_ns
 
 
+@pytest.mark.parametrize(("delivery", "ends_ms"), [("concurrent", [3, 3, 3, 1]), ("in_order", [2, 3, 2, 1])])
+def test_in_order_delivery_queues_only_the_messages_from_one_rank_to_one_other(lab, delivery, ends_ms):
+    messages = [(0, 2), (0, 2), (1, 2), (2, 0)]  # the last has its links to itself, and the others share one
+
+    def program(mpi):
+        receives = [mpi.irecv(sender) for sender, receiver in messages if receiver == mpi.rank]
+        mpi.wait(*receives, *(mpi.isend(to, LARGE) for sender, to in messages if sender == mpi.rank))
+
+    run = lab.replay(lab.record(3, program), delivery=delivery, latency=0)
+
+    ends = lab.rows(run, "SELECT end_ns FROM flows WHERE {run} ORDER BY sender, message")
+    assert ends == [(end_ms * MS,) for end_ms in ends_ms]
+
+
 def overlapped(size, *, polls=False):
     def program(mpi):
         request = mpi.isend(1, size) if mpi.rank == 0 else mpi.irecv(0)

@@ -20,6 +20,7 @@ void FlowNetwork::start(const Passage& passage, double now_s, std::function<void
   flow.ceiling_bytes_per_s = passage.ceiling_bytes_per_s;
   flow.bytes_left = passage.wire_bytes;
   flow.bytes_per_s = 0;
+  flow.connection = passage.connection;
   flow.is_draining = false;
   flow.on_end = std::move(on_end);
   schedule(id, now_s + passage.latency_s);
@@ -35,17 +36,43 @@ void FlowNetwork::advance(double now_s) {
   while (!events_.empty() && events_.front().time_s <= now_s + kSimultaneousS) {
     const Event event = pop_event();
     if (is_outdated(event)) continue;
-    Flow& flow = flows_[event.flow];
-    if (flow.is_draining) {
-      solver_.remove_flow(event.flow);
-      free_ids_.push_back(event.flow);
-      std::exchange(flow.on_end, nullptr)();
+    if (flows_[event.flow].is_draining) {
+      end(event.flow, now_s);
     } else {
-      flow.is_draining = true;
-      flow.updated_s = now_s;
-      solver_.add_flow(event.flow, flow.loads, flow.ceiling_bytes_per_s / flow.weight);
+      queue_up(event.flow, now_s);
     }
   }
+}
+
+void FlowNetwork::queue_up(FlowId id, double now_s) {
+  if (const std::optional<int64_t> connection = flows_[id].connection) {
+    std::list<FlowId>& queue = queues_[*connection];
+    queue.push_back(id);
+    if (queue.size() > 1) return;
+  }
+  start_draining(id, now_s);
+}
+
+void FlowNetwork::start_draining(FlowId id, double now_s) {
+  Flow& flow = flows_[id];
+  flow.is_draining = true;
+  flow.updated_s = now_s;
+  solver_.add_flow(id, flow.loads, flow.ceiling_bytes_per_s / flow.weight);
+}
+
+void FlowNetwork::end(FlowId id, double now_s) {
+  solver_.remove_flow(id);
+  free_ids_.push_back(id);
+  if (const std::optional<int64_t> connection = flows_[id].connection) {
+    std::list<FlowId>& queue = queues_[*connection];
+    queue.pop_front();
+    if (queue.empty()) {
+      queues_.erase(*connection);
+    } else {
+      start_draining(queue.front(), now_s);
+    }
+  }
+  std::exchange(flows_[id].on_end, nullptr)();
 }
 
 FlowNetwork::FlowId FlowNetwork::claim_id() {

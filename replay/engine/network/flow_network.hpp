@@ -1,8 +1,12 @@
-// The fast network: a flow waits out its route's latency, then drains at its max-min rate.
+// The fast network: a flow waits out its route's latency, then drains at its max-min rate. On a
+// connection it also waits for the flows ahead of it.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <list>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
@@ -33,6 +37,7 @@ class FlowNetwork {
     double bytes_left = 0;  // as of `updated_s`
     double updated_s = 0;
     double bytes_per_s = 0;
+    std::optional<int64_t> connection;
     bool is_draining = false;
     uint64_t event = 0;  // the only one of its events that still holds
     std::function<void()> on_end;
@@ -48,6 +53,9 @@ class FlowNetwork {
   };
 
   FlowId claim_id();
+  void queue_up(FlowId id, double now_s);
+  void start_draining(FlowId id, double now_s);
+  void end(FlowId id, double now_s);
   void schedule(FlowId id, double time_s);
   void set_rate(FlowId id, double bytes_per_s, double now_s);
   void drop_outdated_events();
@@ -58,7 +66,8 @@ class FlowNetwork {
   MaxMinSolver solver_;
   std::vector<Flow> flows_;
   std::vector<FlowId> free_ids_;
-  std::vector<Event> events_;  // a heap, the earliest on top
+  std::unordered_map<int64_t, std::list<FlowId>> queues_;  // by connection; the first of each drains
+  std::vector<Event> events_;                              // a heap, the earliest on top
   uint64_t event_count_ = 0;
 };
 

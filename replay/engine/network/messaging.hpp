@@ -31,6 +31,7 @@ struct Messaging {
   int64_t eager_limit_bytes;
   int64_t buffered_limit_bytes;
   bool progresses_only_in_mpi;
+  bool delivers_in_order;
   BySize latency_factor;
   BySize bandwidth_factor;
   BySize send_overhead_s;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
@@ -21,8 +22,9 @@ struct Passage {
   std::vector<LinkUse> shared_links;
   double latency_s = 0;
   double wire_bytes = 0;
-  double ceiling_bytes_per_s = 0;  // its rate when it is alone
-  double weight = 1;               // competing flows' rates are in proportion to this
+  double ceiling_bytes_per_s = 0;     // its rate when it is alone
+  double weight = 1;                  // competing flows' rates are in proportion to this
+  std::optional<int64_t> connection;  // flows on the same one drain one after another
 
   double alone_s() const { return latency_s + (wire_bytes / ceiling_bytes_per_s); }
 };

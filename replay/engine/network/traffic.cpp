@@ -10,6 +10,8 @@ Flight Traffic::begin(Transfer& transfer, double now_s) {
   Flight flight{static_cast<int64_t>(results_.flows.size()),
                 book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
                              plan_.node_of_rank[transfer.receiver], transfer.bytes)};
+  if (plan_.messaging.delivers_in_order)
+    flight.passage.connection = (transfer.sender * static_cast<int64_t>(ranks_.size())) + transfer.receiver;
   const platforms::Route& route = flight.passage.route;
   transfer.start_s = now_s;
   transfer.ideal_end_s = now_s + flight.passage.alone_s();
