@@ -24,6 +24,9 @@ class Measurements:
     isend: Samples
     receive: Samples
     unattended: Samples  # what was left of a transfer after both ranks had stayed outside MPI
+    first_of_two: (
+        Samples  # not seconds: when the first of two messages arrived, as a share of their whole time
+    )
     one_way: Samples  # for each message of a long stream, as are the next two
     both_ways: Samples
     all_at_once: Samples  # each rank streams to one other; only with more than two ranks
@@ -37,7 +40,7 @@ def read_measurements(printed: str) -> Measurements:
     for experiment, key, value in _LINE.findall(printed):
         found[experiment].setdefault(int(key), []).append(float(value))
     counts = "ranks hosts eager_limit_bytes"
-    timed = "pingpong send isend receive unattended one_way both_ways all_at_once self_send"
+    timed = "pingpong send isend receive unattended first_of_two one_way both_ways all_at_once self_send"
     fields: dict[str, Any] = {name: max(found[name], default=0) for name in counts.split()}
     fields |= {name: dict(sorted(found[name].items())) for name in timed.split()}
     return Measurements(

@@ -11,6 +11,7 @@ ENVELOPE_BYTES = 16  # SMPI adds these to each message
 
 _NOTHING = Line(0, 0)
 _HALF_DUPLEX_SLOWDOWN = 1.5  # halfway from full duplex to half
+_IN_ORDER_SHARE = 0.75  # halfway from one after the other to side by side
 _SHARING_SLOWDOWN = 1.25  # three ranks on one medium give 1.5
 _TRUSTED_SPREAD = 0.1  # a size whose times spread this much counts half
 
@@ -38,6 +39,7 @@ class NetworkModel:
     bytes_per_s: float  # that a stream sustains
     eager_limit_bytes: int
     progress: str
+    delivery: str
     duplex: str
     both_ways_slowdown: float  # of a stream, when another runs against it
     all_pairs_slowdown: float | None  # beyond what the nodes' own links explain
@@ -78,6 +80,7 @@ def fit_network(measured: Measurements) -> NetworkModel:
         bytes_per_s=bytes_per_s,
         eager_limit_bytes=measured.eager_limit_bytes,
         progress=_progress(measured),
+        delivery=_delivery(measured),
         duplex="half" if is_half_duplex else "full",
         both_ways_slowdown=both_ways_slowdown,
         all_pairs_slowdown=all_pairs_slowdown,
@@ -101,6 +104,11 @@ def _best_rate(streams: Samples) -> float:
 def _progress(measured: Measurements) -> str:
     [(size_bytes, left_s)] = medians(measured.unattended).items()
     return "async" if left_s < medians(measured.pingpong)[size_bytes] / 2 else "in_mpi"
+
+
+def _delivery(measured: Measurements) -> str:
+    [share] = medians(measured.first_of_two).values()
+    return "in_order" if share < _IN_ORDER_SHARE else "concurrent"
 
 
 def _size_ranges(measured: Measurements, bytes_per_s: float) -> list[SizeRange]:

@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Callable, Sequence
 from xml.sax.saxutils import escape
 
-from ...platforms.config import PROGRESS_PROPERTY
 from ...store.problems import Problem
 from .model import ENVELOPE_BYTES, NetworkModel, SizeRange
 from .piecewise import Line
@@ -25,7 +24,8 @@ _FILE = """\
              bw="{network.bytes_per_s:.6g}Bps" lat="{link_latency_s:.6g}s" sharing_policy="{sharing}"
              {topology}
              loopback_bw="{network.loopback_bytes_per_s:.6g}Bps" loopback_lat="0s">
-      <prop id="{progress_property}" value="{network.progress}"/>
+      <prop id="tracewind/progress" value="{network.progress}"/>
+      <prop id="tracewind/delivery" value="{network.delivery}"/>
       <prop id="launcher" value="{launcher}"/>
     </cluster>
   </zone>
@@ -48,7 +48,6 @@ def platform_xml(network: NetworkModel, launcher: Sequence[str], problems: Seque
         sharing="SHARED" if network.duplex == "half" else "SPLITDUPLEX",
         topology=_topology(network),
         launcher=escape(shlex.join(launcher).encode("unicode_escape").decode(), {'"': "&quot;"}),
-        progress_property=PROGRESS_PROPERTY,
     )
 
 

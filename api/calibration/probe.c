@@ -12,7 +12,17 @@
 enum { kLargestBytes = 16 << 20, kCachedBytes = 512 << 10 };
 enum { kMostSizes = 64, kWindow = 16, kLeastRounds = 3, kMostRounds = 15 };
 enum { kOrderTag, kDataTag, kSignalTag };
-enum Experiment { kPingPong, kLateReceive, kOverheads, kUnattended, kOneWay, kBothWays, kAllAtOnce, kStop };
+enum Experiment {
+  kPingPong,
+  kLateReceive,
+  kOverheads,
+  kUnattended,
+  kTwoAtOnce,
+  kOneWay,
+  kBothWays,
+  kAllAtOnce,
+  kStop
+};
 
 typedef struct {
   int experiment, bytes, count, pause_us;
@@ -131,6 +141,27 @@ static double unattended(Order order) {
   return MPI_Wtime() - start_s;
 }
 
+// When the first of two messages arrives, as a share of the time that both take.
+static double two_at_once(Order order) {
+  MPI_Request requests[2];
+  MPI_Status statuses[2];
+  if (rank != 0) {
+    await_signal(peer);
+    for (int index = 0; index < 2; ++index)
+      MPI_Isend(outgoing, order.bytes, MPI_BYTE, peer, kDataTag, world, &requests[index]);
+    MPI_Waitall(2, requests, statuses);
+    return 0;
+  }
+  MPI_Irecv(incoming, order.bytes, MPI_BYTE, peer, kDataTag, world, &requests[0]);
+  MPI_Irecv(incoming + order.bytes, order.bytes, MPI_BYTE, peer, kDataTag, world, &requests[1]);
+  const double start_s = MPI_Wtime();
+  signal_to(peer);
+  MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+  const double first_s = MPI_Wtime() - start_s;
+  MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+  return first_s / (MPI_Wtime() - start_s);
+}
+
 // Keeps a window of messages under way, as far as a cache holds them. Either rank may be MPI_PROC_NULL.
 static void stream(Order order, int target, int source) {
   const int window = clamped((double)kCachedBytes / order.bytes, 2, kWindow);
@@ -171,6 +202,8 @@ static double take_part(Order order) {
       return 0;
     case kUnattended:
       return unattended(order);
+    case kTwoAtOnce:
+      return two_at_once(order);
     case kOneWay:
     case kBothWays:
     case kAllAtOnce:
@@ -299,6 +332,12 @@ static void measure_progress(int bytes) {
     report("unattended", bytes, run(kUnattended, bytes, 1, 0.002 + 2 * expected_s(bytes)));
 }
 
+static void measure_delivery(int bytes) {
+  const double start_s = MPI_Wtime();
+  for (int round = 0; has_time(round, start_s, 0.4); ++round)
+    report("first_of_two", bytes, run(kTwoAtOnce, bytes, 1, 0));
+}
+
 // Eager messages need no handshake, which can queue behind data and make two directions take turns. Large
 // ones need little of the processor. Those between stay in its cache. Any kind may be the one that fills the
 // network.
@@ -341,6 +380,7 @@ static void lead(void) {
   measure_ping_pongs(sizes, count);
   measure_overheads(sizes, count, eager_limit);
   measure_progress(largest);
+  measure_delivery(largest / 2);
   measure_streams(largest, eager_limit);
   measure_self_sends();
   run(kStop, 0, 0, 0);

@@ -62,6 +62,7 @@ def _facts(found: api.Calibration, errors: list[float]) -> dict[str, Any]:
         ),
         "eager_limit_bytes": network.eager_limit_bytes,
         "progress": network.progress,
+        "delivery": network.delivery,
         "fit": f"off by {statistics.median(errors):.1%} at the median of {len(errors)} sizes, "
         f"and {max(errors):.1%} at worst",
         "by_size, with the overheads of each range's first": [
