@@ -154,7 +154,13 @@ def test_the_programs_own_deadlock_is_not_blamed_on_the_algorithm(lab):
         ("bcast", "arrival_scatter", 8, "steers by the contents"),
         ("alltoall", "pair", 8, "cannot run alltoall=smpi:pair on 6 ranks: .*power of two"),
         ("alltoall", "ring", 2**29, "on 6 ranks: SMPI takes no buffer of 2 GiB"),
-        ("barrier", "ompi_two_procs", 0, "cannot run barrier=smpi:ompi_two_procs on 6 ranks"),
+        ("barrier", "ompi_two_procs", 0, "cannot run barrier=smpi:ompi_two_procs on 6 ranks: it deadlocks"),
+        (
+            "reduce_scatter",
+            "mpich_noncomm",
+            8,
+            "mpich_noncomm on 6 ranks: Assertion pof2 == comm_size failed",
+        ),
     ],
 )
 def test_what_smpi_cannot_run_is_refused(lab, op, name, size, message):

@@ -83,7 +83,9 @@ void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
   schedule.end_step();
   for (int64_t stride = 1; stride < core; stride *= radix) {
     const int64_t place = rank / stride % radix;
-    const auto member = [&](int64_t offset) { return rank + (((place + offset) % radix) - place) * stride; };
+    const auto member = [&](int64_t offset) {
+      return rank + ((((place + offset) % radix) - place) * stride);
+    };
     for (int64_t offset = 1; offset < radix; ++offset) {
       schedule.receive(member(radix - offset), bytes);
       schedule.send(member(offset), bytes);

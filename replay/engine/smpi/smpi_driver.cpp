@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -40,7 +40,7 @@ class SmpiDriver final : public Driver {
                               [this](double now_s) { advance(now_s); });
     if (std::any_of(plan.collectives.begin(), plan.collectives.end(),
                     [](auto& each) { return each.team != kNone; }))
-      deputies_.emplace(plan, *this);
+      deputies_ = std::make_unique<Deputies>(plan, *this);
     for (size_t rank = 0; rank < plan.node_of_rank.size(); ++rank)
       turns_.push_back(compat::s4u::Semaphore::create(0));
   }
@@ -50,7 +50,7 @@ class SmpiDriver final : public Driver {
   void send(Transfer& transfer) override { calls_.push_back({Step::kSend, &envelope_of(transfer)}); }
   void receive(Transfer& transfer) override { calls_.push_back({Step::kReceive, &envelope_of(transfer)}); }
   void delegate(int64_t part, Library& library, Request& request) override {
-    deputies_.value().delegate(part, library, request);
+    deputies_->delegate(part, library, request);
   }
   void run() override {
     simulation_.run(static_cast<int>(turns_.size()), [this](int rank) { serve(rank); });
@@ -170,7 +170,7 @@ class SmpiDriver final : public Driver {
   MpiCalls mpi_;
   Simulation simulation_;
   std::unique_ptr<Wire> wire_;
-  std::optional<Deputies> deputies_;
+  std::unique_ptr<Deputies> deputies_;  // only if an algorithm is SMPI's
   Timers timers_;
   std::deque<Call> calls_;
   std::unordered_map<const Transfer*, Envelope> envelopes_;
