@@ -1,6 +1,5 @@
 // Preloaded into a real run, it notes when MPI_Init returns and MPI_Finalize is entered: the ends of
 // elapsed_ns.
-#define _POSIX_C_SOURCE 200809L
 #include <mpi.h>
 #include <stdio.h>
 #include <time.h>

@@ -2,7 +2,6 @@
 //
 // Rank 0 leads: it gives each order, takes the times and prints them, while the others obey. So no two
 // clocks are compared, and only one rank decides when an experiment has used up its time.
-#define _POSIX_C_SOURCE 200809L
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
