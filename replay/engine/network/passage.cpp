@@ -29,10 +29,10 @@ double weight_of(const platforms::Fabric& fabric, const platforms::Route& route,
 
 }  // namespace
 
-Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t source, int64_t target,
-                     int64_t bytes) {
+Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node,
+                     int64_t to_node, int64_t bytes) {
   Passage passage;
-  passage.route = fabric.route(source, target);
+  passage.route = fabric.route(from_node, to_node);
   const platforms::Route& route = passage.route;
   const int64_t size_bytes = bytes + kEnvelopeBytes;
   passage.latency_s = (route.latency_s * messaging.latency_factor.at(size_bytes)) + messaging.extra_latency_s;
@@ -41,7 +41,7 @@ Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int6
   passage.shared_links.reserve(route.links.size());
   use_links(fabric, route, 1, passage);
   if (messaging.ack_share > 0) {
-    const platforms::Route back = fabric.route(target, source);
+    const platforms::Route back = fabric.route(to_node, from_node);
     use_links(fabric, back, messaging.ack_share, passage);
     fabric.release(back);
   }

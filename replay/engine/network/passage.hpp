@@ -30,7 +30,7 @@ struct Passage {
 };
 
 // The route counts as in use until the fabric is told to release it.
-Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t source, int64_t target,
-                     int64_t bytes);
+Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node,
+                     int64_t to_node, int64_t bytes);
 
 }  // namespace tracewind::replay
