@@ -25,9 +25,10 @@ BITS_PER_S = 40e6
 WORST_TARGET = 0.15
 NODES = [f"node-{number}" for number in range(6)]
 PLACEMENTS = {"in order": NODES, "scattered": [NODES[number] for number in (0, 4, 2, 3, 1, 5)]}
-# In one TCP stream, the answer to a handshake queues behind a whole message that goes the same way, which no
-# network with packets of its own for that does. So messages are sent without one.
-WITHOUT_HANDSHAKES = ["--mca", "btl_tcp_eager_limit", "1000000", "--mca", "btl_tcp_max_send_size", "1000000"]
+# Over TCP, the answer to a rendezvous or to a first connection queues behind whole messages, as it does in no
+# fabric that has packets of its own for that. So messages need no answer, and ranks connect in MPI_Init.
+_SETTINGS = {"btl_tcp_eager_limit": 1_000_000, "btl_tcp_max_send_size": 1_000_000, "mpi_preconnect_all": 1}
+WITHOUT_HANDSHAKES = [word for name, value in _SETTINGS.items() for word in ("--mca", name, str(value))]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Network:
 
 
 NETWORKS = {
-    "ring": Network(list(zip(NODES, [*NODES[1:], NODES[0]], strict=True)), "TORUS", "6"),
+    # In this order of cables, a packet for the opposite node goes round the way that it does on the platform.
+    "ring": Network([(NODES[each], NODES[(each + 1) % 6]) for each in (2, 1, 0, 5, 4, 3)], "TORUS", "6"),
     "tree": Network(
         [
             *((node, f"leaf-{number // 3}") for number, node in enumerate(NODES)),
@@ -91,7 +93,12 @@ class Bench:
                 "topo_parameters": network.shape,
                 "radical": f"0-{len(NODES) - 1}",
             }
-            next(platform.iter("cluster")).attrib.update(shape)
+            cluster = next(platform.iter("cluster"))
+            # A veth pair has no delay to speak of, so the measured latency is spent in the two end nodes.
+            ElementTree.SubElement(
+                cluster, "prop", id="tracewind/latency/injection", value=cluster.attrib["lat"]
+            )
+            cluster.attrib.update(shape, lat="0s")
             platform.write(self.scratch / f"{name}.xml")
 
     def capture(self, program: str) -> str:
