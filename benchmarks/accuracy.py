@@ -55,7 +55,8 @@ class Bench:
         found = api.calibrate(self.launchers[network], self.scratch / f"{network.name}.xml")
         errors = [abs(point.error) for point in found.fit]
         note(
-            f"{network.name}: {found.network.bytes_per_s * 8e-6:.1f} Mbit/s, {found.network.duplex} duplex; "
+            f"{network.name}: {found.network.bytes_per_s * 8e-6:.1f} Mbit/s, {found.network.duplex} duplex, "
+            f"{found.network.delivery}; "
             f"fit off by {median(errors):.1%}, at worst {max(errors):.1%}",
             *(problem.message for problem in found.problems if problem.severity == "warning"),
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 PROGRESS_MODES = ("async", "in_mpi")
-DELIVERY_MODES = ("concurrent", "in_order")
+DELIVERY_MODES = ("concurrent", "in_order", "in_turns")
 
 
 class Piece(NamedTuple):
@@ -28,7 +28,7 @@ class Messaging:
     eager_limit_bytes: int = 64 * 1024  # a smaller message flows without waiting for its receive
     buffered_limit_bytes: int = 0  # a smaller one's send returns at once, even if it is not eager
     progress: str = "async"
-    delivery: str = "concurrent"  # of the messages from one rank to another
+    delivery: str = "concurrent"  # of the messages between two ranks
     # These two go by the size with its envelope. A flow loads its links with its bytes over the bandwidth factor.
     latency_factor: BySize = _ONE
     bandwidth_factor: BySize = _ONE

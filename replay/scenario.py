@@ -106,7 +106,7 @@ class Scenario:
                 f"solver=simgrid has neither TCP's window nor its acknowledgements, which the <config> of "
                 f"{platform.name} asks for. Use solver=fast."
             )
-        if self.solver == "simgrid" and messaging.delivery == "in_order":
+        if self.solver == "simgrid" and messaging.delivery != "concurrent":
             raise TracewindError(
                 "solver=simgrid cannot deliver in order. Use solver=fast, or delivery=concurrent."
             )

@@ -27,6 +27,7 @@ class Measurements:
     first_of_two: (
         Samples  # not seconds: when the first of two messages arrived, as a share of their whole time
     )
+    first_of_opposed: Samples  # the same, for eager messages in opposite directions
     one_way: Samples  # for each message of a long stream, as are the next two
     both_ways: Samples
     all_at_once: Samples  # each rank streams to one other; only with more than two ranks
@@ -40,7 +41,8 @@ def read_measurements(printed: str) -> Measurements:
     for experiment, key, value in _LINE.findall(printed):
         found[experiment].setdefault(int(key), []).append(float(value))
     counts = "ranks hosts eager_limit_bytes"
-    timed = "pingpong send isend receive unattended first_of_two one_way both_ways all_at_once self_send"
+    timed = "pingpong send isend receive unattended first_of_two first_of_opposed "
+    timed += "one_way both_ways all_at_once self_send"
     fields: dict[str, Any] = {name: max(found[name], default=0) for name in counts.split()}
     fields |= {name: dict(sorted(found[name].items())) for name in timed.split()}
     return Measurements(

@@ -80,7 +80,7 @@ def fit_network(measured: Measurements) -> NetworkModel:
         bytes_per_s=bytes_per_s,
         eager_limit_bytes=measured.eager_limit_bytes,
         progress=_progress(measured),
-        delivery=_delivery(measured),
+        delivery=_delivery(measured, is_half_duplex),
         duplex="half" if is_half_duplex else "full",
         both_ways_slowdown=both_ways_slowdown,
         all_pairs_slowdown=all_pairs_slowdown,
@@ -106,9 +106,13 @@ def _progress(measured: Measurements) -> str:
     return "async" if left_s < medians(measured.pingpong)[size_bytes] / 2 else "in_mpi"
 
 
-def _delivery(measured: Measurements) -> str:
-    [share] = medians(measured.first_of_two).values()
-    return "in_order" if share < _IN_ORDER_SHARE else "concurrent"
+def _delivery(measured: Measurements, is_half_duplex: bool) -> str:
+    [same_way], [opposed] = (
+        medians(shares).values() for shares in (measured.first_of_two, measured.first_of_opposed)
+    )
+    if same_way >= _IN_ORDER_SHARE:
+        return "concurrent"
+    return "in_turns" if is_half_duplex and opposed < _IN_ORDER_SHARE else "in_order"
 
 
 def _size_ranges(measured: Measurements, bytes_per_s: float) -> list[SizeRange]:

@@ -17,6 +17,7 @@ enum Experiment {
   kOverheads,
   kUnattended,
   kTwoAtOnce,
+  kOpposed,
   kOneWay,
   kBothWays,
   kAllAtOnce,
@@ -161,6 +162,20 @@ static double two_at_once(Order order) {
   return first_s / (MPI_Wtime() - start_s);
 }
 
+// The same for a message each way.
+static double opposed(Order order) {
+  MPI_Request request;
+  MPI_Irecv(incoming, order.bytes, MPI_BYTE, peer, kDataTag, world, &request);
+  (rank == 0 ? await_signal : signal_to)(peer);
+  const double start_s = MPI_Wtime();
+  send_data(order.bytes);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  double own_s = MPI_Wtime() - start_s, other_s;
+  MPI_Sendrecv(&own_s, 1, MPI_DOUBLE, peer, kSignalTag, &other_s, 1, MPI_DOUBLE, peer, kSignalTag, world,
+               MPI_STATUS_IGNORE);
+  return least(own_s / other_s, other_s / own_s);
+}
+
 // Keeps a window of messages under way, as far as a cache holds them. Either rank may be MPI_PROC_NULL.
 static void stream(Order order, int target, int source) {
   const int window = clamped((double)kCachedBytes / order.bytes, 2, kWindow);
@@ -203,6 +218,8 @@ static double take_part(Order order) {
       return unattended(order);
     case kTwoAtOnce:
       return two_at_once(order);
+    case kOpposed:
+      return opposed(order);
     case kOneWay:
     case kBothWays:
     case kAllAtOnce:
@@ -331,10 +348,13 @@ static void measure_progress(int bytes) {
     report("unattended", bytes, run(kUnattended, bytes, 1, 0.002 + 2 * expected_s(bytes)));
 }
 
-static void measure_delivery(int bytes) {
+static void measure_delivery(int largest, int eager_limit) {
+  const int bytes = largest / 2, eager_bytes = clamped(eager_limit / 2.0, 0, bytes);
   const double start_s = MPI_Wtime();
-  for (int round = 0; has_time(round, start_s, 0.4); ++round)
+  for (int round = 0; has_time(round, start_s, 0.6); ++round) {
     report("first_of_two", bytes, run(kTwoAtOnce, bytes, 1, 0));
+    report("first_of_opposed", eager_bytes, run(kOpposed, eager_bytes, 1, 0));
+  }
 }
 
 // Eager messages need no handshake, which can queue behind data and make two directions take turns. Large
@@ -379,7 +399,7 @@ static void lead(void) {
   measure_ping_pongs(sizes, count);
   measure_overheads(sizes, count, eager_limit);
   measure_progress(largest);
-  measure_delivery(largest / 2);
+  measure_delivery(largest, eager_limit);
   measure_streams(largest, eager_limit);
   measure_self_sends();
   run(kStop, 0, 0, 0);

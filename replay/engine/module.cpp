@@ -31,11 +31,16 @@ BySize by_size_from(nb::handle pieces) {
   return function;
 }
 
+Delivery delivery_from(const std::string& name) {
+  if (name == "concurrent") return Delivery::kConcurrent;
+  return name == "in_order" ? Delivery::kInOrder : Delivery::kInTurns;
+}
+
 Messaging messaging_from(nb::handle fields) {
   return {nb::cast<int64_t>(fields["eager_limit_bytes"]),
           nb::cast<int64_t>(fields["buffered_limit_bytes"]),
           nb::cast<std::string>(fields["progress"]) == "in_mpi",
-          nb::cast<std::string>(fields["delivery"]) == "in_order",
+          delivery_from(nb::cast<std::string>(fields["delivery"])),
           by_size_from(fields["latency_factor"]),
           by_size_from(fields["bandwidth_factor"]),
           by_size_from(fields["send_overhead_s"]),

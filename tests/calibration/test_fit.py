@@ -36,7 +36,16 @@ def one_way_s(size):
 
 
 def measure(
-    *, ranks=2, both_ways=1, all_at_once=1, left=1, first=1, noise=0.0, strays=0.0, pingpong_s=one_way_s
+    *,
+    ranks=2,
+    both_ways=1,
+    all_at_once=1,
+    left=1,
+    first=1,
+    opposed=1,
+    noise=0.0,
+    strays=0.0,
+    pingpong_s=one_way_s,
 ):
     """`both_ways` and `all_at_once` are how many times slower than alone a stream is."""
     chance = random.Random(1)
@@ -61,6 +70,7 @@ def measure(
         receive=samples(receive_s, up_to_limit),
         unattended=samples(lambda size: left * one_way_s(size), [LARGEST]),
         first_of_two=samples(lambda size: first, [LARGEST]),
+        first_of_opposed=samples(lambda size: opposed, [EAGER_LIMIT // 2]),
         one_way=stream(1),
         both_ways=stream(both_ways),
         all_at_once=stream(all_at_once) if ranks > 2 else {},
@@ -140,9 +150,17 @@ def test_the_file_says_whether_transfers_progress_outside_mpi(lab, left, progres
     assert (facts["progress"], facts["eager_limit_bytes"], facts["problems"]) == (progress, EAGER_LIMIT, [])
 
 
-@pytest.mark.parametrize(("first", "delivery"), [(0.52, "in_order"), (0.97, "concurrent")])
-def test_the_file_says_whether_a_pairs_messages_take_turns(lab, first, delivery):
-    assert api.describe_platform(write_platform(lab, measure(first=first)))["delivery"] == delivery
+@pytest.mark.parametrize(
+    ("measured", "delivery"),
+    [
+        (measure(first=0.97), "concurrent"),
+        (measure(first=0.52, both_ways=2), "in_order"),
+        (measure(first=0.52, opposed=0.5, both_ways=2), "in_turns"),
+        (measure(first=0.52, opposed=0.5), "in_order"),
+    ],
+)
+def test_the_file_says_whether_a_pairs_messages_take_turns(lab, measured, delivery):
+    assert api.describe_platform(write_platform(lab, measured))["delivery"] == delivery
 
 
 def test_a_replayed_ping_pong_takes_the_measured_time_here_and_in_stock_simgrid(lab):

@@ -43,6 +43,18 @@ def test_in_order_delivery_queues_only_the_messages_from_one_rank_to_one_other(l
     assert ends == [(end_ms * MS,) for end_ms in ends_ms]
 
 
+@pytest.mark.parametrize(("eager_limit", "ends_ms"), [("1MB", [1, 2]), ("1kB", [2, 2])])
+def test_opposed_messages_take_turns_on_a_half_duplex_link_if_they_are_eager(lab, eager_limit, ends_ms):
+    run = lab.record(2, lambda mpi: mpi.wait(mpi.irecv(1 - mpi.rank), mpi.isend(1 - mpi.rank, LARGE)))
+
+    replay = lab.replay(
+        run, lab.platform(sharing_policy="SHARED"), delivery="in_turns", eager_limit=eager_limit, latency=0
+    )
+
+    ends = lab.rows(replay, "SELECT end_ns FROM flows WHERE {run} ORDER BY end_ns")
+    assert ends == [(end_ms * MS,) for end_ms in ends_ms]
+
+
 def overlapped(size, *, polls=False):
     def program(mpi):
         request = mpi.isend(1, size) if mpi.rank == 0 else mpi.irecv(0)

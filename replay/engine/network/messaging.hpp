@@ -27,11 +27,13 @@ struct BySize {
   }
 };
 
+enum class Delivery : uint8_t { kConcurrent, kInOrder, kInTurns };
+
 struct Messaging {
   int64_t eager_limit_bytes;
   int64_t buffered_limit_bytes;
   bool progresses_only_in_mpi;
-  bool delivers_in_order;
+  Delivery delivery;
   BySize latency_factor;
   BySize bandwidth_factor;
   BySize send_overhead_s;

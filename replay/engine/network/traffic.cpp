@@ -1,17 +1,31 @@
 #include "replay/engine/network/traffic.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "replay/engine/time.hpp"
 
 namespace tracewind::replay {
+namespace {
+
+// Those that serve both directions of a pair have negative numbers.
+std::optional<int64_t> connection_of(const Transfer& transfer, const Plan& plan) {
+  const Delivery delivery = plan.messaging.delivery;
+  if (delivery == Delivery::kConcurrent) return std::nullopt;
+  const auto ranks = static_cast<int64_t>(plan.node_of_rank.size());
+  if (delivery == Delivery::kInOrder || !transfer.is_eager)
+    return (transfer.sender * ranks) + transfer.receiver;
+  const auto [low, high] = std::minmax(transfer.sender, transfer.receiver);
+  return -1 - ((low * ranks) + high);
+}
+
+}  // namespace
 
 Flight Traffic::begin(Transfer& transfer, double now_s) {
   Flight flight{static_cast<int64_t>(results_.flows.size()),
                 book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
                              plan_.node_of_rank[transfer.receiver], transfer.bytes)};
-  if (plan_.messaging.delivers_in_order)
-    flight.passage.connection = (transfer.sender * static_cast<int64_t>(ranks_.size())) + transfer.receiver;
+  flight.passage.connection = connection_of(transfer, plan_);
   const platforms::Route& route = flight.passage.route;
   transfer.start_s = now_s;
   transfer.ideal_end_s = now_s + flight.passage.alone_s();
