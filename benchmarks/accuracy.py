@@ -1,7 +1,7 @@
 """Predictions against real runs, beside the estimate that needs no simulator. docs/accuracy.md has the method.
 
-Run from the checkout, as root, on an idle machine: .venv/bin/python -m benchmarks.accuracy [ROUNDS]
-The exit status is 1 if a target is missed.
+Run from the checkout, as root, on an idle machine: .venv/bin/python -m benchmarks.accuracy [ROUNDS [NETWORK...]]
+A NETWORK, such as 1000-half, is Mbit/s and duplex, and replaces the usual ones. The exit status is 1 if a target is missed.
 """
 
 import contextlib
@@ -41,15 +41,15 @@ class Case:
 
 
 class Bench:
-    def __init__(self, scratch: Path, running: contextlib.ExitStack) -> None:
+    def __init__(self, scratch: Path, networks: list[Network], running: contextlib.ExitStack) -> None:
         self.scratch, self.store = scratch, api.Store(scratch / "store")
         self.stopwatch = build_stopwatch(scratch)
         self.commands = {}
         for program, prepare in PROGRAMS.items():
             (scratch / program).mkdir()
             self.commands[program] = prepare(scratch / program)
-        self.launchers = {network: running.enter_context(network.launcher(scratch)) for network in NETWORKS}
-        self.calibrations = {network: self._calibrate(network) for network in NETWORKS}
+        self.launchers = {network: running.enter_context(network.launcher(scratch)) for network in networks}
+        self.calibrations = {network: self._calibrate(network) for network in networks}
 
     def _calibrate(self, network: Network) -> api.Calibration:
         found = api.calibrate(self.launchers[network], self.scratch / f"{network.name}.xml")
@@ -147,10 +147,10 @@ def meets_targets(cases: list[Case]) -> bool:
     return median(ours) <= MEDIAN_TARGET and max(ours) <= WORST_TARGET and within == others
 
 
-def main(rounds: int) -> int:
-    cases = [Case(program, network) for program in PROGRAMS for network in NETWORKS]
+def main(rounds: int, networks: list[Network]) -> int:
+    cases = [Case(program, network) for program in PROGRAMS for network in networks]
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
-        bench = Bench(Path(folder), running)
+        bench = Bench(Path(folder), networks, running)
         for _ in range(rounds):
             for program in PROGRAMS:
                 recording = bench.capture(program)
@@ -162,4 +162,6 @@ def main(rounds: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 5))
+    sys.exit(
+        main(int(sys.argv[1]) if sys.argv[1:] else 5, [*map(Network.named, sys.argv[2:])] or [*NETWORKS])
+    )

@@ -63,6 +63,12 @@ class Network:
     mbit_per_s: int
     duplex: str
 
+    @classmethod
+    def named(cls, name: str) -> "Network":
+        if not (parts := re.fullmatch(r"([1-9]\d*)-(half|full)", name)):
+            raise SystemExit(f"'{name}' is not a network. Write Mbit/s and duplex, like 200-half or 75-full.")
+        return cls(int(parts[1]), parts[2])
+
     @property
     def name(self) -> str:
         return f"{self.mbit_per_s}-{self.duplex}"
