@@ -1,7 +1,8 @@
 """Predictions against real runs, beside the estimate that needs no simulator. docs/accuracy.md has the method.
 
 Run from the checkout, as root, on an idle machine: .venv/bin/python -m benchmarks.accuracy [ROUNDS [NETWORK...]]
-A NETWORK, such as 1000-half, is Mbit/s and duplex, and replaces the usual ones. The exit status is 1 if a target is missed.
+A NETWORK, such as 1000-half, is Mbit/s and duplex, and replaces the usual ones.
+The exit status is 1 if a target is missed.
 """
 
 import contextlib
@@ -135,6 +136,7 @@ def meets_targets(cases: list[Case]) -> bool:
     within = [case for case in others if min(case.real) <= median(case.predicted) <= max(case.real)]
     print(f"\n{len(bound)} cases communicate for {COMMUNICATION_BOUND:.0%} of their time or more.")
     if len(bound) < LEAST_BOUND_CASES:
+        print(f"The targets take at least {LEAST_BOUND_CASES}.")
         return False
     errors = {
         estimate: [abs(case.error_of(getattr(case, estimate))) for case in bound]
