@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ..store.columns import NONE, to_columns
 from ..store.errors import TracewindError, suggest
+from ..store.units import counted
 from .timeline import Array, Lane, Timeline
 
 _MOST_CANDIDATES = 5
@@ -22,7 +23,7 @@ def keep_steps(timeline: Timeline, phase: str | None, steps: slice) -> None:
     count, last = _fewest(entries[phase], mains), max(steps.start + 1, steps.stop or 0)
     if count < last:
         raise TracewindError(
-            f"Some rank enters the phase '{phase}' only {count:,} times, so it has no step {last - 1:,}. "
+            f"Some rank enters the phase '{phase}' {counted(count, 'time')}, so it has no step {last - 1:,}. "
             + (f"Choose steps within 0:{count}." if count else "Choose a phase that every rank runs.")
         )
     cut = {lane.rank: _cut_main(lane, entries[phase], steps) for lane in mains}

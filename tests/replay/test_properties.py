@@ -73,6 +73,29 @@ def test_each_ranks_breakdown_adds_up_to_the_elapsed_time(module_lab, replays):
     assert module_lab.value(run, "SELECT sum(congestion_ns) FROM breakdown WHERE {run}") > 0
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_breakdown_adds_up_under_any_mix_of_settings(lab, seed):
+    chance = random.Random(seed)
+    overheads = {"smpi/ois": "0:7e-6:0", "smpi/or": "0:1e-6:1e-10", "smpi/async-small-thresh": 100}
+    platform = lab.platform(*MACHINES[seed % 3], config={"network/model": "SMPI", **overheads})
+    choices = {
+        "progress": ["in_mpi", "async"],
+        "delivery": ["in_order", "concurrent"],
+        "routing": ["ugal", "valiant"],
+        "allreduce": ["recursive-3", "ring"],
+        "alltoall": ["ring-2", "bruck"],
+        "steps": ["1:3", "2:"],
+    }
+    settings = {key: chance.choice(values) for key, values in choices.items()}
+
+    run = lab.replay(lab.record(9, random_program(seed, 9)), platform, step_phase="phase 1", **settings)
+
+    sql = """SELECT sum(compute_ns + wait_ns + transfer_ns + congestion_ns + overhead_ns + idle_ns),
+                    min(least(*COLUMNS('_ns$'))) >= 0
+             FROM breakdown WHERE {run} GROUP BY rank"""
+    assert lab.rows(run, sql) == 9 * [(run.manifest.elapsed_ns, True)]
+
+
 def test_blocked_time_is_the_time_inside_mpi_calls(module_lab, replays):
     blocked = """SELECT rank, sum(wait_ns + transfer_ns + congestion_ns) FROM breakdown
                  WHERE {run} GROUP BY 1 ORDER BY 1"""
