@@ -1,7 +1,9 @@
 """The SQL views over a set of runs, and users' queries on them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import duckdb
@@ -13,6 +15,7 @@ from ..store.session import Session, open_session, run_script
 from ..store.stored_views import view_runs
 
 _SQL = Path(__file__).parent / "sql"
+_NEEDS = re.compile(r"^-- Needs: (.*)", re.MULTILINE)
 # CREATE touches only the session's memory. All else could write a file, or load code.
 _HARMLESS = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE, duckdb.StatementType.MULTI}
 
@@ -22,12 +25,22 @@ def open_library(runs: Sequence[Run]) -> Iterator[Session]:
     with open_session() as session:
         try:
             view_runs(session, runs)
-            run_script(session, _SQL / "tables.sql")
+            for script in _scripts():
+                run_script(session, script)
             yield session
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise TracewindError(
                 f"A file cannot be read: {error}\nIf it is in a run, remove that with `tracewind runs rm`."
             ) from error
+
+
+def _scripts() -> Iterator[Path]:
+    """Each after those that its `-- Needs:` line names."""
+    needs = {
+        script.stem: re.findall(r"\w+", " ".join(_NEEDS.findall(script.read_text(encoding="utf-8"))))
+        for script in sorted(_SQL.glob("*.sql"))
+    }
+    return (_SQL / f"{name}.sql" for name in TopologicalSorter(needs).static_order())
 
 
 def run_query(runs: Sequence[Run], sql: str) -> pa.Table:

@@ -105,6 +105,16 @@ TABLES: dict[str, pa.Schema] = {
         idle_ns="i64",
         hidden_ns="i64?",
     ),
+    "waits": _schema(
+        location="i64",
+        span="i64",
+        path="i32",
+        pattern="text",
+        start_ns="i64",
+        wait_ns="i64",
+        cause_location="i64",
+        cause_span="i64",
+    ),
     "flows": _schema(
         flow="i64",
         message="i64?",
