@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ..store.phases import PhaseRules
 from ..store.problems import Problem
 from ..store.run import Run
 from ..store.session import fetch
@@ -92,14 +93,14 @@ _LINKS = f"""
     ORDER BY busy_ns DESC, bytes DESC, link"""
 
 
-def compare_runs(runs: Sequence[Run]) -> Comparison:
+def compare_runs(runs: Sequence[Run], phases: PhaseRules | None = None) -> Comparison:
     distinct = list({run.name: run for run in runs}.values())
-    with open_library(distinct) as session:
+    with open_library(distinct, phases) as session:
         splits, links = fetch(session, _SPLITS).to_pylist(), fetch(session, _LINKS).to_pylist()
     return Comparison([_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct])
 
 
-def compare_over_seeds(replays: Sequence[Sequence[Run]]) -> Comparison:
+def compare_over_seeds(replays: Sequence[Sequence[Run]], phases: PhaseRules | None = None) -> Comparison:
     """Each of `replays` differs only by its seed. They contend with those of the same recording, if there are any."""
     spreads = [Spread.of(seeded) for seeded in replays]
     by_name = {run.name: run for seeded in replays for run in seeded}
@@ -108,7 +109,8 @@ def compare_over_seeds(replays: Sequence[Sequence[Run]]) -> Comparison:
         contests.setdefault(by_name[spread.run].manifest.parent, []).append(spread)
     rivals = list(contests.values()) if len(contests) < len(spreads) else [spreads]
     too_close = [pair for contest in rivals for pair in too_close_to_rank(contest)]
-    return Comparison(compare_runs([by_name[spread.run] for spread in spreads]).runs, spreads, too_close)
+    medians = [by_name[spread.run] for spread in spreads]
+    return Comparison(compare_runs(medians, phases).runs, spreads, too_close)
 
 
 def _rows_of(run: Run, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from ..store.errors import TracewindError
+from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
 from ..store.session import Session, open_session, run_script
 from ..store.stored_views import view_runs
@@ -21,10 +22,11 @@ _HARMLESS = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE, duckdb.St
 
 
 @contextmanager
-def open_library(runs: Sequence[Run]) -> Iterator[Session]:
+def open_library(runs: Sequence[Run], phases: PhaseRules | None = None) -> Iterator[Session]:
+    check_rules(phases or {}, (run.table("paths") for run in runs))
     with open_session() as session:
         try:
-            view_runs(session, runs)
+            view_runs(session, runs, phases)
             for script in _scripts():
                 run_script(session, script)
             yield session
@@ -43,9 +45,9 @@ def _scripts() -> Iterator[Path]:
     return (_SQL / f"{name}.sql" for name in TopologicalSorter(needs).static_order())
 
 
-def run_query(runs: Sequence[Run], sql: str) -> pa.Table:
+def run_query(runs: Sequence[Run], sql: str, phases: PhaseRules | None = None) -> pa.Table:
     """The result of the last statement in `sql`."""
-    with open_library(runs) as session:
+    with open_library(runs, phases) as session:
         try:
             _check_reads_only(session, sql)
             return session.sql(sql).to_arrow_table()

@@ -7,6 +7,7 @@ from ..platforms import load_platform
 from ..replay import Prediction, Scenario, check_replayable
 from ..store.catalog import Store
 from ..store.errors import TracewindError
+from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
 from .arguments import PathLike, Settings, StoreLike, store_at
 from .reporter import SILENT, Reporter
@@ -36,6 +37,7 @@ def compare(
     *,
     settings: Settings = None,
     seeds: int = 1,
+    phases: PhaseRules | None = None,
     allow_incomplete: bool = False,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
@@ -43,6 +45,7 @@ def compare(
     """Replays each run on each platform, and compares the stored replays; with no platform, the runs.
 
     With more than one of `seeds`, counted from the scenario's, the result holds the spread too.
+    `phases` regroups the result's phases: each name takes the call paths that its regular expression matches.
     """
     store = store_at(store)
     runs = [runs] if isinstance(runs, str) else runs
@@ -54,13 +57,16 @@ def compare(
             raise TracewindError(
                 f"{option} applies to a replay, and none is asked for. Add --platform, or drop it."
             )
-        return compare_runs([store.open(run) for run in runs])
+        return compare_runs([store.open(run) for run in runs], phases)
     predictions = _prepare(store, runs, platforms, settings, allow_incomplete)
+    check_rules(phases or {}, (prediction.source.table("paths") for prediction in predictions))
     replays = [
         [_predict(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions
     ]
-    return compare_over_seeds(replays) if seeds > 1 else compare_runs([replay for [replay] in replays])
+    if seeds > 1:
+        return compare_over_seeds(replays, phases)
+    return compare_runs([replay for [replay] in replays], phases)
 
 
 def _prepare(

@@ -3,13 +3,14 @@
 import pyarrow as pa
 
 from ..analysis import run_query
+from ..store.phases import PhaseRules
 from ..store.stored_views import manifest_table
 from .arguments import StoreLike, store_at
 
 
-def query(sql: str, *, store: StoreLike = None) -> pa.Table:
+def query(sql: str, *, phases: PhaseRules | None = None, store: StoreLike = None) -> pa.Table:
     """Runs `sql` on the views of docs/sql.md, which span all runs in the store."""
-    return run_query(store_at(store).runs(), sql)
+    return run_query(store_at(store).runs(), sql, phases)
 
 
 def runs(*, store: StoreLike = None) -> pa.Table:

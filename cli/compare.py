@@ -2,7 +2,7 @@ import click
 
 from .. import api
 from ..store.units import counted
-from .options import allow_incomplete_option, json_option, settings_option
+from .options import allow_incomplete_option, json_option, phases_option, settings_option
 from .output.comparison import show_comparison
 from .output.terminal import TerminalReporter, say
 
@@ -24,6 +24,7 @@ from .output.terminal import TerminalReporter, say
     metavar="N",
     help="Repeat each replay with N seeds for random placement and routing, and give the spread.",
 )
+@phases_option
 @allow_incomplete_option
 @json_option
 @click.pass_obj
@@ -33,6 +34,7 @@ def command(
     platforms: tuple[str, ...],
     settings: dict[str, str],
     seeds: int,
+    phases: dict[str, str],
     allow_incomplete: bool,
     as_json: bool,
 ) -> None:
@@ -46,6 +48,7 @@ def command(
         platforms,
         settings=settings,
         seeds=seeds,
+        phases=phases,
         allow_incomplete=allow_incomplete,
         store=store,
         reporter=TerminalReporter(),

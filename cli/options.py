@@ -16,6 +16,17 @@ def _read_settings(context: click.Context, option: click.Parameter, pairs: tuple
     return settings
 
 
+def _read_phases(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    phases: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, regex = pair.partition("=")
+        if not equals:
+            raise TracewindError(f"--phase {pair} gives no pattern. Write NAME=REGEX, like halo=^exchange.")
+        if phases.setdefault(name.strip(), regex) != regex:
+            raise TracewindError(f"--phase gives {name} two patterns. Join them with |, like '{name}=a|b'.")
+    return phases
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 settings_option = click.option(
     "--set",
@@ -24,6 +35,14 @@ settings_option = click.option(
     metavar="KEY=VALUE",
     callback=_read_settings,
     help="A what-if setting, such as bandwidth=100Gbps or placement=random. May be repeated.",
+)
+phases_option = click.option(
+    "--phase",
+    "phases",
+    multiple=True,
+    metavar="NAME=REGEX",
+    callback=_read_phases,
+    help="Count the call paths that match REGEX as the phase NAME. May be repeated; the first match wins.",
 )
 allow_incomplete_option = click.option(
     "--allow-incomplete",

@@ -92,6 +92,8 @@ TABLES: dict[str, pa.Schema] = {
         epoch_span="i64?",
         retry_span="i64?",
     ),
+    "tasks": _schema(task="i64", rank="i32", path="i32", name="text", start_ns="i64", end_ns="i64"),
+    "task_edges": _schema(before="i64", after="i64"),
     "counters": _schema(counter="i32", name="text", unit="text?", cumulative="bool"),
     "metrics": _schema(location="i64", counter="i32", time_ns="i64", value="f64"),
     "breakdown": _schema(

@@ -1,12 +1,18 @@
 """Shows the tables of many runs in one session, each with a `run` column, in the schema `stored`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 
+from .phases import PhaseRules, regrouped
 from .run import Run, table_file
 from .schema import TABLES
 from .session import Session, parquet_scan
+
+STORED = ("runs", *TABLES)
+# The first runs of this format were written without these.
+_OPTIONAL = {"waits", "tasks", "task_edges"}
 
 # A manifest's fields, but for the first.
 _RUNS = pa.schema(
@@ -31,19 +37,33 @@ def manifest_table(runs: Sequence[Run]) -> pa.Table:
     return pa.Table.from_pylist([{"run": run.name, **vars(run.manifest)} for run in runs], _RUNS)
 
 
-def view_runs(session: Session, runs: Sequence[Run]) -> None:
-    session.execute("CREATE SCHEMA stored")
-    _load(session, "runs", manifest_table(runs))
-    for table, schema in TABLES.items():
-        if runs:
+def view_runs(
+    session: Session, runs: Sequence[Run], phases: PhaseRules | None = None, tables: Iterable[str] = STORED
+) -> None:
+    session.execute("CREATE SCHEMA IF NOT EXISTS stored")
+    for table in tables:
+        if table == "runs":
+            _load(session, table, manifest_table(runs))
+        elif table == "paths" and phases and runs:
+            _load(session, table, pa.concat_tables(_regrouped_paths(run, phases) for run in runs))
+        elif files := files_of(runs, table):
             # DuckDB opens only the files that can pass a filter on an expression of `filename`.
-            scan = parquet_scan([table_file(run.directory, table) for run in runs], with_filename=True)
             session.execute(
-                f"CREATE VIEW stored.{table} AS "
-                f"SELECT string_split(filename, '/')[-2] AS run, * EXCLUDE (filename) FROM {scan}"
+                f"CREATE VIEW stored.{table} AS SELECT string_split(filename, '/')[-2] AS run, "
+                f"* EXCLUDE (filename) FROM {parquet_scan(files, with_filename=True)}"
             )
         else:
-            _load(session, table, schema.insert(0, _RUNS.field("run")).empty_table())
+            _load(session, table, TABLES[table].insert(0, _RUNS.field("run")).empty_table())
+
+
+def files_of(runs: Sequence[Run], table: str) -> list[Path]:
+    files = [table_file(run.directory, table) for run in runs]
+    return [file for file in files if file.exists()] if table in _OPTIONAL else files
+
+
+def _regrouped_paths(run: Run, phases: PhaseRules) -> pa.Table:
+    paths = regrouped(run.table("paths"), phases)
+    return paths.add_column(0, "run", pa.repeat(run.name, len(paths)))
 
 
 def _load(session: Session, table: str, rows: pa.Table) -> None:
