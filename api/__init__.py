@@ -8,7 +8,7 @@ from ..store.run import Run
 from .calibration import Calibration, calibrate
 from .checking import Verdict, check
 from .demonstration import demo
-from .diagnosis import doctor
+from .installation import doctor
 from .machines import PlatformVerdict, check_platform, describe_platform, platforms, route
 from .new_machine import new_platform
 from .predicting import compare, replay

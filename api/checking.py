@@ -38,7 +38,7 @@ def check(run: str, *, store: StoreLike = None, reporter: Reporter = SILENT) -> 
 
 def _problems_in_replay(run: Run, reporter: Reporter) -> list[Problem]:
     check_replayable(run, allow_incomplete=False)
-    trial = Prediction(run, load_platform("ideal"), Scenario())
+    trial = Prediction(run, load_platform("ideal"), Scenario(), {})
     with (
         tempfile.TemporaryDirectory(prefix="tracewind-") as scratch,
         Store(scratch).draft("trial") as draft,

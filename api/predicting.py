@@ -21,13 +21,17 @@ def replay(
     *,
     name: str | None = None,
     settings: Settings = None,
+    phases: PhaseRules | None = None,
     allow_incomplete: bool = False,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
 ) -> Run:
-    """Predicts `run` on `platform`, a shipped one's name or an XML file, under the scenario in `settings`."""
+    """Predicts `run` on `platform`, a shipped one's name or an XML file, under the scenario in `settings`.
+
+    `phases` regroups call paths, for the scenario's keys and in the stored replay.
+    """
     store = store_at(store)
-    [prediction] = _prepare(store, [run], [platform], settings, allow_incomplete)
+    [prediction] = _prepare(store, [run], [platform], settings, phases or {}, allow_incomplete)
     return _predict(store, prediction, name, reporter)
 
 
@@ -58,15 +62,12 @@ def compare(
                 f"{option} applies to a replay, and none is asked for. Add --platform, or drop it."
             )
         return compare_runs([store.open(run) for run in runs], phases)
-    predictions = _prepare(store, runs, platforms, settings, allow_incomplete)
-    check_rules(phases or {}, (prediction.source.table("paths") for prediction in predictions))
+    predictions = _prepare(store, runs, platforms, settings, phases or {}, allow_incomplete)
     replays = [
         [_predict(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions
     ]
-    if seeds > 1:
-        return compare_over_seeds(replays, phases)
-    return compare_runs([replay for [replay] in replays], phases)
+    return compare_over_seeds(replays) if seeds > 1 else compare_runs([replay for [replay] in replays])
 
 
 def _prepare(
@@ -74,18 +75,20 @@ def _prepare(
     runs: Sequence[str],
     platforms: Sequence[PathLike],
     settings: Settings,
+    phases: PhaseRules,
     allow_incomplete: bool,
 ) -> list[Prediction]:
     """Checks all inputs, so that no mistake comes to light only after slow work."""
     scenario = Scenario.from_settings(settings or {})
     machines = [load_platform(platform) for platform in platforms]
-    sources = [_source_of(store, store.open(run)) for run in runs]
+    sources = [source_of(store, store.open(run)) for run in runs]
     for source in sources:
         check_replayable(source, allow_incomplete=allow_incomplete)
-    return [Prediction(source, machine, scenario) for source in sources for machine in machines]
+    check_rules(phases, (source.table("paths") for source in sources))
+    return [Prediction(source, machine, scenario, phases) for source in sources for machine in machines]
 
 
-def _source_of(store: Store, run: Run) -> Run:
+def source_of(store: Store, run: Run) -> Run:
     """A replay's computation is already scaled, so to replay it again is to replay what it came from."""
     parent = run.manifest.parent
     if parent is None:

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from .. import api
-from .options import allow_incomplete_option, json_option, settings_option
+from .options import allow_incomplete_option, json_option, phases_option, settings_option
 from .output.comparison import show_comparison
 from .output.terminal import TerminalReporter, print_json, say, warn_of
 
@@ -13,6 +13,7 @@ from .output.terminal import TerminalReporter, print_json, say, warn_of
 @click.option("--platform", required=True, metavar="NAME|FILE.xml", help="The machine.")
 @click.option("--name", metavar="RUN", help="The replay's name.  [default: RUN-PLATFORM]")
 @settings_option
+@phases_option
 @allow_incomplete_option
 @json_option
 @click.pass_obj
@@ -22,6 +23,7 @@ def command(
     platform: str,
     name: str | None,
     settings: dict[str, str],
+    phases: dict[str, str],
     allow_incomplete: bool,
     as_json: bool,
 ) -> None:
@@ -35,6 +37,7 @@ def command(
         platform,
         name=name,
         settings=settings,
+        phases=phases,
         allow_incomplete=allow_incomplete,
         store=store,
         reporter=TerminalReporter(),

@@ -62,6 +62,19 @@ def list_problems(
             "their edges is left out.",
         ),
         Problem(
+            "overlap_bound",
+            "warning",
+            len(plan.scenario.overlapped),
+            "An overlap.PHASE setting gives an upper bound on the gain: it takes the computation that follows an "
+            "exchange to need none of its data, and the exchange's messages not to need one another.",
+        ),
+        Problem(
+            "free_balance",
+            "info",
+            len(plan.scenario.balanced),
+            "A balance.PHASE setting moves computation between ranks for free, and leaves their messages as they are.",
+        ),
+        Problem(
             "assumed_loopback",
             "warning",
             int((flows["hops"] == 0).sum()) if platform.network.loopback_is_assumed else 0,

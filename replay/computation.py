@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from ..platforms import Placement, Platform
 from ..store.errors import TracewindError, suggest
@@ -17,32 +18,33 @@ class ComputeScales:
     by_rank: Array
 
 
-def compute_scales(run: Run, scenario: Scenario, platform: Platform, placement: Placement) -> ComputeScales:
-    return ComputeScales(
-        platform.compute_scale * _by_path(run, scenario), _by_rank(run, scenario, platform, placement)
-    )
-
-
-def _by_path(run: Run, scenario: Scenario) -> Array:
-    paths = run.table("paths")
+def compute_scales(
+    run: Run, paths: pa.Table, scenario: Scenario, platform: Platform, placement: Placement
+) -> ComputeScales:
     phases = paths["phase"].to_pylist()
-    if scenario.phase_scales:
-        breakdown = run.table("breakdown")
-        computing = np.unique(breakdown["path"].to_numpy()[breakdown["compute_ns"].to_numpy() > 0])
-        _check_phases(scenario, {phases[path] for path in computing}, run.name)
-    return np.array([scenario.phase_scales.get(phase, 1) for phase in phases], float)
+    _check_phases(run, phases, scenario)
+    by_path = np.array([scenario.phase_scales.get(phase, 1) for phase in phases], float)
+    return ComputeScales(platform.compute_scale * by_path, _by_rank(run, scenario, platform, placement))
 
 
-def _check_phases(scenario: Scenario, computing: set[str], run: str) -> None:
-    for phase in scenario.phase_scales.keys() - computing:
+def _check_phases(run: Run, phases: list[str], scenario: Scenario) -> None:
+    families = dict.fromkeys(scenario.phase_scales, "phase_scale") | dict.fromkeys(
+        scenario.balanced, "balance"
+    )
+    if not families:
+        return
+    breakdown = run.table("breakdown")
+    paths = np.unique(breakdown["path"].to_numpy()[breakdown["compute_ns"].to_numpy() > 0])
+    computing = {phases[path] for path in paths}
+    for phase in sorted(families.keys() - computing):
         hint = (
             f" Did you mean 'before {phase}'?"
             if f"before {phase}" in computing
             else suggest(phase, computing)
         )
         raise TracewindError(
-            f"The run '{run}' computes nothing in a phase '{phase}', so phase_scale.{phase} would change nothing."
-            f"{hint} The `breakdown` view lists its phases."
+            f"The run '{run.name}' computes nothing in a phase '{phase}', so {families[phase]}.{phase} would "
+            f"change nothing.{hint} The `breakdown` view lists its phases."
         )
 
 

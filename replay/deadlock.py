@@ -6,7 +6,8 @@ from ..platforms import Messaging
 from ..store.columns import Columns
 from ..store.errors import DeadlockError
 from ..store.units import counted
-from .plan import OpKind, Plan
+from .operations import OpKind
+from .plan import Plan
 
 _MOST_LINES = 16
 

@@ -1,44 +1,25 @@
 """Turns a run into the plan that the engine executes: for each task, a list of operations."""
 
 from collections.abc import Iterator
-from enum import IntEnum
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..platforms import Messaging
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
 from .algorithms import Algorithms
+from .balance import Balancer
 from .computation import ComputeScales
+from .operations import OpKind, for_rows, in_order, joined, new_ops, selected
+from .overlap import Postponement, completed_in
 from .plan_collectives import plan_collectives, taking_part
 from .plan_rma import plan_rma, spinning_positions
 from .relays import Relays
 from .scenario import Scenario
 from .steps import keep_steps, within_steps
 from .timeline import Array, Lane, Timeline
-
-
-class OpKind(IntEnum):
-    """As in engine/plan.hpp."""
-
-    COMPUTE = 0
-    OVERHEAD = 1
-    IDLE = 2
-    BLOCK = 3
-    SEND = 4
-    RECEIVE = 5
-    COLLECTIVE = 6
-    ISSUE = 7
-    AWAIT_SEND = 8
-    AWAIT_RECEIVE = 9
-    AWAIT_COLLECTIVE = 10
-    AWAIT_RELAY = 11
-    POLL = 12
-    SEND_OVERHEAD = 13
-    ISEND_OVERHEAD = 14
-    RECEIVE_OVERHEAD = 15
-
 
 _KIND_OF_ACTIVITY = {"compute": OpKind.COMPUTE, "io": OpKind.OVERHEAD, "communication": OpKind.BLOCK}
 _NONBLOCKING_SENDS = (
@@ -61,8 +42,11 @@ class Plan:
     `tables` go to the engine. `positions` holds, for each operation, its place in the timeline.
     """
 
-    def __init__(self, run: Run, scenario: Scenario, scales: ComputeScales, messaging: Messaging) -> None:
-        self.timeline = Timeline(run)
+    def __init__(
+        self, run: Run, paths: pa.Table, scenario: Scenario, scales: ComputeScales, messaging: Messaging
+    ) -> None:
+        self.scenario = scenario
+        self.timeline = Timeline(run, paths)
         self.messages = run.table("messages")
         self.collectives = run.table("collectives")
         self.rma = run.table("rma")
@@ -80,9 +64,18 @@ class Plan:
         _plan_probes(messages, relays)
         relay_rows = relays.columns()
         communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
-        self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in communication]))
+        awaits = self._awaits(messages)
+        self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in (*communication, awaits)]))
         before, after = self._library_work(messages, messaging)
-        ops = _in_order([self._edges(scales), *before, *communication, *after])
+        edges = self._edges(scales)
+        after += self._balance(edges)
+        if scenario.overlapped:
+            awaits, in_due_calls, at_ends = self._postpone(awaits, messages, edges, messaging)
+            before, after = [in_due_calls, *before], [*after, at_ends]
+        in_task = np.flatnonzero(self._is_in_task())
+        ops = in_order(
+            [new_ops(in_task, **selected(edges, in_task)), *before, *communication, awaits, *after]
+        )
         self.positions = ops.pop("position")
         self.tables: dict[str, Columns] = {
             "ops": ops,
@@ -115,14 +108,14 @@ class Plan:
             sends, receives = messages["send_span"], messages["recv_done_span"]
             is_isend = self.timeline.calls_named(*_NONBLOCKING_SENDS)[sends]
             kinds = np.where(is_isend, OpKind.ISEND_OVERHEAD, OpKind.SEND_OVERHEAD)
-            before.append(_ops(sends, kinds, path=messages["path"], subject=np.arange(len(sends))))
+            before.append(new_ops(sends, kinds, path=messages["path"], subject=np.arange(len(sends))))
             calls = np.unique(receives[receives != NONE])
             paths = self.timeline.charged_path[self.timeline.span_end[calls]]
-            after.append(_ops(calls, OpKind.BLOCK, path=paths))
-            after.append(_ops(calls, OpKind.RECEIVE_OVERHEAD, path=paths))
+            after.append(new_ops(calls, OpKind.BLOCK, path=paths))
+            after.append(new_ops(calls, OpKind.RECEIVE_OVERHEAD, path=paths))
         if messaging.progress == "in_mpi":
             polls = np.flatnonzero(self.timeline.calls_named(*_POLLS))
-            after.append(_ops(polls[self._is_in_task()[polls]], OpKind.POLL))
+            after.append(new_ops(polls[self._is_in_task()[polls]], OpKind.POLL))
         return before, after
 
     def _is_in_task(self) -> Array:
@@ -133,18 +126,63 @@ class Plan:
 
     def _communication(self, messages: Columns, issuing_calls: Array, awaits: Columns) -> Iterator[Columns]:
         """Groups of operations, in the order in which those of one call run."""
-        parts = to_columns(self.parts.select(["span", "done_span", "path"]))
-        yield _for_rows(OpKind.SEND, messages["send_span"])
-        yield _for_rows(OpKind.RECEIVE, messages["recv_span"])
-        yield _for_rows(OpKind.ISSUE, issuing_calls)
-        yield _ops(awaits["span"], OpKind.AWAIT_RELAY, subject=awaits["relay"])
+        parts = to_columns(self.parts.select(["span", "path"]))
+        yield for_rows(OpKind.SEND, messages["send_span"])
+        yield for_rows(OpKind.RECEIVE, messages["recv_span"])
+        yield for_rows(OpKind.ISSUE, issuing_calls)
+        yield new_ops(awaits["span"], OpKind.AWAIT_RELAY, subject=awaits["relay"])
         # A fence first sees its rank's operations through, and then meets the other ranks.
         is_fence = self.timeline.paths_named("MPI_Win_fence")[parts["path"]]
-        yield _ops(parts["span"][is_fence], OpKind.BLOCK, path=parts["path"][is_fence])
-        yield _for_rows(OpKind.COLLECTIVE, parts["span"])
-        yield _for_rows(OpKind.AWAIT_SEND, self._calls_that_await_sends(messages))
-        yield _for_rows(OpKind.AWAIT_RECEIVE, messages["recv_done_span"])
-        yield _for_rows(OpKind.AWAIT_COLLECTIVE, parts["done_span"])
+        yield new_ops(parts["span"][is_fence], OpKind.BLOCK, path=parts["path"][is_fence])
+        yield for_rows(OpKind.COLLECTIVE, parts["span"])
+
+    def _awaits(self, messages: Columns) -> Columns:
+        return joined(
+            [
+                for_rows(OpKind.AWAIT_SEND, self._calls_that_await_sends(messages)),
+                for_rows(OpKind.AWAIT_RECEIVE, messages["recv_done_span"]),
+                for_rows(OpKind.AWAIT_COLLECTIVE, to_columns(self.parts.select(["done_span"]))["done_span"]),
+            ]
+        )
+
+    def _balance(self, edges: Columns) -> list[Columns]:
+        if not self.scenario.balanced:
+            return []
+        is_computing = (edges["kind"] == OpKind.COMPUTE) & self.timeline.is_timed() & ~self._is_spinning
+        balancer = Balancer(self.timeline, self.collectives, is_computing)
+        return [
+            ops for phase in self.scenario.balanced for ops in balancer.balance(phase, edges["duration_ns"])
+        ]
+
+    def _postpone(
+        self, awaits: Columns, messages: Columns, edges: Columns, messaging: Messaging
+    ) -> tuple[Columns, ...]:
+        """The awaits that stay, and then the two groups of `Postponement.operations`."""
+        is_exchange = ~np.isin(self.parts["op"].to_numpy(), ["setup", "fence"])
+        starts = {
+            OpKind.AWAIT_SEND: messages["send_span"],
+            OpKind.AWAIT_RECEIVE: messages["recv_span"],
+            OpKind.AWAIT_COLLECTIVE: np.where(is_exchange, self.parts["span"].to_numpy(), NONE),
+        }
+        started_in = np.concatenate(
+            [at[awaits["subject"][awaits["kind"] == kind]] for kind, at in starts.items()]
+        )
+        postponement = Postponement(self.timeline, self.lanes, edges)
+        due = postponement.due_calls(self.scenario.overlapped, started_in, awaits["position"])
+        moves = due != NONE
+        send, receive, part = (
+            (awaits["subject"][rows], due[rows])
+            for rows in (moves & (awaits["kind"] == kind) for kind in starts)
+        )
+        self.messages = completed_in(self.messages, "send_done_span", *send)
+        self.messages = completed_in(self.messages, "recv_done_span", *receive)
+        rows = np.flatnonzero(np.isin(self.collectives["span"], self.parts["span"]))
+        self.collectives = completed_in(self.collectives, "done_span", rows[part[0]], part[1])
+        self.parts = taking_part(self.collectives)
+        moved = postponement.operations(
+            selected(awaits, moves), due[moves], has_overheads=messaging.has_overheads
+        )
+        return selected(awaits, ~moves), *moved
 
     def _calls_that_await_sends(self, messages: Columns) -> Array:
         """A buffered send holds up only its thread's next MPI_Buffer_detach, and one never received nothing."""
@@ -166,6 +204,7 @@ class Plan:
         return [lane for index, lane in enumerate(lanes) if lane.thread == 0 or index in communicating]
 
     def _edges(self, scales: ComputeScales) -> Columns:
+        """What leads up to each position."""
         timeline = self.timeline
         activities = [_KIND_OF_ACTIVITY[activity] for activity in timeline.paths["activity"].to_pylist()]
         kind = np.array(activities, np.int8)[timeline.charged_path]
@@ -186,13 +225,7 @@ class Plan:
                 wall_ns[first] = timeline.wall_ns[first] - started_ns.get(lane.rank, 0)
                 is_timed[first] = True
         duration_ns = np.where(kind == OpKind.COMPUTE, work_ns, wall_ns).clip(min=0) * is_timed
-        positions = np.flatnonzero(self._is_in_task())
-        return _ops(
-            positions,
-            kind[positions],
-            path=timeline.charged_path[positions],
-            duration_ns=duration_ns[positions],
-        )
+        return {"kind": kind, "path": timeline.charged_path, "duration_ns": duration_ns}
 
 
 def _plan_probes(messages: Columns, relays: Relays) -> None:
@@ -202,32 +235,3 @@ def _plan_probes(messages: Columns, relays: Relays) -> None:
         messages["send_span"][probed].tolist(), messages["probe_span"][probed].tolist(), strict=True
     ):
         relays.wait_in(probe, relays.join(issued_in=send))
-
-
-def _for_rows(kind: OpKind, positions: Array) -> Columns:
-    """An operation on each row of a table that has a position for it."""
-    subjects = np.flatnonzero(positions != NONE)
-    return _ops(positions[subjects], kind, subject=subjects)
-
-
-def _ops(
-    position: Array,
-    kind: Array | int,
-    *,
-    path: Array | int = NONE,
-    subject: Array | int = NONE,
-    duration_ns: Array | float = 0.0,
-) -> Columns:
-    return {
-        "position": position,
-        "kind": np.full(len(position), kind, np.int8),
-        "path": np.full(len(position), path, np.int32),
-        "subject": np.full(len(position), subject, np.int64),
-        "duration_ns": np.full(len(position), duration_ns, np.float64),
-    }
-
-
-def _in_order(groups: list[Columns]) -> Columns:
-    """By position, and within one in the order of the groups."""
-    order = np.argsort(np.concatenate([group["position"] for group in groups]), kind="stable")
-    return {column: np.concatenate([group[column] for group in groups])[order] for column in groups[0]}

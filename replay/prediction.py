@@ -1,14 +1,18 @@
 """One replay, from its checked inputs to its stored run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import pyarrow as pa
 
-from ..platforms import Platform, place_ranks
+from ..platforms import Messaging, Platform, load_platform, place_ranks
 from ..store.catalog import Draft
+from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.manifest import Manifest
+from ..store.phases import PhaseRules, regrouped
 from ..store.run import Run
 from ..store.writer import write_problems, write_table
 from .assumptions import list_problems
@@ -42,8 +46,10 @@ def check_replayable(source: Run, *, allow_incomplete: bool) -> None:
 class Prediction:
     """Making one checks that the run fits the platform. `run` does the slow work."""
 
-    def __init__(self, source: Run, platform: Platform, scenario: Scenario) -> None:
+    def __init__(self, source: Run, platform: Platform, scenario: Scenario, phases: PhaseRules) -> None:
         self.source = source
+        self.phases = phases
+        self._paths = regrouped(source.table("paths"), phases)
         self._given_platform = platform
         platform = scenario.applied_to(platform)
         self.scenario = scenario
@@ -51,18 +57,57 @@ class Prediction:
             platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
         )
         self.platform = replace(platform, network=network_among(platform.network, self.placement.nodes))
-        self._scales = compute_scales(source, scenario, self.platform, self.placement)
+        self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it depends on the seed."""
+        return self.scenario.placement == "random" or self.platform.network.is_random
+
+    def changed(self, settings: Mapping[str, object]) -> "Prediction":
+        scenario = Scenario.from_settings({**self.scenario.settings, **settings})
+        return Prediction(self.source, self._given_platform, scenario, self.phases)
+
+    def on_ideal_network(self) -> "Prediction":
+        """The same computation, protocols and algorithms, where a message costs nothing."""
+        own, ideal = self.platform.messaging, copy(self)
+        messaging = Messaging(
+            eager_limit_bytes=own.eager_limit_bytes,
+            buffered_limit_bytes=own.buffered_limit_bytes,
+            algorithms=own.algorithms,
+        )
+        ideal.platform = replace(load_platform("ideal"), messaging=messaging)
+        ideal.scenario = replace(self.scenario, solver="fast")
+        return ideal
 
     def under_seeds(self, count: int) -> Iterator["Prediction"]:
         """Itself, and if anything in it is random, the same with the next seeds."""
         yield self
-        if self.scenario.placement == "random" or self.platform.network.is_random:
+        if self.is_random:
             for seed in range(self.scenario.seed + 1, self.scenario.seed + count):
-                scenario = Scenario.from_settings({**self.scenario.settings, "seed": seed})
-                yield Prediction(self.source, self._given_platform, scenario)
+                yield self.changed({"seed": seed})
 
     def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
-        plan = Plan(self.source, self.scenario, self._scales, self.platform.messaging)
+        plan, found = self._simulate(draft.directory, on_progress)
+        results = Results(plan, found)
+        for table, rows in results.tables(self.platform):
+            write_table(draft.directory, table, rows)
+        write_table(draft.directory, "locations", self._placed_locations())
+        write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))
+        write_problems(
+            draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
+        )
+        (draft.directory / "platform.xml").write_bytes(self.platform.xml)
+        return draft.publish(self._manifest(results))
+
+    def elapsed_ns(self, scratch: Path, on_progress: Callable[[float], None]) -> int:
+        """Replays, and keeps only the time."""
+        return Results(*self._simulate(scratch, on_progress)).elapsed_ns
+
+    def _simulate(
+        self, scratch: Path, on_progress: Callable[[float], None]
+    ) -> tuple[Plan, dict[str, Columns]]:
+        plan = Plan(self.source, self._paths, self.scenario, self._scales, self.platform.messaging)
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
         if self.source.manifest.ranks + plan.algorithms.deputies > MOST_RANKS:
@@ -76,19 +121,10 @@ class Prediction:
             "messaging": asdict(self.platform.messaging),
             "solver": self.scenario.solver,
         }
-        found = simulate(plan.tables, settings, draft.directory, on_progress, plan.algorithms.read_log)
+        found = simulate(plan.tables, settings, scratch, on_progress, plan.algorithms.read_log)
         if len(found["stuck"]["op"]):
             raise deadlock_error(plan, found["stuck"], self.platform.messaging)
-        results = Results(plan, found)
-        for table, rows in results.tables(self.platform):
-            write_table(draft.directory, table, rows)
-        write_table(draft.directory, "locations", self._placed_locations())
-        write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))
-        write_problems(
-            draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
-        )
-        (draft.directory / "platform.xml").write_bytes(self.platform.xml)
-        return draft.publish(self._manifest(results))
+        return plan, found
 
     def _placed_locations(self) -> pa.Table:
         locations = self.source.table("locations")
@@ -114,6 +150,7 @@ class Prediction:
                 "machine": self.platform.network.description,
                 "placement": str(self.placement),
                 "scenario": dict(self.scenario.settings),
+                "phases": list(self.phases.items()),  # their order counts, and a manifest sorts its keys
                 "engine": diagnose().detail,
             },
         )

@@ -35,6 +35,8 @@ _KEYS = {
     "phase_scale.PHASE": _Key("phase_scales", values.factor, str),
     "rank_scale.RANK": _Key("rank_scales", values.factor, values.whole_number(least=0)),
     "recorded_speed": _Key("recorded_flops", values.speed),
+    "balance.PHASE": _Key("balance", values.switch, str),
+    "overlap.PHASE": _Key("overlap", values.switch, str),
     "step_phase": _Key("step_phase", str),
     "steps": _Key("steps", values.step_range),
     "engine": _Key("engine", values.one_of("auto", "smpi")),
@@ -64,6 +66,8 @@ class Scenario:
     phase_scales: Mapping[str, float] = field(default_factory=dict)
     rank_scales: Mapping[int, float] = field(default_factory=dict)
     recorded_flops: float | None = None
+    balance: Mapping[str, bool] = field(default_factory=dict)
+    overlap: Mapping[str, bool] = field(default_factory=dict)
     step_phase: str | None = None
     steps: slice | None = None
     engine: str = "auto"
@@ -84,6 +88,14 @@ class Scenario:
             except TracewindError as error:
                 raise TracewindError(f"In {name}={text}: {error}") from error
         return cls(**fields, settings=texts)
+
+    @property
+    def balanced(self) -> list[str]:
+        return sorted(phase for phase, is_on in self.balance.items() if is_on)
+
+    @property
+    def overlapped(self) -> list[str]:
+        return sorted(phase for phase, is_on in self.overlap.items() if is_on)
 
     def applied_to(self, platform: Platform) -> Platform:
         change = LinkChange(

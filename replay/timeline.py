@@ -28,9 +28,9 @@ class Lane:
 
 
 class Timeline:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, paths: pa.Table) -> None:
         self.spans: Columns = to_columns(run.table("spans"))
-        self.paths: pa.Table = run.table("paths")
+        self.paths = paths
         self.wall_ns = self._by_position(self.spans["start_ns"], self.spans["end_ns"])
         self.work_ns = (
             self._by_position(self.spans["cpu_start_ns"], self.spans["cpu_end_ns"])

@@ -8,6 +8,9 @@ from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS
 
 _LARGEST_FACTOR = 1e9
+_SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -26,6 +29,12 @@ def one_of(*choices: str) -> Callable[[str], str]:
         return text
 
     return parse
+
+
+def switch(text: str) -> bool:
+    if text.lower() not in _SWITCHES:
+        raise TracewindError(f"'{text}' is neither true nor false. Write one of them.")
+    return _SWITCHES[text.lower()]
 
 
 def factor(text: str) -> float:
