@@ -25,6 +25,8 @@ function(tracewind_add_module stage name)
   install(TARGETS ${name} LIBRARY DESTINATION tracewind/${stage})
 endfunction()
 
+add_subdirectory(analysis/walks)
+
 # Each part is left out where its library is missing; `tracewind doctor` says so.
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)

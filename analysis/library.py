@@ -14,6 +14,7 @@ from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
 from ..store.session import Session, open_session, run_script
 from ..store.stored_views import view_runs
+from .walk_functions import register_walks
 
 _SQL = Path(__file__).parent / "sql"
 _NEEDS = re.compile(r"^-- Needs: (.*)", re.MULTILINE)
@@ -27,6 +28,7 @@ def open_library(runs: Sequence[Run], phases: PhaseRules | None = None) -> Itera
     with open_session() as session:
         try:
             view_runs(session, runs, phases)
+            register_walks(session, runs)
             for script in _scripts():
                 run_script(session, script)
             yield session

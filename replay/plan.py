@@ -62,7 +62,7 @@ class Plan:
         self._is_spinning = spinning_positions(self.rma, len(self.timeline))
         plan_rma(self.rma.filter(pc.field("retry_span").is_null()), self.timeline, relays)
         _plan_probes(messages, relays)
-        relay_rows = relays.columns()
+        relay_rows, self.relay_patterns = relays.columns(), relays.patterns
         communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
         awaits = self._awaits(messages)
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in (*communication, awaits)]))

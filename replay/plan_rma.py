@@ -256,14 +256,18 @@ class _Planner:
             relays.depend(member.arrival, [grant])
             member.earliest_ns = free_ns
         done = [grant, *(member.completion for member in epoch.members)]
-        return relays.flow(origin, target, path, issued_in=epoch.done_span, after=done)
+        return relays.flow(
+            origin, target, path, issued_in=epoch.done_span, after=done, pattern="lock_contention"
+        )
 
     def _expose(self, access: _Record, exposure: _Record) -> None:
         relays, origin, target = self._relays, access.origin, access.target
-        posted = relays.flow(target, origin, exposure.path, issued_in=exposure.span)
+        posted = relays.flow(target, origin, exposure.path, issued_in=exposure.span, pattern="late_post")
         for member in access.members:
             relays.depend(member.arrival, [posted])
         if access.done_span is not None:
             done = [member.completion for member in access.members]
-            notice = relays.flow(origin, target, access.path, issued_in=access.done_span, after=done)
+            notice = relays.flow(
+                origin, target, access.path, issued_in=access.done_span, after=done, pattern="early_wait"
+            )
             relays.wait_in(exposure.done_span, notice)

@@ -90,7 +90,7 @@ class Prediction:
     def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
         plan, found = self._simulate(draft.directory, on_progress)
         results = Results(plan, found)
-        for table, rows in results.tables(self.platform):
+        for table, rows in results.tables(self.platform, self.scenario.solver):
             write_table(draft.directory, table, rows)
         write_table(draft.directory, "locations", self._placed_locations())
         write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))

@@ -15,6 +15,7 @@ class Relays:
         self._rows: list[tuple[int, int, int, int, int]] = []
         self._dependencies: list[tuple[int, int]] = []
         self._awaits: list[tuple[int, int]] = []
+        self.patterns: list[str] = []  # by relay: what a wait for the call that issues it is called
 
     def flow(
         self,
@@ -25,16 +26,18 @@ class Relays:
         *,
         issued_in: int | None = None,
         after: Iterable[int] = (),
+        pattern: str = "late_write",
     ) -> int:
         """A new relay, which also waits for the call `issued_in` to begin."""
         relay = len(self._rows)
         self._rows.append((sender, receiver, path, size_bytes, NONE if issued_in is None else issued_in))
+        self.patterns.append(pattern)
         self.depend(relay, after)
         return relay
 
     def join(self, *, issued_in: int | None = None, after: Iterable[int] = ()) -> int:
-        """A relay that sends nothing, and arrives as soon as it may leave."""
-        return self.flow(NONE, NONE, NONE, issued_in=issued_in, after=after)
+        """A relay that sends nothing, and arrives as soon as it may leave. Only a probed send issues one."""
+        return self.flow(NONE, NONE, NONE, issued_in=issued_in, after=after, pattern="late_sender")
 
     def depend(self, relay: int, after: Iterable[int]) -> None:
         self._dependencies.extend((before, relay) for before in after)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ..platforms import Platform
 from ..store.columns import NONE, Columns, to_arrow, to_columns
+from .causes import stalls_table, waits_table
 from .plan import Plan
 from .timeline import Array, Lane
 
@@ -25,16 +26,19 @@ class Results:
         self._follow_main_threads()
         self.duration_ns = int(self._time_ns.max(initial=0))
 
-    def tables(self, platform: Platform) -> Iterator[tuple[str, pa.Table]]:
+    def tables(self, platform: Platform, solver: str) -> Iterator[tuple[str, pa.Table]]:
         yield "paths", self._plan.timeline.paths
         yield "spans", self._spans()
         yield "messages", self._messages()
         yield "collectives", self._collectives()
         yield "rma", self._rma()
         yield "breakdown", self._breakdown()
+        yield "waits", waits_table(self._plan, self._found["waits"])
+        yield "stalls", stalls_table(self._plan, self._found)
+        yield "flow_delays", to_arrow(self._found["flow_delays"])
         yield "flows", self._flows()
         yield "flow_links", to_arrow(self._found["flow_links"])
-        yield "links", self._links(platform)
+        yield "links", self._links(platform, solver)
 
     def _finish_together(self) -> None:
         """Ranks that are done early stay in MPI_Finalize until the last one arrives."""
@@ -121,7 +125,7 @@ class Results:
         numbered = {"flow": np.arange(len(flows["message"])), "message": message_of_row[flows["message"]]}
         return to_arrow(flows | numbered, {"message"})
 
-    def _links(self, platform: Platform) -> pa.Table:
+    def _links(self, platform: Platform, solver: str) -> pa.Table:
         links = platform.network.name_links(self._found["links"])
         bandwidths = [link.link_class.bytes_per_s for link in links]
         table = pa.table(
@@ -136,9 +140,12 @@ class Results:
                 **self._found["link_loads"],
             }
         )
+        if solver == "simgrid":  # which does not tell its rates
+            table = table.drop_columns("saturated_ns").append_column("saturated_ns", pa.nulls(len(table)))
+        # The others were only considered, or carried acknowledgements that held nothing back.
         return table.filter(
-            pc.field("flows") > 0
-        )  # the others were only considered, or carried acknowledgements
+            (pc.field("flows") > 0) | pc.field("link_id").isin(self._found["flow_delays"]["link_id"])
+        )
 
 
 def _retimed(table: pa.Table, **times_ns: Array) -> pa.Table:

@@ -33,6 +33,11 @@ class Manifest:
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
     tracewind_version: str = field(default_factory=lambda: version("tracewind"))
 
+    @property
+    def times_are_real(self) -> bool:
+        """Not so for ranks that took turns on too few cores while they were recorded."""
+        return not (self.kind == "recorded" and self.clock == "cpu")
+
     def write(self, directory: Path) -> None:
         text = json.dumps(asdict(self), indent=2, sort_keys=True)
         (directory / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")

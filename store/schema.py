@@ -117,6 +117,7 @@ TABLES: dict[str, pa.Schema] = {
         cause_location="i64",
         cause_span="i64",
     ),
+    "stalls": _schema(location="i64", path="i32", flow="i64", link_id="i32?", start_ns="i64", end_ns="i64"),
     "flows": _schema(
         flow="i64",
         message="i64?",
@@ -130,6 +131,7 @@ TABLES: dict[str, pa.Schema] = {
         ideal_ns="i64",
     ),
     "flow_links": _schema(flow="i64", hop="i32", link_id="i32"),
+    "flow_delays": _schema(flow="i64", link_id="i32", delay_ns="i64"),
     "links": _schema(
         link_id="i32",
         link="text",
@@ -140,6 +142,7 @@ TABLES: dict[str, pa.Schema] = {
         bytes="i64",
         flows="i64",
         busy_ns="i64",
+        saturated_ns="i64?",
         **{"class": "text"},
     ),
     "problems": _schema(code="text", severity="text", count="i64", message="text"),

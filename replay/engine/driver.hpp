@@ -20,7 +20,7 @@ class Driver {
   virtual void receive(Transfer& transfer) = 0;
 
   // Runs a part of a collective by SMPI's own algorithm, and completes the request.
-  virtual void delegate(int64_t part, Library& library, Request& request) = 0;
+  virtual void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) = 0;
 
   // Returns when nothing more can happen.
   virtual void run() = 0;

@@ -46,7 +46,8 @@ void Library::receive(Transfer& transfer, const Outcome& so_far) {
   }
 }
 
-void Library::enter(int32_t rank) {
+void Library::enter(int32_t rank, const Arrival& entry) {
+  ranks_[rank].last_entry = entry;
   ++ranks_[rank].threads_inside;
   for (Waiter* waiter : ranks_[rank].stalled) driver_.resume_at(driver_.now_s(), *waiter);
   ranks_[rank].stalled.clear();
@@ -63,7 +64,8 @@ void Library::Handshake::post_side() {
 }
 
 void Library::Handshake::resume() {
-  transfer_.origin.merge({library_.driver_.now_s()});
+  for (const int32_t rank : {transfer_.sender, transfer_.receiver})
+    transfer_.origin.merge({library_.last_entry(rank)});
   --ranks_outside_;
   start_if_ready();
 }

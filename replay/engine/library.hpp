@@ -31,17 +31,19 @@ class Library {
   void receive(Transfer& transfer, const Outcome& so_far);
 
   // A rank's thread starts and ends waiting or polling.
-  void enter(int32_t rank);
+  void enter(int32_t rank, const Arrival& entry);
   void leave(int32_t rank) { --ranks_[rank].threads_inside; }
 
   bool progresses(int32_t rank) const {
     return !messaging_.progresses_only_in_mpi || ranks_[rank].threads_inside > 0;
   }
+  const Arrival& last_entry(int32_t rank) const { return ranks_[rank].last_entry; }
   void resume_on_entry(int32_t rank, Waiter& waiter) { ranks_[rank].stalled.push_back(&waiter); }
 
  private:
   struct Rank {
     int32_t threads_inside = 0;
+    Arrival last_entry;
     std::vector<Waiter*> stalled;
   };
 

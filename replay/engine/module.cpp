@@ -80,6 +80,9 @@ nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
   nb::dict tables;
   tables["ops"] = to_columns(results.ops);
   tables["breakdown"] = to_columns(results.breakdown);
+  tables["waits"] = to_columns(results.waits);
+  tables["stalls"] = to_columns(results.stalls);
+  tables["flow_delays"] = to_columns(results.flow_delays);
   tables["flows"] = to_columns(results.flows);
   tables["flow_links"] = to_columns(results.flow_links);
   tables["links"] = to_columns(links);

@@ -4,13 +4,25 @@
 #include <cstdint>
 #include <optional>
 
+#include "store/none.hpp"
+
 namespace tracewind::replay {
 
 struct Transfer;
 
+// A task's coming to an operation that others may be waiting for.
+struct Arrival {
+  double time_s = 0;
+  int64_t op = kNone;
+
+  void keep_later(const Arrival& other) {
+    if (other.time_s > time_s) *this = other;
+  }
+};
+
 // Why something completed when it did.
 struct Outcome {
-  double partners_arrived_s = 0;        // when the last rank that it depends on entered its call
+  Arrival last_partner;                 // of the ranks that it depends on
   const Transfer* last_flow = nullptr;  // the last to end of the flows that it depends on
 
   void merge(const Outcome& other);
@@ -40,6 +52,7 @@ class Waiter {
 class Request {
  public:
   bool is_complete() const { return outcome_.has_value(); }
+  Arrival last_partner() const { return outcome_ ? outcome_->last_partner : Arrival{}; }
 
   void complete(const Outcome& outcome) {
     outcome_ = outcome;

@@ -40,6 +40,38 @@ struct BreakdownRow {
   }
 };
 
+// `op` is the first that the blocked call awaits, and `cause_op` the partner's.
+struct WaitRow {
+  int64_t op, cause_op;
+  int32_t path;
+  int64_t start_ns, wait_ns;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("op", &WaitRow::op);
+    visit("cause_op", &WaitRow::cause_op);
+    visit("path", &WaitRow::path);
+    visit("start_ns", &WaitRow::start_ns);
+    visit("wait_ns", &WaitRow::wait_ns);
+  }
+};
+
+// A call is blocked on a flow that would be over by now, had it been alone.
+struct StallRow {
+  int64_t op, flow;
+  int32_t path;
+  int64_t start_ns, end_ns;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("op", &StallRow::op);
+    visit("flow", &StallRow::flow);
+    visit("path", &StallRow::path);
+    visit("start_ns", &StallRow::start_ns);
+    visit("end_ns", &StallRow::end_ns);
+  }
+};
+
 struct FlowRow {
   int64_t message;
   int32_t sender, receiver;
@@ -75,16 +107,32 @@ struct FlowLinkRow {
   }
 };
 
+// What a flow lost while this link was its bottleneck.
+struct FlowDelayRow {
+  int64_t flow;
+  int32_t link_id;
+  int64_t delay_ns;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("flow", &FlowDelayRow::flow);
+    visit("link_id", &FlowDelayRow::link_id);
+    visit("delay_ns", &FlowDelayRow::delay_ns);
+  }
+};
+
 struct LinkLoadRow {
   int64_t bytes = 0;
   int64_t flows = 0;
   int64_t busy_ns = 0;
+  int64_t saturated_ns = 0;
 
   template <class Visit>
   static void columns(Visit visit) {
     visit("bytes", &LinkLoadRow::bytes);
     visit("flows", &LinkLoadRow::flows);
     visit("busy_ns", &LinkLoadRow::busy_ns);
+    visit("saturated_ns", &LinkLoadRow::saturated_ns);
   }
 };
 
@@ -103,8 +151,11 @@ struct StuckRow {
 struct Results {
   std::vector<OpRow> ops;
   std::vector<BreakdownRow> breakdown;
+  std::vector<WaitRow> waits;
+  std::vector<StallRow> stalls;
   std::vector<FlowRow> flows;
   std::vector<FlowLinkRow> flow_links;
+  std::vector<FlowDelayRow> flow_delays;
   std::vector<LinkLoadRow> links;
   std::vector<StuckRow> stuck;
 };

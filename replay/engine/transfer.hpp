@@ -1,7 +1,6 @@
 // One message's way from its send to its receive, whether the program's own or one inside a collective.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "replay/engine/request.hpp"
@@ -22,6 +21,7 @@ struct Transfer {
   Request receive;
 
   Outcome origin;  // what its flow had to wait for before it could start
+  int64_t flow = kNone;
   double start_s = 0;
   double ideal_end_s = 0;  // had it been alone on its route
   double end_s = 0;
@@ -40,11 +40,11 @@ struct Transfer {
   void complete_receive() { receive.complete(delivery()); }
 
  private:
-  Outcome delivery() const { return {origin.partners_arrived_s, this}; }
+  Outcome delivery() const { return {origin.last_partner, this}; }
 };
 
 inline void Outcome::merge(const Outcome& other) {
-  partners_arrived_s = std::max(partners_arrived_s, other.partners_arrived_s);
+  last_partner.keep_later(other.last_partner);
   if (other.last_flow != nullptr && (last_flow == nullptr || other.last_flow->end_s > last_flow->end_s)) {
     last_flow = other.last_flow;
   }

@@ -46,14 +46,14 @@ Transfer& Collectives::pair_up(int64_t from_part, int64_t to_part, const Exchang
   return transfer;
 }
 
-void Collectives::PartRun::start() {
-  outcome_ = {collectives_.driver_.now_s()};
+void Collectives::PartRun::start(const Arrival& arrival) {
+  outcome_ = {arrival};
   if (collective().op == CollectiveOp::kSetup) {
     meet();
     return;
   }
   if (collective().team != kNone) {
-    collectives_.driver_.delegate(index_, collectives_.library_, request);
+    collectives_.driver_.delegate(index_, arrival, collectives_.library_, request);
     return;
   }
   extend_schedule();
@@ -71,7 +71,7 @@ void Collectives::PartRun::resume() {
   for (bool goes_on = true; goes_on;) {
     switch (stage_) {
       case Stage::kEnterMpi:
-        outcome_.merge({collectives_.driver_.now_s()});
+        outcome_.merge({collectives_.library_.last_entry(part().rank)});
         [[fallthrough]];
       case Stage::kBeginStep:
         goes_on = begin_step();
@@ -91,7 +91,7 @@ void Collectives::PartRun::meet() {
   collectives_.arrivals_.erase(part().collective);
   for (int64_t member = meeting.first_part; member < meeting.first_part + meeting.size; ++member) {
     collectives_.parts_[member].outcome_ = outcome_;
-    collectives_.driver_.resume_at(outcome_.partners_arrived_s, collectives_.parts_[member]);
+    collectives_.driver_.resume_at(outcome_.last_partner.time_s, collectives_.parts_[member]);
   }
 }
 

@@ -21,7 +21,7 @@ class Collectives {
  public:
   Collectives(const Plan& plan, Driver& driver, Library& library);
 
-  void start(int64_t part) { parts_[part].start(); }
+  void start(int64_t part, const Arrival& arrival) { parts_[part].start(arrival); }
   Request& request(int64_t part) { return parts_[part].request; }
 
  private:
@@ -29,7 +29,7 @@ class Collectives {
    public:
     PartRun(Collectives& collectives, int64_t index) : collectives_(collectives), index_(index) {}
 
-    void start();
+    void start(const Arrival& arrival);
     void resume() override;
 
     Request request;

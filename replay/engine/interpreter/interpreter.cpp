@@ -19,7 +19,7 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
       traffic_(traffic),
       results_(results),
       progress_(std::move(progress)),
-      ledger_(results.breakdown),
+      ledger_(results),
       library_(plan.messaging, driver, plan.node_of_rank.size()),
       collectives_(plan, driver, library_),
       relays_(plan, driver) {
@@ -64,7 +64,9 @@ void Interpreter::TaskRun::resume() {
   }
   while (next_op_ < task_.end_op && begin(ops[next_op_])) pass_op();
   is_in_op_ = true;
-  if (next_op_ == task_.end_op && task_.is_main) interpreter_.library_.enter(task_.rank);  // MPI_Finalize
+  if (next_op_ == task_.end_op && task_.is_main) {  // MPI_Finalize
+    interpreter_.library_.enter(task_.rank, {interpreter_.driver_.now_s(), next_op_ - 1});
+  }
 }
 
 void Interpreter::TaskRun::report_if_stuck() const {
@@ -92,20 +94,20 @@ bool Interpreter::TaskRun::begin(const Op& op) {
     case OpKind::kBlock:
       return block();
     case OpKind::kPoll:
-      library.enter(task_.rank);
+      library.enter(task_.rank, arrival());
       library.leave(task_.rank);
       return true;
     case OpKind::kSend:
-      library.send(message(), {began_s_});
+      library.send(message(), {arrival()});
       return true;
     case OpKind::kReceive:
-      library.receive(message(), {began_s_});
+      library.receive(message(), {arrival()});
       return true;
     case OpKind::kCollective:
-      interpreter_.collectives_.start(op.subject);
+      interpreter_.collectives_.start(op.subject, arrival());
       return true;
     case OpKind::kIssue:
-      interpreter_.relays_.issue(op.subject);
+      interpreter_.relays_.issue(op.subject, arrival());
       return true;
     default:
       awaited_ops_.push_back(next_op_);
@@ -122,7 +124,7 @@ bool Interpreter::TaskRun::spend(double duration_s) {
 
 bool Interpreter::TaskRun::block() {
   if (awaited_ops_.empty()) return true;
-  interpreter_.library_.enter(task_.rank);
+  interpreter_.library_.enter(task_.rank, arrival());
   outcome_ = {};
   blocked_from_s_ = began_s_;
   received_.clear();
@@ -140,7 +142,8 @@ void Interpreter::TaskRun::charge(const Op& op) {
   if (duration_ns == 0) return;
   BreakdownRow& account = interpreter_.ledger_.account(index_, op.path);
   if (op.kind == OpKind::kBlock) {
-    Ledger::charge_blocked(account, began_s_, now_s, outcome_);
+    interpreter_.ledger_.charge_blocked(account,
+                                        {awaited_ops_.front(), began_s_, now_s, last_sender(), outcome_});
   } else if (op.kind == OpKind::kCompute) {
     const double hidden_s =
         interpreter_.traffic_.communicating_s(task_.rank, now_s) - communicating_before_s_;
@@ -149,6 +152,12 @@ void Interpreter::TaskRun::charge(const Op& op) {
   } else {
     (op.kind == OpKind::kIdle ? account.idle_ns : account.overhead_ns) += duration_ns;
   }
+}
+
+Arrival Interpreter::TaskRun::last_sender() const {
+  Arrival last;
+  for (const Transfer* message : received_) last.keep_later(message->receive.last_partner());
+  return last;
 }
 
 void Interpreter::TaskRun::pass_op() {

@@ -41,6 +41,8 @@ class Interpreter {
     bool block();
     void charge(const Op& op);
     void pass_op();
+    Arrival arrival() const { return {began_s_, next_op_}; }
+    Arrival last_sender() const;
 
     Interpreter& interpreter_;
     int32_t index_;

@@ -14,7 +14,7 @@ class Relays {
  public:
   Relays(const Plan& plan, Driver& driver);
 
-  void issue(int64_t relay) { relays_[relay].satisfy({driver_.now_s()}); }
+  void issue(int64_t relay, const Arrival& issued) { relays_[relay].satisfy({issued}); }
   Request& request(int64_t relay) { return relays_[relay].arrival; }
 
  private:

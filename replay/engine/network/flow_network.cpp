@@ -23,11 +23,16 @@ void FlowNetwork::start(const Passage& passage, double now_s, std::function<void
   flow.connection = passage.connection;
   flow.is_draining = false;
   flow.on_end = std::move(on_end);
+  contention_.start(id, passage);
   schedule(id, now_s + passage.latency_s);
 }
 
 double FlowNetwork::next_event_s(double now_s) {
-  for (const FlowId id : solver_.solve()) set_rate(id, solver_.rate(id) * flows_[id].weight, now_s);
+  for (const FlowId id : solver_.solve()) {
+    const double bytes_per_s = solver_.rate(id) * flows_[id].weight;
+    set_rate(id, bytes_per_s, now_s);
+    contention_.drain(id, bytes_per_s, solver_.bottleneck(id), now_s);
+  }
   drop_outdated_events();
   return events_.empty() ? kNever : events_.front().time_s;
 }
@@ -48,7 +53,10 @@ void FlowNetwork::queue_up(FlowId id, double now_s) {
   if (const std::optional<int64_t> connection = flows_[id].connection) {
     std::list<FlowId>& queue = queues_[*connection];
     queue.push_back(id);
-    if (queue.size() > 1) return;
+    if (queue.size() > 1) {
+      contention_.queue_up(id, now_s);
+      return;
+    }
   }
   start_draining(id, now_s);
 }
@@ -62,6 +70,7 @@ void FlowNetwork::start_draining(FlowId id, double now_s) {
 
 void FlowNetwork::end(FlowId id, double now_s) {
   solver_.remove_flow(id);
+  contention_.end(id, now_s);
   free_ids_.push_back(id);
   if (const std::optional<int64_t> connection = flows_[id].connection) {
     std::list<FlowId>& queue = queues_[*connection];

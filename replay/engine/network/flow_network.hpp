@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/contention.hpp"
 #include "replay/engine/network/max_min.hpp"
 #include "replay/engine/network/passage.hpp"
 
@@ -17,7 +18,8 @@ namespace tracewind::replay {
 
 class FlowNetwork {
  public:
-  explicit FlowNetwork(const platforms::Fabric& fabric) : fabric_(fabric) {}
+  FlowNetwork(const platforms::Fabric& fabric, Results& results)
+      : fabric_(fabric), contention_(fabric, results) {}
 
   void start(const Passage& passage, double now_s, std::function<void()> on_end);
 
@@ -64,6 +66,7 @@ class FlowNetwork {
 
   const platforms::Fabric& fabric_;
   MaxMinSolver solver_;
+  Contention contention_;
   std::vector<Flow> flows_;
   std::vector<FlowId> free_ids_;
   std::unordered_map<int64_t, std::list<FlowId>> queues_;  // by connection; the first of each drains

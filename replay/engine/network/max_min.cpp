@@ -114,7 +114,7 @@ void MaxMinSolver::follow_level(FlowId id) {
   Flow& flow = flows_[id];
   const Limits before = flow.limits;
   flow.limits = limits_of(flow);
-  if (flow.limits.lowest != before.lowest) mark_changed(id);
+  if (flow.limits.lowest != before.lowest || flow.limits.bottleneck != before.bottleneck) mark_changed(id);
   for (const Crossing& crossing : flow.crossings) {
     const double was = before.demand_on(crossing.link);
     const double is = flow.limits.demand_on(crossing.link);

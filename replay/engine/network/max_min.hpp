@@ -34,9 +34,11 @@ class MaxMinSolver {
   void add_flow(FlowId id, const std::vector<Load>& loads, double ceiling);
   void remove_flow(FlowId id);
 
-  // Returns the flows whose rates may have changed. The list holds until the next call.
+  // Returns the flows whose rates or bottlenecks may have changed. The list holds until the next call.
   const std::vector<FlowId>& solve();
   double rate(FlowId id) const { return flows_[id].limits.lowest; }
+  // kNone, if the flow is as fast as it would be alone.
+  LinkId bottleneck(FlowId id) const { return flows_[id].limits.bottleneck; }
 
  private:
   static constexpr double kUnlimited = std::numeric_limits<double>::infinity();

@@ -7,6 +7,7 @@
 
 #include "platforms/topology/fabric.hpp"
 #include "replay/engine/network/messaging.hpp"
+#include "store/none.hpp"
 
 namespace tracewind::replay {
 
@@ -18,6 +19,7 @@ struct LinkUse {
 };
 
 struct Passage {
+  int64_t flow = kNone;
   platforms::Route route;
   std::vector<LinkUse> shared_links;
   double latency_s = 0;

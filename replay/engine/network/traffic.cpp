@@ -21,21 +21,21 @@ std::optional<int64_t> connection_of(const Transfer& transfer, const Plan& plan)
 
 }  // namespace
 
-Flight Traffic::begin(Transfer& transfer, double now_s) {
-  Flight flight{static_cast<int64_t>(results_.flows.size()),
-                book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
-                             plan_.node_of_rank[transfer.receiver], transfer.bytes)};
-  flight.passage.connection = connection_of(transfer, plan_);
-  const platforms::Route& route = flight.passage.route;
+Passage Traffic::begin(Transfer& transfer, double now_s) {
+  Passage passage = book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
+                                 plan_.node_of_rank[transfer.receiver], transfer.bytes);
+  passage.flow = transfer.flow = static_cast<int64_t>(results_.flows.size());
+  passage.connection = connection_of(transfer, plan_);
+  const platforms::Route& route = passage.route;
   transfer.start_s = now_s;
-  transfer.ideal_end_s = now_s + flight.passage.alone_s();
+  transfer.ideal_end_s = now_s + passage.alone_s();
   results_.flows.push_back({transfer.message, transfer.sender, transfer.receiver, transfer.bytes,
                             transfer.path, route.hops, to_ns(now_s)});
   links_.resize(fabric_.links().size());
   results_.links.resize(fabric_.links().size());
   int32_t hop = 0;
   for (const platforms::LinkId link : route.links) {
-    results_.flow_links.push_back({flight.flow, hop++, link});
+    results_.flow_links.push_back({passage.flow, hop++, link});
     results_.links[link].bytes += transfer.bytes;
     ++results_.links[link].flows;
     ++links_[link].flows;
@@ -43,20 +43,19 @@ Flight Traffic::begin(Transfer& transfer, double now_s) {
   ++flows_in_flight_;
   count_flow(transfer.sender, +1, now_s);
   count_flow(transfer.receiver, +1, now_s);
-  return flight;
+  return passage;
 }
 
-void Traffic::end(Transfer& transfer, const Flight& flight, double now_s) {
+void Traffic::end(Transfer& transfer, const Passage& passage, double now_s) {
   transfer.end_s = now_s;
   // A difference that is only rounding must not show as a nanosecond of congestion.
   if (now_s - transfer.ideal_end_s < 10 * kSimultaneousS) transfer.ideal_end_s = now_s;
-  FlowRow& row = results_.flows[flight.flow];
+  FlowRow& row = results_.flows[passage.flow];
   row.end_ns = to_ns(now_s);
   row.ideal_ns = to_ns(transfer.ideal_end_s) - row.start_ns;
-  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + flight.passage.latency_s), row.end_ns);
-  for (const platforms::LinkId link : flight.passage.route.links)
-    release_link(link, drained_from_ns, row.end_ns);
-  fabric_.release(flight.passage.route);
+  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + passage.latency_s), row.end_ns);
+  for (const platforms::LinkId link : passage.route.links) release_link(link, drained_from_ns, row.end_ns);
+  fabric_.release(passage.route);
   --flows_in_flight_;
   count_flow(transfer.sender, -1, now_s);
   count_flow(transfer.receiver, -1, now_s);

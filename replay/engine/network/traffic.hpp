@@ -13,20 +13,16 @@
 
 namespace tracewind::replay {
 
-struct Flight {
-  int64_t flow = kNone;
-  Passage passage;
-};
-
 class Traffic {
  public:
   Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results)
       : fabric_(fabric), plan_(plan), results_(results), ranks_(plan.node_of_rank.size()) {}
 
-  Flight begin(Transfer& transfer, double now_s);
-  void end(Transfer& transfer, const Flight& flight, double now_s);
+  Passage begin(Transfer& transfer, double now_s);
+  void end(Transfer& transfer, const Passage& passage, double now_s);
 
   const platforms::Fabric& fabric() const { return fabric_; }
+  Results& results() const { return results_; }
   int64_t flows_in_flight() const { return flows_in_flight_; }
 
   // For how long, so far, the rank has had a flow to or from it in flight.

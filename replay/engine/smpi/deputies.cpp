@@ -117,11 +117,11 @@ void Deputies::start_actors() {
     compat::start_actor("deputy", deputy.node_host, [&deputy] { deputy.serve(); });
 }
 
-void Deputies::delegate(int64_t part, Library& library, Request& request) {
+void Deputies::delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) {
   library_ = &library;
   const Collective& collective = plan_.collectives[plan_.parts[part].collective];
   ++arrivals_[plan_.parts[part].collective];
-  outcomes_[part].merge({driver_.now_s()});
+  outcomes_[part].merge({arrival});
   deputies_[teams_[collective.team].first_deputy + part - collective.first_part].take_on(collective, request);
 }
 

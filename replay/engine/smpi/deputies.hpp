@@ -32,7 +32,7 @@ class Deputies {
 
   // One of the ranks' actors calls this before any of them uses MPI.
   void start_actors();
-  void delegate(int64_t part, Library& library, Request& request);
+  void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request);
 
   // Takes over a flow that is starting, if it is a deputy's.
   bool carry(compat::Action& flow, const compat::s4u::Host* source, const compat::s4u::Host* target);

@@ -31,10 +31,10 @@ class SmpiDriver final : public Driver {
         simulation_(std::min(plan.messaging.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
                     plan.platform_file,
                     [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
-        wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric())
+        wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric(), traffic.results())
                                       : make_reference_wire(traffic.fabric())) {
     compat::set_factors([this](auto&&... flow) { return start_flow(flow...); },
-                        [this] { return is_token_ ? 1 : wire_->latency_factor(posting_->flight.passage); });
+                        [this] { return is_token_ ? 1 : wire_->latency_factor(posting_->passage); });
     compat::on_flow_end([this](compat::Action& flow) { end_flow(flow); });
     simulation_.add_clockwork([this](double now_s) { return next_event_s(now_s); },
                               [this](double now_s) { advance(now_s); });
@@ -49,8 +49,8 @@ class SmpiDriver final : public Driver {
   void resume_at(double time_s, Waiter& waiter) override { timers_.set(time_s, waiter); }
   void send(Transfer& transfer) override { calls_.push_back({Step::kSend, &envelope_of(transfer)}); }
   void receive(Transfer& transfer) override { calls_.push_back({Step::kReceive, &envelope_of(transfer)}); }
-  void delegate(int64_t part, Library& library, Request& request) override {
-    deputies_->delegate(part, library, request);
+  void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) override {
+    deputies_->delegate(part, arrival, library, request);
   }
   void run() override {
     simulation_.run(static_cast<int>(turns_.size()), [this](int rank) { serve(rank); });
@@ -62,7 +62,7 @@ class SmpiDriver final : public Driver {
   struct Envelope {
     Transfer* transfer = nullptr;
     MpiCalls::Handles handles;
-    Flight flight;
+    Passage passage;
     bool has_arrived = false;
     int open_sides = 2;
   };
@@ -124,15 +124,15 @@ class SmpiDriver final : public Driver {
   }
 
   void route_flow(compat::SimgridRoute& links, double& latency_s) {
-    posting_->flight = traffic_.begin(*posting_->transfer, now_s());
-    wire_->describe(posting_->flight.passage, links, latency_s);
+    posting_->passage = traffic_.begin(*posting_->transfer, now_s());
+    wire_->describe(posting_->passage, links, latency_s);
   }
 
   double start_flow(compat::Action& flow, const compat::s4u::Host* source, const compat::s4u::Host* target) {
     is_token_ = deputies_ && deputies_->carry(flow, source, target);
     if (is_token_) return 1;
     in_flight_[&flow] = posting_;
-    return wire_->carry(posting_->flight.passage, flow);
+    return wire_->carry(posting_->passage, flow);
   }
 
   void end_flow(compat::Action& flow) {
@@ -140,7 +140,7 @@ class SmpiDriver final : public Driver {
     if (!entry) return;
     Envelope& envelope = *entry.mapped();
     envelope.has_arrived = true;
-    traffic_.end(*envelope.transfer, envelope.flight, now_s());
+    traffic_.end(*envelope.transfer, envelope.passage, now_s());
     if (!envelope.transfer->is_eager) calls_.push_back({Step::kFinishSend, &envelope});
     if (envelope.handles.receive != MPI_REQUEST_NULL) calls_.push_back({Step::kFinishReceive, &envelope});
   }

@@ -13,7 +13,7 @@ namespace {
 // SimGrid's flow is only a token, with no links and a latency that never runs out. Our network ends it.
 class FastWire final : public Wire {
  public:
-  explicit FastWire(const platforms::Fabric& fabric) : network_(fabric) {}
+  FastWire(const platforms::Fabric& fabric, Results& results) : network_(fabric, results) {}
 
   void describe(const Passage&, compat::SimgridRoute&, double& latency_s) override {
     latency_s += 2 * kHorizonS;
@@ -74,8 +74,8 @@ class ReferenceWire final : public Wire {
 
 }  // namespace
 
-std::unique_ptr<Wire> make_fast_wire(const platforms::Fabric& fabric) {
-  return std::make_unique<FastWire>(fabric);
+std::unique_ptr<Wire> make_fast_wire(const platforms::Fabric& fabric, Results& results) {
+  return std::make_unique<FastWire>(fabric, results);
 }
 
 std::unique_ptr<Wire> make_reference_wire(const platforms::Fabric& fabric) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "replay/engine/network/passage.hpp"
+#include "replay/engine/results.hpp"
 #include "replay/engine/smpi/compat.hpp"
 
 namespace tracewind::replay {
@@ -23,7 +24,7 @@ class Wire {
   virtual void advance(double now_s) = 0;
 };
 
-std::unique_ptr<Wire> make_fast_wire(const platforms::Fabric& fabric);
+std::unique_ptr<Wire> make_fast_wire(const platforms::Fabric& fabric, Results& results);
 std::unique_ptr<Wire> make_reference_wire(const platforms::Fabric& fabric);
 
 }  // namespace tracewind::replay

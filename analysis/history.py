@@ -1,0 +1,90 @@
+"""A run as the native walks take it, and the critical path and delay costs that they find in it."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..store.columns import NONE, Columns, to_arrow, to_columns
+from ..store.run import Run
+from . import _walks
+
+_INITS = ("MPI_Init", "MPI_Init_thread")
+
+
+class History:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._paths = run.table("paths")
+        self._spans = to_columns(run.table("spans").drop_columns(["depth", "cpu_start_ns", "cpu_end_ns"]))
+        edges = self._edges()
+        # The walks know a location by its place in this list.
+        is_first = np.diff(edges["location"], prepend=edges["location"][:1] - 1) != 0
+        self._locations = edges["location"][is_first]
+        edges["location"] = is_first.cumsum(dtype=np.int32) - 1
+        self._main_threads = self._find_main_threads()
+        waits = to_columns(run.table("waits").drop_columns("pattern"))
+        waits["end_ns"] = waits["start_ns"] + waits["wait_ns"]
+        waits["cause_location"] = self._places_of(waits["cause_location"])
+        stalls = to_columns(run.table("stalls"))
+        tables = {"edges": edges, "waits": self._in_order(waits), "stalls": self._in_order(stalls)}
+        self._walks = _walks.History(tables, self._main_threads.tolist())
+
+    def critical_path(self) -> pa.Table:
+        last_location, end_ns = self._ending()
+        found = self._walks.critical_path(last_location, end_ns - self._run.manifest.elapsed_ns, end_ns)
+        return to_arrow(found | {"location": self._locations[found["location"]]}, {"path"})
+
+    def delay_costs(self) -> pa.Table:
+        found = self._walks.delay_costs(len(self._paths))
+        return to_arrow(found | {"location": self._locations[found["location"]]}, {"link_id"})
+
+    def _edges(self) -> Columns:
+        spans = self._spans
+        lead_in = to_columns(self._paths.select(["lead_in"]))["lead_in"]
+        sides = {
+            "location": (spans["location"], spans["location"]),
+            "path": (lead_in[spans["path"]], spans["path"]),
+            "time_ns": (spans["start_ns"], spans["end_ns"]),
+        }
+        # Stable sorts are quick on what is nearly in order. A replay of some steps has gaps in its positions.
+        order = np.argsort(np.concatenate([spans["span"], spans["end_position"]]), kind="stable")
+        return {column: np.concatenate(values)[order] for column, values in sides.items()}
+
+    def _places_of(self, locations: NDArray[np.int64]) -> NDArray[np.int32]:
+        order = np.argsort(self._locations).astype(np.int32)
+        return order[np.searchsorted(self._locations, locations, sorter=order)]
+
+    def _in_order(self, rows: Columns) -> Columns:
+        rows = rows | {"location": self._places_of(rows["location"])}
+        order = np.lexsort((rows["start_ns"], rows["location"]))
+        return {column: values[order] for column, values in rows.items()}
+
+    def _find_main_threads(self) -> NDArray[np.int32]:
+        described = {row["location"]: row for row in self._run.table("locations").to_pylist()}
+        rows = [described[location] for location in self._locations.tolist()]
+        of_rank = {row["rank"]: place for place, row in enumerate(rows) if row["thread"] == 0}
+        return np.array([of_rank.get(row["rank"], place) for place, row in enumerate(rows)], np.int32)
+
+    def _ending(self) -> tuple[int, int]:
+        """Where and when the run's elapsed time ends."""
+        spans, manifest = self._spans, self._run.manifest
+        if manifest.kind == "replayed":
+            idle = to_columns(self._run.table("breakdown").select(["location", "idle_ns"]))
+            is_known = np.isin(idle["location"], self._locations)
+            idle_ns = np.bincount(
+                self._places_of(idle["location"][is_known]), idle["idle_ns"][is_known], len(self._locations)
+            )
+            mains = np.unique(self._main_threads)
+            return int(mains[idle_ns[mains].argmin()]), manifest.elapsed_ns
+        finalizes = self._calls_of("MPI_Finalize")
+        has_milestones = finalizes.any() and self._calls_of(*_INITS).any()
+        times_ns = np.where(finalizes, spans["start_ns"], NONE) if has_milestones else spans["end_ns"]
+        last = times_ns.argmax()
+        return int(self._places_of(spans["location"][last])), int(times_ns[last])
+
+    def _calls_of(self, *names: str) -> NDArray[np.bool_]:
+        is_call = pc.and_(
+            pc.is_in(self._paths["name"], pa.array(names)), pc.equal(self._paths["kind"], "mpi")
+        )
+        return np.asarray(is_call, bool)[self._spans["path"]]

@@ -1,0 +1,47 @@
+#include "replay/engine/interpreter/ledger.hpp"
+
+#include <algorithm>
+
+#include "replay/engine/time.hpp"
+#include "replay/engine/transfer.hpp"
+
+namespace tracewind::replay {
+
+BreakdownRow& Ledger::account(int32_t task, int32_t path) {
+  const auto [entry, is_new] = row_of_.try_emplace((int64_t{task} << 32) + path, results_.breakdown.size());
+  if (is_new) results_.breakdown.push_back({task, path});
+  return results_.breakdown[entry->second];
+}
+
+void Ledger::charge_blocked(BreakdownRow& account, const BlockedCall& call) {
+  const double arrived_s = charge_waits(account, call);
+  const auto after_arrival_ns = [&](double time_s) { return to_ns(std::max(time_s, arrived_s)); };
+  double next_start_s = call.to_s;
+  for (const Transfer* flow = call.outcome.last_flow; flow != nullptr && flow->end_s > arrived_s;
+       flow = flow->origin.last_flow) {
+    const int64_t due_ns = after_arrival_ns(flow->ideal_end_s);
+    const int64_t end_ns = after_arrival_ns(flow->end_s);
+    account.transfer_ns += due_ns - after_arrival_ns(flow->start_s);
+    account.congestion_ns += end_ns - due_ns;
+    account.overhead_ns += after_arrival_ns(next_start_s) - end_ns;
+    if (end_ns > due_ns) results_.stalls.push_back({call.op, flow->flow, account.path, due_ns, end_ns});
+    next_start_s = flow->start_s;
+  }
+  account.overhead_ns += after_arrival_ns(next_start_s) - to_ns(arrived_s);
+}
+
+// Returns when the waiting is over.
+double Ledger::charge_waits(BreakdownRow& account, const BlockedCall& call) {
+  double until_s = call.from_s;
+  for (const Arrival& partner : {call.last_sender, call.outcome.last_partner}) {
+    const int64_t wait_ns = to_ns(partner.time_s) - to_ns(until_s);
+    if (wait_ns > 0) {
+      account.wait_ns += wait_ns;
+      results_.waits.push_back({call.op, partner.op, account.path, to_ns(until_s), wait_ns});
+    }
+    until_s = std::max(until_s, partner.time_s);
+  }
+  return until_s;
+}
+
+}  // namespace tracewind::replay
