@@ -18,14 +18,15 @@ void Contention::start(FlowId id, const Passage& passage) {
   flow.number = passage.flow;
   flow.links = passage.shared_links;
   flow.alone_bytes_per_s = passage.ceiling_bytes_per_s;
+  const std::vector<platforms::LinkId>& route = passage.route.links;
+  const auto narrowest = std::min_element(route.begin(), route.end(),
+                                          [&](auto a, auto b) { return capacity_of(a) < capacity_of(b); });
+  flow.narrowest = narrowest == route.end() ? kNone : *narrowest;
 }
 
 void Contention::queue_up(FlowId id, double now_s) {
   Flow& flow = flows_[id];
-  const auto narrowest = std::min_element(flow.links.begin(), flow.links.end(), [&](LinkUse a, LinkUse b) {
-    return capacity_of(a.link) / a.share < capacity_of(b.link) / b.share;
-  });
-  if (narrowest != flow.links.end()) flow.bottleneck = narrowest->link;
+  flow.bottleneck = flow.narrowest;
   flow.since_s = now_s;
 }
 

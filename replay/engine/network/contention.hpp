@@ -30,6 +30,7 @@ class Contention {
   struct Flow {
     int64_t number = 0;
     std::vector<LinkUse> links;
+    platforms::LinkId narrowest = kNone;
     double alone_bytes_per_s = 0;
     double bytes_per_s = 0;
     platforms::LinkId bottleneck = kNone;
