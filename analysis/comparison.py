@@ -61,11 +61,7 @@ class RunSummary:
     phases: dict[str, TimeSplit]
     busiest_links: list[LinkLoad]
     problems: list[Problem]
-
-    @property
-    def times_are_real(self) -> bool:
-        """Not so for ranks that took turns on too few cores while they were recorded."""
-        return not (self.kind == "recorded" and self.clock == "cpu")
+    times_are_real: bool
 
 
 @dataclass(frozen=True)
@@ -138,4 +134,5 @@ def _summarise(run: Run, splits: list[dict[str, Any]], links: list[dict[str, Any
         phases=phases,
         busiest_links=[LinkLoad(**link) for link in links],
         problems=run.problems(),
+        times_are_real=manifest.times_are_real,
     )
