@@ -15,6 +15,7 @@ from .predicting import compare, replay
 from .querying import query, remove_run, runs
 from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
+from .reporting import report
 
 __all__ = [
     "Calibration",
@@ -48,6 +49,7 @@ __all__ = [
     "query",
     "remove_run",
     "replay",
+    "report",
     "route",
     "runs",
 ]

@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..store.errors import TracewindError
-from . import capture, check, compare, convert, demo, doctor, platform, query, replay, runs
+from . import capture, check, compare, convert, demo, doctor, platform, query, replay, report, runs
 from .output.terminal import say
 
 
@@ -26,7 +26,7 @@ def tracewind(context: click.Context, store: str | None) -> None:
     context.obj = store
 
 
-for module in (capture, check, compare, convert, demo, doctor, platform, query, replay, runs):
+for module in (capture, check, compare, convert, demo, doctor, platform, query, replay, report, runs):
     tracewind.add_command(module.command)
 
 

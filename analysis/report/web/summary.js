@@ -1,0 +1,76 @@
+// The headline times.
+
+import { box, element, note, section, table } from "./dom.js";
+import { counted, largest, percent, timeScale, UNKNOWN } from "./format.js";
+
+export const CAUSES = {
+  compute: "compute",
+  wait: "waiting",
+  transfer: "transfer",
+  congestion: "congestion",
+  overhead: "overhead",
+  idle: "idle",
+};
+
+export const totalNs = (time) => Object.keys(CAUSES).reduce((sum, cause) => sum + (time?.[cause] ?? 0), 0);
+export const longestNs = (runs) => largest(runs.map((run) => (run.times_are_real ? run.elapsed_ns : totalNs(run.time))));
+
+export function cpuClockNote(run) {
+  return note(
+    `${run.name} was recorded under the CPU clock, with its ranks taking turns on the cores. Only its computation is`,
+    " real, so its elapsed time, waits and timeline are left out. To see them, report on a replay of it.",
+  );
+}
+
+function origin(run) {
+  const { machine, placement, scenario = {} } = run.provenance;
+  const ranks = counted(run.ranks, "rank");
+  if (run.kind !== "replayed") return `${run.kind}, ${ranks}, ${run.clock === "cpu" ? "CPU" : run.clock} clock`;
+  const settings = Object.entries(scenario).map(([key, value]) => `${key}=${value}`);
+  return [`${run.parent} on the ${machine}`, placement ?? ranks, ...settings].join("; ");
+}
+
+// Only whole replays of one recording did the same work.
+function againstBest(run, runs) {
+  const isRival = (other) =>
+    other.complete &&
+    other.kind === "replayed" &&
+    other.provenance.source_identity === run.provenance.source_identity &&
+    other.provenance.scenario?.steps === run.provenance.scenario?.steps;
+  const rivals = runs.filter(isRival);
+  if (rivals.length < 2 || !rivals.includes(run)) return UNKNOWN;
+  const bestNs = Math.min(...rivals.map((rival) => rival.elapsed_ns));
+  if (run.elapsed_ns === bestNs) return element("strong", {}, "best");
+  return bestNs ? `+${percent(run.elapsed_ns / bestNs - 1)}` : UNKNOWN;
+}
+
+function flags(run) {
+  const warnings = run.problems.filter((problem) => problem.severity === "warning").length;
+  const flag = (className, text) => [" ", element("a", { className, href: "#provenance" }, text)];
+  return [!run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
+}
+
+export function summarySection({ runs, regrouped }) {
+  const scale = timeScale(longestNs(runs));
+  const rows = runs.map((run) => [
+    [element("strong", {}, run.name), flags(run), element("small", {}, origin(run))],
+    element("strong", {}, scale.format(run.times_are_real ? run.elapsed_ns : null)),
+    againstBest(run, runs),
+    ...[...Object.keys(CAUSES), "hidden"].map((part) => scale.format(run.time[part])),
+  ]);
+  const rules = Object.entries(regrouped).map(([name, regex]) => `${name}=${regex}`);
+  return section(
+    "summary",
+    "Summary",
+    `Times in ${scale.name}, as means over the ranks. Hidden is the part of compute with communication behind it.`,
+    box(
+      "card",
+      table(["run", "elapsed", "vs best", ...Object.values(CAUSES), "hidden"], rows, 1),
+      runs.filter((run) => !run.times_are_real).map(cpuClockNote),
+      runs.some((run) => run.kind === "recorded" && run.times_are_real) &&
+        note("A recording does not know its congestion, which is inside its transfer, nor what was hidden."),
+      runs.some((run) => !run.complete) && note("An incomplete run lacks part of the program, and is not ranked."),
+      rules.length > 0 && note(`Phases are regrouped: ${rules.join("; ")}`),
+    ),
+  );
+}

@@ -1,0 +1,114 @@
+"""The HTML report."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ..analysis.report import Machine, Vertex, gather_content, is_report, render_page
+from ..platforms.reading import read_platform
+from ..platforms.shaped_network import ShapedNetwork
+from ..store.errors import TracewindError
+from ..store.run import Run
+from ..store.units import SECONDS, format_duration
+from .arguments import PathLike, StoreLike, store_at
+from .reporter import SILENT, Reporter
+
+MOST_RUNS = 16
+_SWITCH = re.compile(r"(switch|router|slot)-(?:([0-9]+)\.)?([0-9]+)")  # as platforms/shapes names them
+
+
+def report(
+    runs: str | Sequence[str],
+    output: PathLike,
+    *,
+    phases: Mapping[str, str] | None = None,
+    window: str | None = None,
+    force: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
+) -> Path:
+    """Writes one HTML file that compares `runs`. `window`, like "10ms:12ms", limits its timelines.
+
+    An earlier report at `output` is replaced, and any other file only with `force`.
+    """
+    names = [runs] if isinstance(runs, str) else list(dict.fromkeys(runs))
+    if not 1 <= len(names) <= MOST_RUNS:
+        raise TracewindError(
+            f"A report holds from 1 to {MOST_RUNS} runs, and {len(names)} are named. `compare` takes any number."
+        )
+    opened = list(map(store_at(store).open, names))
+    window_ns = None if window is None else _read_window(window, opened)
+    machines = {run.name: _machine_of(run, reporter) for run in opened if run.manifest.kind == "replayed"}
+    with _replacing(Path(output), force) as file, reporter.working("Writing the report"):
+        file.write(render_page(gather_content(opened, machines, phases=phases, window_ns=window_ns)))
+    return Path(output)
+
+
+def _read_window(text: str, runs: Sequence[Run]) -> tuple[int, int]:
+    first, colon, last = text.partition(":")
+    if not colon:
+        raise TracewindError(f"The window '{text}' has no colon. Write START:END, like 10ms:12ms.")
+    longest_ns = max(run.manifest.elapsed_ns for run in runs)
+    first_ns = round(min(SECONDS.parse(first or "0") * 1e9, longest_ns))
+    last_ns = round(min(SECONDS.parse(last) * 1e9, longest_ns)) if last else longest_ns
+    if first_ns >= last_ns:
+        raise TracewindError(
+            f"The window '{text}' holds no time. "
+            f"Let it start before its end, and before that of the longest run, at {format_duration(longest_ns)}."
+        )
+    return first_ns, last_ns
+
+
+def _machine_of(replay: Run, reporter: Reporter) -> Machine | None:
+    """None unless the replay's platform is of a shape that Tracewind routes itself."""
+    path = replay.directory / "platform.xml"
+    try:
+        platform = read_platform(replay.name, path.read_bytes(), str(path))
+    except (OSError, TracewindError):
+        reporter.note(f"{path} cannot be read, so the links of '{replay.name}' are drawn by class.")
+        return None
+    if not isinstance(platform.network, ShapedNetwork):
+        return None
+
+    def vertex_named(name: str) -> Vertex:
+        if (node := platform.hosts.node_named(name)) is not None:
+            return Vertex(0, node)
+        if switch := _SWITCH.fullmatch(name):
+            return Vertex(int(switch[2] or switch[1] != "slot"), int(switch[3]))
+        raise TracewindError(f"{path} has no '{name}', which the replay used. Make the replay again.")
+
+    return Machine(platform.network.shape.kind, platform.network.shape.sizes, vertex_named)
+
+
+@contextmanager
+def _replacing(output: Path, force: bool) -> Iterator[TextIO]:
+    """A file that takes the place of `output` once it is whole."""
+    target = Path(os.path.realpath(output))
+    draft = target.parent / f".report-{uuid.uuid4().hex}"
+    try:
+        _check_replaceable(output, force)
+        with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
+            try:
+                yield file
+                file.close()
+                _check_replaceable(output, force)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TracewindError(f"Cannot write {output}: {error.strerror}. Choose another path.") from error
+
+
+def _check_replaceable(output: Path, force: bool) -> None:
+    if not output.exists():
+        return
+    if not output.is_file():
+        raise TracewindError(f"{output} is not a plain file. Name one, such as report.html.")
+    if not (force or output.stat().st_size == 0 or is_report(output)):
+        raise TracewindError(
+            f"{output} exists, and is not a Tracewind report. Choose another name, or replace it with --force."
+        )
