@@ -26,6 +26,8 @@ def keep_steps(timeline: Timeline, phase: str | None, steps: slice) -> None:
             f"Some rank enters the phase '{phase}' {counted(count, 'time')}, so it has no step {last - 1:,}. "
             + (f"Choose steps within 0:{count}." if count else "Choose a phase that every rank runs.")
         )
+    if steps != slice(0, None):
+        _check_alike(timeline, phase, entries[phase], mains)
     cut = {lane.rank: _cut_main(lane, entries[phase], steps) for lane in mains}
     timeline.lanes = [
         cut[lane.rank]
@@ -71,6 +73,20 @@ def _own(entries: Array, lane: Lane) -> Array:
 
 def _fewest(entries: Array, lanes: list[Lane]) -> int:
     return min(len(_own(entries, lane)) for lane in lanes)
+
+
+def _check_alike(timeline: Timeline, phase: str, entries: Array, mains: list[Lane]) -> None:
+    """Else ranks would keep different stretches of the run, and lose the messages between them."""
+    is_finalize = timeline.calls_named("MPI_Finalize")
+    # A rank whose trace breaks off has fewer steps, but the same ones.
+    ranks = {len(_own(entries, lane)): lane.rank for lane in mains[::-1] if is_finalize[lane.finishes - 1]}
+    if len(ranks) > 1:
+        fewest, most = min(ranks), max(ranks)
+        raise TracewindError(
+            f"Rank {ranks[fewest]} enters the phase '{phase}' {counted(fewest, 'time')} and rank {ranks[most]} "
+            f"{counted(most, 'time')}, so their steps would not be the same ones. "
+            "Set step_phase to one that each rank enters once in each step."
+        )
 
 
 def _no_such_phase(phase: str | None, counts: dict[str, int]) -> TracewindError:

@@ -140,6 +140,18 @@ def test_chosen_steps_hold_their_own_messages_and_spans_only(module_lab, steps):
     assert module_lab.value(run, "SELECT count(*) FROM spans WHERE {run} AND name = 'solve'") == 4
 
 
+def test_steps_are_refused_by_a_phase_that_some_ranks_enter_more_often(lab):
+    def program(mpi):
+        for _ in range(6):
+            for _ in range(1 + mpi.rank):
+                with mpi.region("sweep"):
+                    mpi.compute(MS)
+            mpi.collective("barrier")
+
+    with pytest.raises(TracewindError, match="Rank 0 enters the phase 'sweep' 6 times and rank 1 12 times"):
+        lab.replay(lab.record(2, program), step_phase="sweep", steps="4:6")
+
+
 def test_a_message_that_crosses_the_edge_of_the_steps_is_left_out(lab):
     def program(mpi):
         for step in range(4):
