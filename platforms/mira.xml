@@ -33,7 +33,7 @@
              loopback_bw="3GBps" loopback_lat="1us">
       <prop id="tracewind/format" value="1"/>
       <prop id="tracewind/description" value="Argonne's Blue Gene/Q: a 5D torus"/>
-      <prop id="tracewind/bandwidth/dimension-0" value="3.6GBps"/>
+      <prop id="tracewind/parallel-links" value="2,1,1,1,1"/>
       <prop id="tracewind/bandwidth/injection" value="18GBps"/>
       <prop id="tracewind/latency/injection" value="980ns"/>
       <prop id="tracewind/bandwidth/memory" value="21GBps"/>

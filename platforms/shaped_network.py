@@ -114,7 +114,7 @@ class ShapedNetwork:
             at_node = (
                 [each for each in self.cables if each.name == "node"] or self._used_cables or self.cables
             )
-            links = limit.bytes_per_s / max(each.bytes_per_s for each in at_node)
+            links = limit.bytes_per_s / max(each.cable_bytes_per_s for each in at_node)
             is_set = limit.bytes_per_s < math.inf
             change = replace(change, bytes_per_s=change.bytes_per_s * max(links, 1) if is_set else None)
         return replace(change, latency_s=None if change.latency_s is None else 0).applied_to(limit)

@@ -1,9 +1,10 @@
 """Tori and meshes of any dimension."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, TypeVar
 
 from ...store.errors import TracewindError
 from ...store.units import counted
@@ -11,6 +12,7 @@ from ..cluster_element import ClusterElement, count, one_of
 from .bisection import Axis, Bisection, halve_grid, plane_cuts, severed
 from .shape import Method, Routing, Shape, malformed, read_parameters
 
+_Value = TypeVar("_Value")
 _DIMENSION_ORDER = Routing(Method.MINIMAL, "each dimension in turn, the shorter way")
 
 
@@ -18,6 +20,7 @@ _DIMENSION_ORDER = Routing(Method.MINIMAL, "each dimension in turn, the shorter 
 class Torus(Shape):
     extents: tuple[int, ...]
     wraps: tuple[bool, ...]
+    cables: tuple[int, ...]  # between two neighbours, where they act as one link
     nodes_per_switch: int = 0  # with 0, each node is its own switch
 
     kind = "torus"
@@ -43,7 +46,7 @@ class Torus(Shape):
 
     @property
     def link_classes(self) -> dict[str, int]:
-        dimensions = {f"dimension-{number}": 1 for number in range(len(self.extents))}
+        dimensions = {f"dimension-{number}": cables for number, cables in enumerate(self.cables)}
         return dimensions | ({"node": 1} if self.nodes_per_switch else {})
 
     @property
@@ -87,15 +90,20 @@ def read_torus(cluster: ClusterElement) -> Torus:
     extents, *extra = read_parameters(cluster, pattern)
     if extra:
         raise malformed(cluster, pattern)
-    wraps = cluster.own("wrap", lambda text: _wraps(text, len(extents)), (True,) * len(extents))
-    return Torus(tuple(extents), wraps, cluster.own("nodes-per-switch", count, 0))
+
+    def by_dimension(name: str, parse: Callable[[str], _Value], default: _Value) -> tuple[_Value, ...]:
+        return cluster.own(name, partial(_for_each, len(extents), parse), (default,) * len(extents))
+
+    wraps = tuple(word == "yes" for word in by_dimension("wrap", one_of("yes", "no"), "yes"))
+    cables = by_dimension("parallel-links", count, 1)
+    return Torus(tuple(extents), wraps, cables, cluster.own("nodes-per-switch", count, 0))
 
 
-def _wraps(text: str, dimensions: int) -> tuple[bool, ...]:
-    wraps = tuple(one_of("yes", "no")(word) == "yes" for word in text.split(","))
-    if len(wraps) not in (1, dimensions):
+def _for_each(dimensions: int, parse: Callable[[str], _Value], text: str) -> tuple[_Value, ...]:
+    values = tuple(map(parse, text.split(",")))
+    if len(values) not in (1, dimensions):
         raise TracewindError(
-            f"'{text}' has {len(wraps)} values for {counted(dimensions, 'dimension')}. "
-            "Write yes or no for each, or once for all."
+            f"'{text}' has {len(values)} values for {counted(dimensions, 'dimension')}. "
+            "Write one for each, or one for all."
         )
-    return wraps * (dimensions // len(wraps))
+    return values * (dimensions // len(values))

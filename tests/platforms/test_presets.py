@@ -49,6 +49,13 @@ def test_a_replay_on_a_million_nodes_gives_the_closed_form_and_the_caveat(lab):
     assert "not a calibration" in lab.value(run, "SELECT message FROM problems WHERE {run}")
 
 
+@pytest.mark.parametrize("name", ["mira", "vesta"])
+def test_a_blue_gene_keeps_its_ten_links_under_another_bandwidth(name):
+    links = api.route(name, 0, 3, settings={"bandwidth": "5GBps"})
+
+    assert [link.link_class.bytes_per_s for link in links] == pytest.approx([50e9, 10e9, 5e9, 50e9])
+
+
 def small_twin(xml):
     """The same file with no count in its shape above 4."""
     parameters = re.search('topo_parameters="(.*?)"', xml)
