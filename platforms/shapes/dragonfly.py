@@ -63,6 +63,10 @@ class Dragonfly(Shape):
         return 2 + (2 * across_group + 1 if self.groups > 1 else across_group)
 
     def bisection(self, bytes_per_s: Mapping[str, float]) -> Bisection:
+        cut = min(self._cut_between_groups(bytes_per_s), self._cut_through_groups(bytes_per_s))
+        return Bisection(cut).capped(severed(self.nodes // 2, bytes_per_s["node"]))
+
+    def _cut_between_groups(self, bytes_per_s: Mapping[str, float]) -> float:
         def all_to_all(count: int, link_bytes_per_s: float) -> Axis:
             return Axis(count, severed(count**2 // 4, link_bytes_per_s))
 
@@ -74,7 +78,32 @@ class Dragonfly(Shape):
                 all_to_all(self.chassis, bytes_per_s["chassis"]),
             ]
             cut += halve_grid(group, severed(self.nodes_per_router // 2, bytes_per_s["node"]))
-        return Bisection(cut).capped(severed(self.nodes // 2, bytes_per_s["node"]))
+        return cut
+
+    def _cut_through_groups(self, bytes_per_s: Mapping[str, float]) -> float:
+        """Takes the first half of each group's routers, and then single nodes as far as they are lacking."""
+        taken = self.chassis * self.routers // 2
+        whole, part = divmod(taken, self.routers)  # chassis, and routers of the next one
+        rest = self.routers - part
+        columns = part * (whole + 1) * (self.chassis - whole - 1) + rest * whole * (self.chassis - whole)
+        links = {
+            "local": self.groups * part * rest,
+            "chassis": self.groups * columns,
+            "global": self._global_links_leaving(taken),
+            "node": self.nodes // 2 - self.groups * taken * self.nodes_per_router,
+        }
+        return sum(severed(count, bytes_per_s[name]) for name, count in links.items())
+
+    def _global_links_leaving(self, taken: int) -> int:
+        """Those with just one end on a group's first `taken` routers. See `gateway` in topology/dragonfly.hpp."""
+        routers, others = self.chassis * self.routers, self.groups - 1
+        if not self.is_spread:
+            rounds, last_round = divmod(self.groups, routers)
+            reached = rounds * taken + min(last_round, taken)
+            return reached * (self.groups - reached)
+        # Ports are dealt a cable to every other group at a time, so only one such round is parted.
+        ports = -(-taken * self.global_cables * others // routers) % max(others, 1)
+        return ports * (others - ports)
 
     def switch_name(self, tier: int, index: int) -> str:
         return f"router-{index}"

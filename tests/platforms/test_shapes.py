@@ -141,6 +141,10 @@ def brute_force(platform):
         (("FAT_TREE", "3;2,2,2;1,2,1;1,1,1", 8, {"bandwidth/level-2": "400MBps"}), True),
         (("DRAGONFLY", "4,1;1,1;2,1;1", 8, {"bandwidth/global": "300MBps"}), False),
         (("DRAGONFLY", "2,2;1,1;3,1;2", 12, SPREAD), False),
+        (("DRAGONFLY", "2,8;1,1;2,1;3", 12, SPREAD), False),
+        (("DRAGONFLY", "3,2;1,1;2,1;2", 12, SPREAD | {"bandwidth/local": "100MBps"}), False),
+        (("DRAGONFLY", "4,1;1,1;2,1;1", 8, SPREAD | {"bandwidth/local": "100MBps"}), False),
+        (("DRAGONFLY", "2,6;3,1;1,1;2", 12, SPREAD | {"bandwidth/chassis": "100MBps"}), False),
         (("DRAGONFLY", "1,1;2,1;2,1;2", 8), False),
     ],
 )
