@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 
 from ..store.errors import TracewindError, suggest
@@ -15,6 +15,7 @@ from .machine import Platform
 
 STRATEGIES = ("block", "cyclic", "random")
 _SKIPPED_HOSTS = ("skipped_hosts", "unreachable_hosts")
+_HOSTFILE_LINE = re.compile(r"(?P<name>\S+)(:|\s+slots=)(?P<count>[1-9][0-9]{0,8})")
 
 
 @dataclass(frozen=True)
@@ -80,17 +81,18 @@ def _too_many(platform: Platform, ranks: int, pools: dict[range, int]) -> Tracew
 
 
 def _from_file(platform: Platform, ranks: int, path: Path, ranks_per_node: int | None) -> Placement:
-    nodes = [
-        _node_from(platform, entry, f"{path}, line {number}")
+    lines = [
+        _read_line(platform, entry, f"{path}, line {number}")
         for number, line in enumerate(_read_text(path).splitlines(), start=1)
         if (entry := line.partition("#")[0].strip())
     ]
+    nodes = list(islice(chain.from_iterable(repeat(node, count) for node, count in lines), ranks))
     if len(nodes) < ranks:
         raise TracewindError(
             f"{path} places {counted(len(nodes), 'rank')}, but the run has {ranks:,}. "
             "Write a line for each rank."
         )
-    placement = Placement(f"placed by {path.name}", nodes[:ranks])
+    placement = Placement(f"placed by {path.name}", nodes)
     if ranks_per_node and placement.most_on_a_node > ranks_per_node:
         raise TracewindError(
             f"{path} puts {placement.most_on_a_node} ranks on one node, "
@@ -111,9 +113,16 @@ def _read_text(path: Path) -> str:
     return content.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
 
 
-def _node_from(platform: Platform, entry: str, place: str) -> int:
+def _read_line(platform: Platform, entry: str, place: str) -> tuple[int, int]:
+    """A node, and how many ranks in a row it takes."""
+    several = _HOSTFILE_LINE.fullmatch(entry)
+    # Only a name takes a count, since 3:5 could as well put rank 3 on node 5.
+    if several and platform.hosts.node_named(entry) is None and not several["name"].isdigit():
+        entry, count = several["name"], int(several["count"])
+    else:
+        count = 1
     try:
-        return node_of(platform, entry)
+        return node_of(platform, entry), count
     except TracewindError as error:
         raise TracewindError(f"{place}: {error} Write one node on each line.") from error
 

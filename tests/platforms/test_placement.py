@@ -34,9 +34,16 @@ def test_a_file_names_a_node_for_each_rank(tmp_path, encoding):
     assert nodes(tmp_path / "places", ranks=3) == [7, 3, 7]
 
 
+def test_a_hostfile_gives_a_node_several_ranks_in_a_row(tmp_path):
+    (tmp_path / "hosts").write_text("node-7:2\nnode-1\nnode-3 slots=999999999\n")
+
+    assert nodes(tmp_path / "hosts", ranks=5) == [7, 7, 1, 3, 3]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("0:3\n1:5\n", "line 1: ring has no node '0:3'"),
         ("0\n8\n", "line 2: ring has no node '8'"),
         ("0\n", "places 1 rank, but the run has 2"),
         ("1\n1\n", "2 ranks on one"),
