@@ -9,6 +9,8 @@ from xml.parsers import expat
 from ..store.errors import TracewindError
 
 _MAX_DEPTH = 100
+_START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*""")
+_UNKNOWN_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([\w.:-]+);")
 
 
 @dataclass
@@ -60,6 +62,10 @@ def read_xml(content: bytes, file_name: str) -> Element:
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > _MAX_DEPTH:
             raise TracewindError(f"{place()}: elements nest more than {_MAX_DEPTH} deep. Flatten the file.")
+        # Where a DTD is named but not read, the parser drops an unknown entity from a value in silence.
+        written = _START_TAG.match(content, padding.end() + parser.CurrentByteIndex)
+        if written and (entity := _UNKNOWN_ENTITY.search(written[0])):
+            refuse_entity(entity[1].decode(errors="replace"))
         element = Element(tag, attributes, place())
         open_elements[-1].children.append(element)
         open_elements.append(element)

@@ -20,6 +20,7 @@ def read(text):
         ("<html/>", "not SimGrid's <platform>"),
         ("<platform/>", "holds no host"),
         ('<!DOCTYPE p [<!ENTITY e "x">]><platform/>', "entity 'e' is not expanded"),
+        ("\n" + cluster_xml(bw="1&more;GBps"), "line 5: the entity 'more' is not expanded"),
         (cluster_xml(nodes=9), "line 4: the 8 torus has 8 nodes, but the radical names 9"),
         ("\n\n" + cluster_xml(bw="0GBps"), "line 6: in bw, the bandwidth is zero"),
         (cluster_xml(bw="-1GBps"), "in bw, .* negative"),
@@ -48,6 +49,7 @@ def test_a_faulty_file_is_refused_with_its_place_and_cause(xml, message):
         "\n  " + cluster_xml(),
         cluster_xml().replace("\n", "\r\n"),
         cluster_xml().split("\n", 2)[2],
+        cluster_xml(id="R&amp;D", bw="&#49;GBps") + "<!-- &more; -->",
         cluster_xml(bw="8Gbps", lat="0.000001"),
     ],
 )
