@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES_PER_SECOND, SECONDS
-from .config import MESSAGING_PROPERTIES
+from .config import GENERAL_PROPERTIES
 from .xml_tree import Element
 
 PREFIX = "tracewind/"
@@ -25,7 +25,7 @@ class ClusterElement:
     def __init__(self, element: Element) -> None:
         self._element = element
         self._properties = _own_properties(element)
-        self._known = list(MESSAGING_PROPERTIES)  # config.py reads these
+        self._known = list(GENERAL_PROPERTIES)  # these are read elsewhere
         self.own("format", _check_format, None)
         for name in element.attributes:
             if name not in _ATTRIBUTES:

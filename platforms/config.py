@@ -9,12 +9,14 @@ from typing import Any
 from ..store.errors import TracewindError, suggest
 from ..store.problems import Problem
 from ..store.units import BYTES_PER_SECOND, SECONDS
+from .caveats import WARNING_PROPERTY
 from .messaging import DELIVERY_MODES, PROGRESS_MODES, BySize, Messaging, Piece
 from .network_models import ACK_SHARE, MODELS
 from .xml_tree import Element
 
 # Each sets the field of its name in a Messaging, to one of these values.
 MESSAGING_PROPERTIES = {"tracewind/progress": PROGRESS_MODES, "tracewind/delivery": DELIVERY_MODES}
+GENERAL_PROPERTIES = (*MESSAGING_PROPERTIES, WARNING_PROPERTY)  # any element of any platform may hold these
 
 _RENAMED = {
     "smpi/async-small-thres": "smpi/async-small-thresh",
@@ -155,11 +157,12 @@ def _problems(settings: dict[str, Element], renamed: list[str], computes: bool) 
     message = f"The platform's <config> has old names, which are read as today's: {', '.join(renamed)}."
     yield Problem("renamed_config", "info", len(renamed), message)
     applied = {*_READERS, *_COLLECTIVES, _SELECTOR, "network/model", "smpi/simulate-computation"}
+    applied.update(GENERAL_PROPERTIES)
     unapplied = [key for key in settings if key not in applied and not key.startswith(_IMMATERIAL)]
     hints = "".join(
         " For the recording's speed, --set recorded_speed."
         if key == "smpi/host-speed"
-        else suggest(key, applied)
+        else suggest(key, filter(partial(_is_like, key), applied))
         for key in unapplied
     )
     message = f"These keys of the platform's <config> are not applied: {', '.join(unapplied)}.{hints}"
@@ -171,6 +174,11 @@ def _problems(settings: dict[str, Element], renamed: list[str], computes: bool) 
     yield Problem("partial_model", "warning", int(model in ("IB", "ns-3")), message)
     message = "The platform's <config> turns computation off, unless --set compute_scale turns it on."
     yield Problem("no_computation", "warning", int(not computes), message)
+
+
+def _is_like(key: str, other: str) -> bool:
+    """By their last parts, since a prefix alone makes any two keys look alike."""
+    return bool(suggest(key.rpartition("/")[2], [other.rpartition("/")[2]]))
 
 
 def _number(text: str, *, least: float = 0) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+ENVELOPE_BYTES = 16  # SMPI adds these to each message
 PROGRESS_MODES = ("async", "in_mpi")
 DELIVERY_MODES = ("concurrent", "in_order", "in_turns")
 

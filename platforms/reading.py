@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .caveats import caveats_of
 from .cluster import read_cluster
 from .config import read_config
 from .machine import Platform
@@ -24,7 +25,7 @@ def read_platform(name: str, xml: bytes, file_name: str) -> Platform:
         platform,
         messaging=config.messaging,
         compute_scale=config.compute_scale,
-        problems=(*upgrades, *platform.problems, *config.problems),
+        problems=(*upgrades, *platform.problems, *config.problems, *caveats_of(root, config.messaging)),
     )
 
 
@@ -34,6 +35,6 @@ def _lone_shaped_cluster(root: Element) -> Element | None:
             has_own_shape = any(
                 prop.attributes.get("id") == "tracewind/topology" for prop in cluster.children
             )
-            if has_own_shape or cluster.attributes.get("topology", "FLAT") != "FLAT":
+            if has_own_shape or cluster.attributes.get("topology", "").strip().upper() not in ("", "FLAT"):
                 return cluster
     return None

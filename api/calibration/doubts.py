@@ -10,6 +10,7 @@ from .model import FitPoint, NetworkModel
 _NOISY_SPREAD = 0.25
 _NOISY_STREAM_SPREAD = 0.1  # a stream's rate bears on every size
 _POOR_FIT = 0.15
+_LEAST_SLOWDOWN = 0.85  # 1, less the noise of two medians
 _UNCLEAR_DUPLEX = (1.3, 1.7)
 _CALM_DOWN = "Calibrate again when the nodes are idle, with a core for each rank."
 
@@ -17,7 +18,7 @@ _CALM_DOWN = "Calibrate again when the nodes are idle, with a core for each rank
 def doubts_about(network: NetworkModel, measured: Measurements, fit: Sequence[FitPoint]) -> list[Problem]:
     problems = [
         _topology(network),
-        *_noise(measured, fit),
+        *_noise(network, measured, fit),
         *_misfits(network, fit),
         *_limits(network, measured),
     ]
@@ -39,13 +40,18 @@ def _topology(network: NetworkModel) -> Problem:
     return Problem("assumed_topology", "info", 1, message)
 
 
-def _noise(measured: Measurements, fit: Sequence[FitPoint]) -> list[Problem]:
+def _noise(network: NetworkModel, measured: Measurements, fit: Sequence[FitPoint]) -> list[Problem]:
     noisy = [point for point in fit if point.spread > _NOISY_SPREAD]
     streams = (*measured.one_way.values(), *measured.both_ways.values(), *measured.all_at_once.values())
     widest = max(map(spread, streams))
     by_size = f"Times spread by over {_NOISY_SPREAD:.0%} at {_sizes(noisy)}. {_CALM_DOWN}"
     of_streams = f"Streams' rates spread by up to {widest:.0%}, so the bandwidth is uncertain. {_CALM_DOWN}"
+    impossible = (
+        f"A stream ran {1 / network.both_ways_slowdown:.1f} times as fast against another as alone, so something "
+        f"disturbed it, and the bandwidth is too low. {_CALM_DOWN}"
+    )
     return [
+        Problem("disturbed_streams", "warning", int(network.both_ways_slowdown < _LEAST_SLOWDOWN), impossible),
         Problem("noisy_sizes", "warning", len(noisy), by_size),
         Problem("noisy_streams", "warning", int(widest > _NOISY_STREAM_SPREAD), of_streams),
     ]

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...platforms.messaging import ENVELOPE_BYTES
 from .measurements import Measurements, Samples, medians, spread
 from .piecewise import Line, Point, fit_line, split_into_pieces
-
-ENVELOPE_BYTES = 16  # SMPI adds these to each message
 
 _NOTHING = Line(0, 0)
 _HALF_DUPLEX_SLOWDOWN = 1.5  # halfway from full duplex to half

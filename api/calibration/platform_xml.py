@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Callable, Sequence
 from xml.sax.saxutils import escape
 
+from ...platforms.messaging import ENVELOPE_BYTES
 from ...store.problems import Problem
-from .model import ENVELOPE_BYTES, NetworkModel, SizeRange
+from .model import NetworkModel, SizeRange
 from .piecewise import Line
 
 _FILE = """\
@@ -25,7 +26,7 @@ _FILE = """\
              {topology}
              loopback_bw="{network.loopback_bytes_per_s:.6g}Bps" loopback_lat="0s">
       <prop id="tracewind/progress" value="{network.progress}"/>
-      <prop id="tracewind/delivery" value="{network.delivery}"/>
+      <prop id="tracewind/delivery" value="{network.delivery}"/>{warning}
       <prop id="launcher" value="{launcher}"/>
     </cluster>
   </zone>
@@ -46,9 +47,17 @@ def platform_xml(network: NetworkModel, launcher: Sequence[str], problems: Seque
         last_node=network.nodes - 1,
         link_latency_s=network.latency_s / 2,  # a route has its two nodes' links
         sharing="SHARED" if network.duplex == "half" else "SPLITDUPLEX",
+        warning=_warning(problems),
         topology=_topology(network),
         launcher=escape(shlex.join(launcher).encode("unicode_escape").decode(), {'"': "&quot;"}),
     )
+
+
+def _warning(problems: Sequence[Problem]) -> str:
+    """Each replay repeats it, long after the calibration's own output is gone."""
+    codes = ", ".join(problem.code for problem in problems if problem.severity == "warning")
+    text = f"this calibration warned of {codes}. The file's opening comment explains."
+    return f'\n      <prop id="tracewind/warning" value="{text}"/>' if codes else ""
 
 
 def _topology(network: NetworkModel) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ..cluster import read_cluster
-from ..config import MESSAGING_PROPERTIES, ignores_links, read_loopback
+from ..config import GENERAL_PROPERTIES, ignores_links, read_loopback
 from ..machine import Platform
 from ..shaped_network import ShapedNetwork, unlimited
 from ..shapes import Ideal
@@ -92,7 +92,7 @@ def refuse_own_properties(root: Element, *, except_on: Element | None = None) ->
     for owner in root.walk():
         for prop in owner.children if owner is not except_on else ():
             key = prop.attributes.get("id", "") if prop.tag == "prop" else ""
-            if key.startswith("tracewind/") and key not in MESSAGING_PROPERTIES:
+            if key.startswith("tracewind/") and key not in GENERAL_PROPERTIES:
                 raise TracewindError(
                     f"{prop.place}: the property {key} applies only on a <cluster> that has a topology and holds "
                     "all the ranks. Move it onto one, or remove it."

@@ -133,6 +133,7 @@ def test_a_token_bucket_does_not_make_the_link_faster_than_its_rate():
     ("measured", "expected"),
     [
         (measure(noise=0.3), {"noisy_sizes", "noisy_streams"}),
+        (measure(both_ways=0.6), {"disturbed_streams"}),
         (measure(both_ways=1.45), {"unclear_duplex"}),
         (replace(measure(ranks=4), hosts=2), {"shared_hosts"}),
     ],
@@ -147,7 +148,18 @@ def test_the_file_says_whether_transfers_progress_outside_mpi(lab, left, progres
 
     facts = api.describe_platform(write_platform(lab, measure(left=left), launcher))
 
-    assert (facts["progress"], facts["eager_limit_bytes"], facts["problems"]) == (progress, EAGER_LIMIT, [])
+    assert (facts["progress"], facts["eager_limit_bytes"]) == (progress, EAGER_LIMIT)
+    assert [problem.code for problem in facts["problems"]] == ["link_factors"]
+
+
+@pytest.mark.parametrize("ranks", [2, 4], ids=["switch", "backbone"])
+def test_a_replay_repeats_that_its_calibration_was_doubtful(lab, ranks):
+    platform = write_platform(lab, measure(ranks=ranks, both_ways=1.45, all_at_once=4))
+
+    run = lab.replay(lab.record(2, lambda mpi: mpi.collective("barrier")), platform)
+
+    [warning] = [problem for problem in run.problems() if problem.severity == "warning"]
+    assert "calibration warned of unclear_duplex" in warning.message
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,20 @@ def test_old_names_and_keys_that_are_not_applied_are_reported(lab):
     assert "Did you mean 'smpi/bw-factor'" in unapplied.message
 
 
+def test_a_key_is_neither_called_unapplied_when_it_holds_nor_likened_to_a_stranger(lab):
+    platform = load_platform(lab.platform(config={"tracewind/progress": "in_mpi", "network/sender-gap": 0}))
+
+    [unapplied] = platform.problems
+    assert platform.messaging.progress == "in_mpi"
+    assert unapplied.message.endswith("are not applied: network/sender-gap.")
+
+
+def test_factors_are_told_since_they_bend_a_scenarios_figures_too(lab):
+    [note] = load_platform(lab.platform(config={"smpi/lat-factor": "0:0;1000:0.5"})).problems
+
+    assert "multiplies the links' latency by 0 to 0.5 (by message size). That holds for" in note.message
+
+
 @pytest.mark.parametrize(
     ("config", "message"),
     [

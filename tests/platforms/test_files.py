@@ -57,6 +57,20 @@ def test_a_file_as_people_type_it_means_the_same(xml):
     assert read(xml) == read(cluster_xml())
 
 
+@pytest.mark.parametrize(
+    ("xml", "attribute"),
+    [
+        (cluster_xml(None), "topo_parameters"),
+        (cluster_xml("flat"), "topo_parameters"),
+        (cluster_xml(bb_bw="1MBps"), "bb_bw"),
+    ],
+)
+def test_an_attribute_that_changes_nothing_gets_a_warning(xml, attribute):
+    [warning] = read(xml).problems
+
+    assert warning.message.startswith(f"machine.xml, line 4: as in SimGrid, {attribute} is not applied")
+
+
 def test_nodes_take_their_names_from_the_radical():
     hosts = read(cluster_xml(prefix="n0", radical="10-13,2,5-7", suffix=".lab")).hosts
 
