@@ -6,6 +6,7 @@ from typing import Any
 
 from ..platforms import Link, load_platform, node_of, shipped_platforms
 from ..replay import Scenario, find_route, try_routes
+from ..replay.algorithms import platforms_choice
 from ..store.errors import TracewindError
 from ..store.problems import Problem
 from .arguments import PathLike, Settings
@@ -42,6 +43,8 @@ def check_platform(platform: PathLike) -> PlatformVerdict:
     """A fault in the file is the verdict's error. A file that is not there is raised."""
     try:
         machine = load_platform(platform)
+        for collective in machine.messaging.algorithms:
+            platforms_choice(machine.messaging, collective)
         problems = [*machine.problems, *try_routes(machine)]
     except TracewindError as fault:
         if not Path(platform).is_file():

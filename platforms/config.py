@@ -86,7 +86,7 @@ def read_config(root: Element, *, takes_loopback: bool = False) -> Config:
     takes_tables = _model_name(settings) not in ("CM02", "LV08")
     for key in sorted(settings.keys() & _READERS, key=lambda key: key.startswith("smpi/") == takes_tables):
         fields |= _read(settings[key], _READERS[key])
-    messaging = _completed(fields | {"algorithms": _algorithms(settings)}, settings)
+    messaging = _completed(fields | _algorithm_fields(settings), settings)
     for prop in root.walk():
         if prop.tag == "prop" and (key := prop.attributes.get("id", "")) in MESSAGING_PROPERTIES:
             mode = _read(prop, partial(_mode, MESSAGING_PROPERTIES[key]))
@@ -131,12 +131,13 @@ def _model_fields(settings: dict[str, Element]) -> dict[str, Any]:
     return _read(settings["network/model"], named) if "network/model" in settings else {}
 
 
-def _algorithms(settings: dict[str, Element]) -> dict[str, str]:
-    def named_by(key: str) -> str:
-        return settings[key].attributes["value"].strip() if key in settings else ""
-
-    names = {collective: named_by(key) or named_by(_SELECTOR) for key, collective in _COLLECTIVES.items()}
-    return {collective: f"smpi:{name}" for collective, name in names.items() if name}
+def _algorithm_fields(settings: dict[str, Element]) -> dict[str, Any]:
+    names, places = {}, {}
+    for own_key, collective in _COLLECTIVES.items():
+        for key in (_SELECTOR, own_key):
+            if key in settings and (name := settings[key].attributes["value"].strip()):
+                names[collective], places[collective] = f"smpi:{name}", f"{settings[key].place}: in {key}"
+    return {"algorithms": names, "algorithm_places": places}
 
 
 def _completed(fields: dict[str, Any], settings: dict[str, Element]) -> Messaging:

@@ -43,6 +43,7 @@ class Messaging:
     # If set, flows share a link in inverse proportion to their latency plus this over each link's bandwidth.
     rtt_weight_bytes: float | None = None
     algorithms: Mapping[str, str] = field(default_factory=dict)  # by collective, as a scenario names them
+    algorithm_places: Mapping[str, str] = field(default_factory=dict, compare=False)  # file, line and key
 
     @property
     def has_overheads(self) -> bool:

@@ -14,6 +14,13 @@ from .names import AUTO, KEYS, OP_NUMBERS, Choice, choose, family_of, is_offered
 from .teams import form_teams
 
 
+def platforms_choice(messaging: Messaging, key: str) -> Choice:
+    try:
+        return choose(key, messaging.algorithms[key])
+    except TracewindError as error:
+        raise TracewindError(f"{messaging.algorithm_places[key]}, {error}") from error
+
+
 class Algorithms:
     """A v form's own key comes first, then its family's, then the platform's default."""
 
@@ -31,10 +38,7 @@ class Algorithms:
     def _choice_for(self, key: str) -> Choice | None:
         if (asking := self._asking_key(key)) and is_offered(key, text := self._asked[asking]):
             return None if text == AUTO else choose(key, text)
-        try:
-            return choose(key, self._messaging.algorithms[key]) if key in self._messaging.algorithms else None
-        except TracewindError as error:
-            raise TracewindError(f"In the platform's <config>: {error}") from error
+        return platforms_choice(self._messaging, key) if key in self._messaging.algorithms else None
 
     def columns(self) -> Columns:
         return {

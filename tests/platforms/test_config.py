@@ -4,6 +4,7 @@ import pytest
 
 from support.files import cluster_xml
 from support.halo import Halo
+from tracewind import api
 from tracewind.api import TracewindError
 from tracewind.platforms import load_platform
 
@@ -143,3 +144,12 @@ def test_a_faulty_setting_is_refused_with_its_line(tmp_path, config, message):
 
     with pytest.raises(TracewindError, match=f"machine.xml, line 3: in {next(iter(config))}, .*{message}"):
         load_platform(tmp_path / "machine.xml")
+
+
+@pytest.mark.parametrize("key", ["smpi/allreduce", "smpi/coll-selector"])
+def test_the_check_finds_an_algorithm_that_smpi_lacks(lab, key):
+    verdict = api.check_platform(lab.platform(config={key: "mpitch"}))
+
+    assert not verdict.usable
+    assert f".xml, line 3: in {key}, SMPI's " in verdict.problems[0].message
+    assert "Did you mean 'mpich'" in verdict.problems[0].message
