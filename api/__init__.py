@@ -9,7 +9,7 @@ from .calibration import Calibration, calibrate
 from .checking import Verdict, check
 from .demonstration import demo
 from .installation import doctor
-from .machines import PlatformVerdict, check_platform, describe_platform, platforms, route
+from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
 from .new_machine import new_platform
 from .predicting import compare, replay
 from .querying import query, remove_run, runs
@@ -42,6 +42,7 @@ __all__ = [
     "convert",
     "demo",
     "describe_platform",
+    "describe_route",
     "doctor",
     "include_dir",
     "new_platform",

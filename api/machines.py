@@ -1,10 +1,11 @@
 """What there is to know about a platform."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..platforms import Link, load_platform, node_of, shipped_platforms
+from ..platforms import Link, Platform, load_platform, node_of, shipped_platforms
 from ..replay import Scenario, find_route, try_routes
 from ..replay.algorithms import platforms_choice
 from ..store.errors import TracewindError
@@ -57,5 +58,36 @@ def route(
     platform: PathLike, source: str | int, target: str | int, *, settings: Settings = None
 ) -> list[Link]:
     """The links that a lone message crosses. A node is given by its name, or by its number from 0."""
-    machine = Scenario.from_settings(settings or {}).applied_to(load_platform(platform))
+    return _route_on(_adjusted(platform, settings), source, target)
+
+
+def describe_route(
+    platform: PathLike, source: str | int, target: str | int, *, settings: Settings = None
+) -> dict[str, Any]:
+    """The `route` with its totals, and a note if the platform's factors multiply them."""
+    machine = _adjusted(platform, settings)
+    links = _route_on(machine, source, target)
+    classes = [link.link_class for link in links]
+    return {
+        "hops": sum(link.source != link.target for link in links),
+        "latency_s": sum(each.latency_s for each in classes) + machine.messaging.extra_latency_s,
+        "bandwidth_bytes_per_s": min((each.bytes_per_s for each in classes), default=math.inf),
+        "links": [
+            {
+                "link": link.name,
+                "class": link.link_class.name,
+                "bandwidth_bytes_per_s": link.link_class.bytes_per_s,
+                "latency_s": link.link_class.latency_s,
+            }
+            for link in links
+        ],
+        "problems": [problem for problem in machine.problems if problem.code == "link_factors"],
+    }
+
+
+def _adjusted(platform: PathLike, settings: Settings) -> Platform:
+    return Scenario.from_settings(settings or {}).applied_to(load_platform(platform))
+
+
+def _route_on(machine: Platform, source: str | int, target: str | int) -> list[Link]:
     return find_route(machine, node_of(machine, str(source)), node_of(machine, str(target)))

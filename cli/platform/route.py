@@ -1,10 +1,9 @@
-import math
-
 import click
 
 from ... import api
 from ..options import json_option, settings_option
 from ..output.facts import print_facts, print_facts_json
+from ..output.terminal import warn_of
 
 
 @click.command("route")
@@ -19,19 +18,9 @@ def command(platform: str, source: str, target: str, settings: dict[str, str], a
     \b
       tracewind platform route dragonfly 0 1023 --set routing=valiant
     """
-    links = api.route(platform, source, target, settings=settings)
-    facts = {
-        "hops": sum(link.source != link.target for link in links),
-        "latency_s": sum(link.link_class.latency_s for link in links),
-        "bandwidth_bytes_per_s": min((link.link_class.bytes_per_s for link in links), default=math.inf),
-        "links": [
-            {
-                "link": link.name,
-                "class": link.link_class.name,
-                "bandwidth_bytes_per_s": link.link_class.bytes_per_s,
-                "latency_s": link.link_class.latency_s,
-            }
-            for link in links
-        ],
-    }
-    (print_facts_json if as_json else print_facts)(facts)
+    facts = api.describe_route(platform, source, target, settings=settings)
+    if as_json:
+        print_facts_json(facts)
+    else:
+        print_facts({name: value for name, value in facts.items() if name != "problems"})
+    warn_of(facts["problems"])

@@ -153,3 +153,10 @@ def test_the_check_finds_an_algorithm_that_smpi_lacks(lab, key):
     assert not verdict.usable
     assert f".xml, line 3: in {key}, SMPI's " in verdict.problems[0].message
     assert "Did you mean 'mpich'" in verdict.problems[0].message
+
+
+def test_a_routes_latency_holds_the_extra_one_and_its_factors_are_told(lab):
+    done = lab.cli("platform", "route", lab.platform(config=FACTORS), 0, 2, "--set", "extra_latency=5us")
+
+    assert "latency    7 us" in done.stdout
+    assert "latency by 2 to 3" in done.stderr
