@@ -1,16 +1,21 @@
 """SQL views and comparisons. It only reads runs."""
 
 from .comparison import Comparison, LinkLoad, RunSummary, TimeSplit, compare_over_seeds, compare_runs
-from .library import run_query
+from .queries import Console, open_console, run_query
+from .reference import View, describe_views
 from .spread import Spread
 
 __all__ = [
     "Comparison",
+    "Console",
     "LinkLoad",
     "RunSummary",
     "Spread",
     "TimeSplit",
+    "View",
     "compare_over_seeds",
     "compare_runs",
+    "describe_views",
+    "open_console",
     "run_query",
 ]

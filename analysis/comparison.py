@@ -91,7 +91,7 @@ _LINKS = f"""
 
 def compare_runs(runs: Sequence[Run], phases: PhaseRules | None = None) -> Comparison:
     distinct = list({run.name: run for run in runs}.values())
-    with open_library(distinct, phases) as session:
+    with open_library(distinct, phases, views=("breakdown", "links", "locations", "runs")) as session:
         splits, links = fetch(session, _SPLITS).to_pylist(), fetch(session, _LINKS).to_pylist()
     return Comparison([_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct])
 

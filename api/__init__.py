@@ -1,6 +1,6 @@
 """The public Python face of Tracewind: all that the command line does."""
 
-from ..analysis import Comparison, LinkLoad, RunSummary, Spread, TimeSplit
+from ..analysis import Comparison, Console, LinkLoad, RunSummary, Spread, TimeSplit, View
 from ..capture import include_dir
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
@@ -12,7 +12,7 @@ from .installation import doctor
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
 from .new_machine import new_platform
 from .predicting import compare, replay
-from .querying import query, remove_run, runs
+from .querying import connect, console, query, remove_run, runs, views
 from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
 from .reporting import report
@@ -20,6 +20,7 @@ from .reporting import report
 __all__ = [
     "Calibration",
     "Comparison",
+    "Console",
     "DeadlockError",
     "LinkLoad",
     "PlatformVerdict",
@@ -32,6 +33,7 @@ __all__ = [
     "TimeSplit",
     "TracewindError",
     "Verdict",
+    "View",
     "Window",
     "calibrate",
     "capture",
@@ -39,6 +41,8 @@ __all__ = [
     "check",
     "check_platform",
     "compare",
+    "connect",
+    "console",
     "convert",
     "demo",
     "describe_platform",
@@ -53,4 +57,5 @@ __all__ = [
     "report",
     "route",
     "runs",
+    "views",
 ]

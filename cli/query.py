@@ -1,27 +1,74 @@
+import codecs
 import sys
+from pathlib import Path
 
 import click
 
 from .. import api
+from ..store.errors import TracewindError
 from .options import phases_option
 from .output.rows import BINARY_FORMATS, WRITERS
+from .output.terminal import TerminalReporter
+from .output.views import show_view, show_views
+from .prompt import converse
 
 
 @click.command("query")
-@click.argument("sql")
+@click.argument("sql", required=False)
+@click.option(
+    "--file",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+    help="Read the SQL from this file.",
+)
 @click.option(
     "--format", "output_format", type=click.Choice(list(WRITERS)), default="table", show_default=True
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @phases_option
+@click.option("--list", "lists", is_flag=True, help="List the views.")
+@click.option("--describe", metavar="VIEW", help="Say what a view's columns mean.")
 @click.pass_obj
-def command(store: str | None, sql: str, output_format: str, as_json: bool, phases: dict[str, str]) -> None:
-    """Run SQL over all stored runs.
+def command(
+    store: str | None,
+    sql: str | None,
+    file: str | None,
+    output_format: str,
+    as_json: bool,
+    phases: dict[str, str],
+    lists: bool,
+    describe: str | None,
+) -> None:
+    """Run SQL over all stored runs. Without SQL, read it from stdin, or prompt for it on a terminal.
 
     \b
+      tracewind query --list
       tracewind query "SELECT sender, sum(bytes) FROM messages WHERE run = 'melt' GROUP BY ALL"
     """
     output_format = "json" if as_json else output_format
+    if sum(each is not None for each in (sql, file, describe)) + lists > 1:
+        raise click.UsageError("Give only one of SQL, --file, --list and --describe.")
     if output_format in BINARY_FORMATS and sys.stdout.isatty():
         raise click.UsageError(f"{output_format} is binary. Redirect it to a file: > result.{output_format}")
-    WRITERS[output_format](api.query(sql, phases=phases, store=store))
+    if lists:
+        show_views(api.views(), output_format)
+    elif describe is not None:
+        show_view(api.views(describe)[0], output_format)
+    elif sql is None and file is None and sys.stdin and sys.stdin.isatty():
+        with api.console(phases=phases, store=store, reporter=TerminalReporter()) as console:
+            converse(console, output_format)
+    else:
+        text = _read(file or "-") if sql in (None, "-") else str(sql)
+        WRITERS[output_format](api.query(text, phases=phases, store=store, reporter=TerminalReporter()))
+
+
+def _read(file: str) -> str:
+    """UTF-8, or the UTF-16 that Windows' shell writes."""
+    try:
+        data = Path(file).read_bytes() if file != "-" else sys.stdin.buffer.read() if sys.stdin else b""
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n")
+    except (OSError, UnicodeDecodeError) as error:
+        source = "stdin" if file == "-" else file
+        raise TracewindError(
+            f"The SQL in {source} cannot be read ({error}). Give it as UTF-8 text."
+        ) from error

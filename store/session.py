@@ -29,13 +29,20 @@ def open_session(*, spill_in: Path | None = None, memory_limit: str | None = Non
             settings["memory_limit"] = memory_limit
         with duckdb.connect(config=settings) as session:
             session.execute("SET enable_progress_bar = false")
-            try:
+            with interruptible(session):
                 yield session
-            except RuntimeError as error:
-                # DuckDB turns Ctrl-C during a query into an error of its own.
-                if isinstance(error.__cause__, KeyboardInterrupt):
-                    raise KeyboardInterrupt from None
-                raise
+
+
+@contextmanager
+def interruptible(session: Session) -> Iterator[None]:
+    """DuckDB turns Ctrl-C during a query into an error of its own. This turns it back, and stops the query."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            session.interrupt()
+            raise type(error.__cause__) from None
+        raise
 
 
 def sql_text(text: str) -> str:

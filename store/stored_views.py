@@ -46,7 +46,7 @@ def view_runs(
             _load(session, table, manifest_table(runs))
         elif table == "paths" and phases and runs:
             _load(session, table, pa.concat_tables(_regrouped_paths(run, phases) for run in runs))
-        elif files := files_of(runs, table):
+        elif files := _files_of(runs, table):
             # DuckDB opens only the files that can pass a filter on an expression of `filename`.
             session.execute(
                 f"CREATE VIEW stored.{table} AS SELECT string_split(filename, '/')[-2] AS run, "
@@ -56,7 +56,12 @@ def view_runs(
             _load(session, table, TABLES[table].insert(0, _RUNS.field("run")).empty_table())
 
 
-def files_of(runs: Sequence[Run], table: str) -> list[Path]:
+def readable_files(runs: Sequence[Run]) -> list[Path]:
+    """All that the views may open."""
+    return [table_file(run.directory, table) for run in runs for table in TABLES]
+
+
+def _files_of(runs: Sequence[Run], table: str) -> list[Path]:
     files = [table_file(run.directory, table) for run in runs]
     return [file for file in files if file.exists()] if table in _OPTIONAL else files
 

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 
 from ...store.errors import TracewindError
 from ...store.units import counted
-from .terminal import new_table, printable, say, stdout
+from .grid import print_grid
+from .terminal import printable, say
 
 _MOST_TABLE_ROWS = 1000
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![0-9.]*$)")
@@ -24,18 +25,17 @@ def _rows(table: pa.Table) -> Iterator[tuple[object, ...]]:
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
 def _write_table(table: pa.Table) -> None:
-    shown = new_table(map(printable, table.column_names))
-    for column, field in zip(shown.columns, table.schema, strict=True):
-        if (
-            pa.types.is_integer(field.type)
-            or pa.types.is_floating(field.type)
-            or pa.types.is_decimal(field.type)
-        ):
-            column.justify = "right"
-    for row in _rows(table.slice(0, _MOST_TABLE_ROWS)):
-        shown.add_row(*("NULL" if value is None else printable(value) for value in row))
-    stdout().print(shown)
+    rows = [
+        ["NULL" if value is None else printable(value) for value in row]
+        for row in _rows(table.slice(0, _MOST_TABLE_ROWS))
+    ]
+    headings = [printable(name) for name in table.column_names]
+    print_grid(headings, rows, [_is_number(field.type) for field in table.schema])
     if len(table) > _MOST_TABLE_ROWS:
         say(f"The first {_MOST_TABLE_ROWS:,} of {counted(len(table), 'row')}. --format csv gives them all.")
 
@@ -47,10 +47,15 @@ def _csv_cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def _terminal_csv_cell(value: object) -> object:
+    return None if value is None else printable(_csv_cell(value))
+
+
 def _write_csv(table: pa.Table) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, table.column_names))
-    writer.writerows(map(_csv_cell, row) for row in _rows(table))
+    cell = _terminal_csv_cell if sys.stdout.isatty() else _csv_cell
+    writer.writerow(map(cell, table.column_names))
+    writer.writerows(map(cell, row) for row in _rows(table))
 
 
 def _json_value(value: object) -> object:

@@ -1,0 +1,5 @@
+"""Prints docs/views.md."""
+
+from .reference import reference_page
+
+print(reference_page(), end="")

@@ -1,0 +1,100 @@
+"""Runs a user's statements on a store."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import duckdb
+import pyarrow as pa
+
+from ...store.catalog import Store
+from ...store.errors import TracewindError
+from ...store.phases import PhaseRules
+from ...store.session import Session, interruptible, open_session
+from ...store.stored_views import readable_files
+from ..definitions import names_in
+from ..library import Library
+from .advice import doubts, explained, unknown_runs
+from .guard import check_reads_only, confine
+from .narrowing import runs_needed
+from .statements import Statement, parse
+
+Note = Callable[[str], None]
+
+_READS_THE_CATALOG = re.compile(
+    r"\b(show|describe\W*$|information_schema|query_table|histogram|(duckdb|pg|sqlite)_)", re.IGNORECASE
+)
+
+
+class Console:
+    """A session that can only read. What its statements create lasts as long as it does."""
+
+    def __init__(
+        self,
+        session: Session,
+        store: Store,
+        phases: PhaseRules | None,
+        note: Note,
+        only: set[str] | None = None,
+    ) -> None:
+        self._session, self._note = session, note
+        self.run_names = store.names()
+        self._runs = [store.open(name) for name in self.run_names if only is None or name in only]
+        self._library = Library(session, self._runs, phases)
+        confine(session, readable_files(self._runs))
+
+    def run(self, sql: str) -> pa.Table | None:
+        """The result of the last statement, if that has one. Nothing runs unless all only read."""
+        try:
+            with interruptible(self._session):
+                statements = parse(self._session, _checked_text(sql))
+                for statement in statements:
+                    check_reads_only(self._session, statement)
+                results = [self._execute(statement) for statement in statements]
+        except duckdb.Error as error:
+            raise explained(error, sql, self.run_names) from error
+        return results[-1] if results else None
+
+    def _execute(self, statement: Statement) -> pa.Table | None:
+        for note in unknown_runs(statement, self.run_names):
+            self._note(note)
+        self._library.define(None if _READS_THE_CATALOG.search(statement.sql) else names_in(statement.sql))
+        relation = self._session.sql(statement.sql)
+        result = None if statement.kind == "CREATE" or relation is None else relation.to_arrow_table()
+        needed = runs_needed([statement])
+        runs = [run for run in self._runs if needed is None or run.name in needed]
+        for note in doubts(statement, [] if result is None else result.column_names, runs):
+            self._note(note)
+        return result
+
+
+@contextmanager
+def open_console(store: Store, phases: PhaseRules | None, note: Note) -> Iterator[Console]:
+    with open_session() as session:
+        yield Console(session, store, phases, note)
+
+
+def run_query(store: Store, sql: str, phases: PhaseRules | None, note: Note) -> pa.Table:
+    """The result of the last statement in `sql`. Only the runs that it needs are opened."""
+    with open_session() as session:
+        only = _runs_to_open(session, sql)
+        # A rule is checked against the runs that are open, and must not fail for want of any.
+        if phases and only is not None and only.isdisjoint(store.names()):
+            only = None
+        result = Console(session, store, phases, note, only).run(sql)
+    if result is None:
+        raise TracewindError("The query asks for nothing. End it with a SELECT, such as: SELECT * FROM runs")
+    return result
+
+
+def _runs_to_open(session: Session, sql: str) -> set[str] | None:
+    try:
+        return runs_needed(parse(session, _checked_text(sql)))
+    except duckdb.Error:
+        return set()  # the console says what is wrong with it
+
+
+def _checked_text(sql: str) -> str:
+    if re.search(r"[\0\ud800-\udfff]", sql):
+        raise TracewindError("The query holds bytes that are not text. Write it in UTF-8.")
+    return sql.removeprefix("\ufeff")
