@@ -19,6 +19,7 @@ from .audit import find_problems
 from .matching import SQL, match_messages
 from .phases import build_paths
 from .reading import SCRATCH_TABLES, Summary, read_archive
+from .waits import write_waits
 
 _MEMORY_LIMIT = "900MB"  # past it, matching spills to disk
 
@@ -37,7 +38,7 @@ def convert_archive(
         _check_usable(anchor, summary, salvage)
         _write_definitions(draft.directory, summary)
         with open_session(spill_in=Path(scratch), memory_limit=_MEMORY_LIMIT) as session:
-            view_tables(session, draft.directory, ("locations", "paths", "spans"))
+            view_tables(session, draft.directory, ("locations", "paths", "spans", "peer_bytes"))
             view_tables(session, Path(scratch), SCRATCH_TABLES)
             _write_matched_tables(session, draft.directory, summary)
             problems = [*known_problems, *find_problems(session, summary)]
@@ -76,11 +77,19 @@ def _write_definitions(directory: Path, summary: Summary) -> None:
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
     session.execute("SET VARIABLE clock = ?", [summary.clock])
+    run_script(session, SQL / "milestones.sql")
+    run_script(session, SQL / "arrivals.sql")
     match_messages(session, directory, summary)
     run_script(session, SQL / "rma_spins.sql")
-    for table in ("collectives", "rma", "breakdown"):
-        run_script(session, SQL / f"{table}.sql")
-        write_table(directory, table, stream(session, f"FROM {table}"))
+    _write_view(session, directory, "collectives")
+    _write_view(session, directory, "rma")
+    write_waits(session, directory)
+    _write_view(session, directory, "breakdown")
+
+
+def _write_view(session: Session, directory: Path, table: str) -> None:
+    run_script(session, SQL / f"{table}.sql")
+    write_table(directory, table, stream(session, f"FROM {table}"))
 
 
 def _elapsed_ns(session: Session, summary: Summary) -> int:

@@ -13,7 +13,7 @@ MESSAGES_AT_ONCE = 1_500_000  # what DuckDB joins and sorts within the memory li
 
 
 def match_messages(session: Session, directory: Path, summary: Summary) -> None:
-    """Writes `messages`, and leaves the tables of sql/matching.sql for the breakdown and the audit."""
+    """Writes `messages`, adds to `arrivals`, and leaves the tables of sql/matching.sql for the audit."""
     receivers = summary.receivers_out_of_order | name_channels(session)
     session.execute("SET VARIABLE senders_out_of_order = ?::INT[]", [list(summary.senders_out_of_order)])
     session.execute("SET VARIABLE receivers_out_of_order = ?::INT[]", [list(receivers)])

@@ -11,8 +11,6 @@ from .schema import TABLES
 from .session import Session, parquet_scan
 
 STORED = ("runs", *TABLES)
-# The first runs of this format were written without these.
-_OPTIONAL = {"waits", "tasks", "task_edges"}
 
 # A manifest's fields, but for the first.
 _RUNS = pa.schema(
@@ -46,7 +44,7 @@ def view_runs(
             _load(session, table, manifest_table(runs))
         elif table == "paths" and phases and runs:
             _load(session, table, pa.concat_tables(_regrouped_paths(run, phases) for run in runs))
-        elif files := _files_of(runs, table):
+        elif files := [table_file(run.directory, table) for run in runs]:
             # DuckDB opens only the files that can pass a filter on an expression of `filename`.
             session.execute(
                 f"CREATE VIEW stored.{table} AS SELECT string_split(filename, '/')[-2] AS run, "
@@ -59,11 +57,6 @@ def view_runs(
 def readable_files(runs: Sequence[Run]) -> list[Path]:
     """All that the views may open."""
     return [table_file(run.directory, table) for run in runs for table in TABLES]
-
-
-def _files_of(runs: Sequence[Run], table: str) -> list[Path]:
-    files = [table_file(run.directory, table) for run in runs]
-    return [file for file in files if file.exists()] if table in _OPTIONAL else files
 
 
 def _regrouped_paths(run: Run, phases: PhaseRules) -> pa.Table:

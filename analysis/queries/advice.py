@@ -7,14 +7,15 @@ from difflib import get_close_matches
 import duckdb
 
 from ...store.errors import TracewindError, suggest
-from ...store.run import Run, table_file
+from ...store.run import Run
 from ..definitions import names_in, public_views
 from ..library import unreadable
 from ..reference import describe_views
 from .narrowing import runs_named
 from .statements import Statement
 
-_OF_WAITING = {"waits", "critical_path", "critical_profile", "delay_costs"}
+_OF_WAITING = {"waits", "late_senders", "completions", "wait_parts", "overlap", "phase_overlap"}
+_OF_WAITING |= {"critical_path", "critical_profile", "delay_costs"}
 _ON_THE_WALL_CLOCK = {"breakdown", "collectives", "messages", "rma", "spans", "stretches"}
 _MOST_NAMES = 3
 _NO_TABLE = re.compile(r"Table with name (.*) does not exist")
@@ -38,8 +39,6 @@ def doubts(statement: Statement, columns: Iterable[str], runs: Sequence[Run]) ->
     if views := ", ".join(sorted(tables & _OF_WAITING)):
         if crowded:
             yield f"{cause} Such waits are not the program's, so there are no rows in {views}. {remedy}"
-        if older := [run.name for run in runs if not table_file(run.directory, "waits").exists()]:
-            yield f"{_some(older)}: stored before waits were, so none are shown. Convert or replay again."
     elif crowded and times and tables & _ON_THE_WALL_CLOCK:
         yield f"{cause} No time but `compute_ns` is the program's own. {remedy}"
 

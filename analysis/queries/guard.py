@@ -4,6 +4,7 @@ DuckDB's settings shut it out of all files but the runs' tables. They cannot mak
 write to a file is also refused before it runs.
 """
 
+import glob
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,7 +33,9 @@ _CALL = re.compile(r"(\w+)[\"`]?[^!-~]*(?:\(|/\*|--)", re.ASCII)
 
 def confine(session: Session, files: Iterable[Path]) -> None:
     """For good: the session can open only these files, load no extension, and change no setting."""
-    session.execute(f"SET allowed_paths = [{', '.join(sql_text(str(file)) for file in files)}]")
+    # A scan names a file by a pattern, and both are checked.
+    paths = {spelling for file in files for spelling in (str(file), glob.escape(str(file)))}
+    session.execute(f"SET allowed_paths = [{', '.join(map(sql_text, paths))}]")
     session.execute("SET autoload_known_extensions = false")
     session.execute("SET enable_external_access = false")
     session.execute("SET lock_configuration = true")

@@ -22,7 +22,7 @@ void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instan
     end_stretch(path, true, now);
   }
   if (paths_[path].region->is_finalize) finalized_ = true;
-  calls_.push_back({region, position_++, path, latest_});
+  calls_.push_back({region, location_, position_++, path, latest_});
 }
 
 void CallStack::leave(const Instant& now) {

@@ -19,6 +19,7 @@ struct Instant {
 
 struct Call {
   OTF2_RegionRef region;
+  int64_t location;
   int64_t span;
   int32_t path;
   Instant start;

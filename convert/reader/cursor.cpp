@@ -55,6 +55,11 @@ const Communicator* Cursor::communicator(OTF2_CommRef comm) const {
   return rank == kNone ? nullptr : find_in(conversion.definitions.communicators, comm);
 }
 
+bool Cursor::is_member_of(OTF2_CommRef comm) const {
+  const Communicator* members = communicator(comm);
+  return members != nullptr && members->comm_rank(rank) != kNone;
+}
+
 CollectiveRow Cursor::part_in(OTF2_CommRef comm, int32_t op) {
   CollectiveRow row;
   row.rank = rank;

@@ -44,6 +44,7 @@ class Cursor {
   }
 
   const Communicator* communicator(OTF2_CommRef comm) const;
+  bool is_member_of(OTF2_CommRef comm) const;
   // This rank's part in a collective on `comm`.
   CollectiveRow part_in(OTF2_CommRef comm, int32_t op);
   void skip(const char* record);

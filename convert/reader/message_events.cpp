@@ -10,7 +10,7 @@ void MessageEvents::send(uint32_t receiver, OTF2_CommRef comm, uint32_t tag, uin
       ++conversion_.oddities["no_requests"];
       conversion_.sends.detach(row, call);
     } else {
-      conversion_.sends.run(row, cursor_.location, call);
+      conversion_.sends.run(row, call);
     }
   });
 }
@@ -23,12 +23,12 @@ void MessageEvents::start_send(uint32_t receiver, OTF2_CommRef comm, uint32_t ta
 }
 
 void MessageEvents::complete_send(uint64_t request) {
-  cursor_.in_call([&](const Call& call) { conversion_.sends.complete(request, {}, cursor_.location, call); });
+  cursor_.in_call([&](const Call& call) { conversion_.sends.complete(request, {}, call); });
 }
 
 void MessageEvents::receive(uint32_t sender, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
   cursor_.in_call([&](const Call& call) {
-    conversion_.receives.run(posted_in(call, message(sender, comm, tag, bytes)), cursor_.location, call);
+    conversion_.receives.run(posted_in(call, message(sender, comm, tag, bytes)), call);
   });
 }
 
@@ -39,7 +39,7 @@ void MessageEvents::start_receive(uint64_t request) {
 void MessageEvents::complete_receive(uint32_t sender, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
                                      uint64_t request) {
   cursor_.in_call([&](const Call& call) {
-    conversion_.receives.complete(request, message(sender, comm, tag, bytes), cursor_.location, call);
+    conversion_.receives.complete(request, message(sender, comm, tag, bytes), call);
   });
 }
 
@@ -51,8 +51,11 @@ void MessageEvents::cancel(uint64_t request) {
 void MessageEvents::collective(OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t root, uint64_t sent,
                                uint64_t received) {
   cursor_.in_call([&](const Call& call) {
-    if (cursor_.stack.region_of(call).is_init || op == OTF2_COLLECTIVE_OP_DESTROY_HANDLE) return;
-    conversion_.collectives.run(part(op, comm, root, sent, received), cursor_.location, call);
+    const Region& region = cursor_.stack.region_of(call);
+    if (region.is_init || region.is_finalize) return;
+    // Only the waits use the freeing of a communicator, so one that is not known is no loss.
+    if (op == OTF2_COLLECTIVE_OP_DESTROY_HANDLE && !cursor_.is_member_of(comm)) return;
+    conversion_.collectives.run(part(op, comm, root, sent, received), call);
   });
 }
 
@@ -65,7 +68,7 @@ void MessageEvents::start_collective(uint64_t request) {
 void MessageEvents::complete_collective(OTF2_CollectiveOp op, OTF2_CommRef comm, uint32_t root, uint64_t sent,
                                         uint64_t received, uint64_t request) {
   cursor_.in_call([&](const Call& call) {
-    conversion_.collectives.complete(request, part(op, comm, root, sent, received), cursor_.location, call);
+    conversion_.collectives.complete(request, part(op, comm, root, sent, received), call);
   });
 }
 

@@ -27,9 +27,9 @@ class Operations {
   Operations(Batches<Row>& table, DescribedBy described_by) : table_(table), described_by_(described_by) {}
 
   // Starts and completes in `call`.
-  void run(Row row, int64_t location, const Call& call) {
+  void run(Row row, const Call& call) {
     stamp_start(row, call);
-    stamp_completion(row, location, call);
+    stamp_completion(row, call);
     completing_.push_back({row, std::nullopt});
   }
 
@@ -45,8 +45,8 @@ class Operations {
     if (!is_new) stray_starts_[request].push_back(std::exchange(entry->second, row));
   }
 
-  void complete(uint64_t request, Row row, int64_t location, const Call& call) {
-    stamp_completion(row, location, call);
+  void complete(uint64_t request, Row row, const Call& call) {
+    stamp_completion(row, call);
     const auto started = open_.find(request);
     if (started == open_.end()) {
       completing_.push_back({row, request});
@@ -115,13 +115,14 @@ class Operations {
 
   void stamp_start(Row& row, const Call& call) {
     row.order = started_++;
+    row.location = call.location;
     row.span = call.span;
     row.path = call.path;
     row.start_ns = call.start.wall_ns;
   }
 
-  static void stamp_completion(Row& row, int64_t location, const Call& call) {
-    row.done_location = location;
+  static void stamp_completion(Row& row, const Call& call) {
+    row.done_location = call.location;
     row.done_span = call.span;
     row.done_path = call.path;
     row.done_start_ns = call.start.wall_ns;
@@ -132,6 +133,7 @@ class Operations {
     if constexpr (std::is_same_v<Row, MessageRow>) row.probe_span = start.probe_span;
     if constexpr (std::is_same_v<Row, CollectiveRow>) row.series = start.series;
     row.order = start.order;
+    row.location = start.location;
     row.span = start.span;
     row.path = start.path;
     row.start_ns = start.start_ns;

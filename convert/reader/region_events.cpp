@@ -103,7 +103,7 @@ void RegionEvents::note_call_without_records() {
     row.rank = cursor_.rank;
     row.peer = kUnrecordedPeer;
     row.probe_span = cursor_.probe_for(call);
-    cursor_.in_call([&](const Call& same) { cursor_.conversion.receives.run(row, cursor_.location, same); });
+    cursor_.in_call([&](const Call& same) { cursor_.conversion.receives.run(row, same); });
   }
 }
 

@@ -30,7 +30,7 @@ void RmaEvents::complete(OTF2_RmaWinRef window, uint64_t matching_id) {
     for (; each != by_matching_id_.end(); each = by_matching_id_.erase(each)) {
       const auto [its_window, its_id, peer, request] = *each;
       if (its_window != window || its_id != matching_id) break;
-      conversion_.rma.complete(request, {}, cursor_.location, call);
+      conversion_.rma.complete(request, {}, call);
       matching_ids_.erase({window, peer, request});
       confirm(window, peer, call);
     }
@@ -87,8 +87,7 @@ void RmaEvents::collective(OTF2_CollectiveOp op, OTF2_RmaSyncLevel, OTF2_RmaWinR
     flush(window, kAllPeers, call);
     const int32_t kind =
         op == OTF2_COLLECTIVE_OP_BARRIER ? kFenceOp : int32_t{OTF2_COLLECTIVE_OP_CREATE_HANDLE};
-    conversion_.collectives.run(cursor_.part_in(conversion_.definitions.windows.at(window), kind),
-                                cursor_.location, call);
+    conversion_.collectives.run(cursor_.part_in(conversion_.definitions.windows.at(window), kind), call);
   });
 }
 
@@ -149,7 +148,7 @@ void RmaEvents::flush(OTF2_RmaWinRef window, int32_t peer, const Call& call) {
   for (; each != matching_ids_.end(); each = matching_ids_.erase(each)) {
     const auto [its_window, its_peer, request] = each->first;
     if (its_window != window || (its_peer != peer && peer != kAllPeers)) break;
-    conversion_.rma.complete(request, {}, cursor_.location, call);
+    conversion_.rma.complete(request, {}, call);
     by_matching_id_.erase({window, each->second, its_peer, request});
   }
   confirm(window, peer, call);
@@ -161,7 +160,7 @@ void RmaEvents::confirm(OTF2_RmaWinRef window, int32_t peer, const Call& call) {
   for (; each != unconfirmed_.end(); each = unconfirmed_.erase(each)) {
     const auto [its_window, its_peer] = *each;
     if (its_window != window || (its_peer != peer && peer != kAllPeers)) break;
-    conversion_.rma.run(row_in_epoch(RmaOp::kFlush, window, its_peer), cursor_.location, call);
+    conversion_.rma.run(row_in_epoch(RmaOp::kFlush, window, its_peer), call);
   }
 }
 
@@ -173,7 +172,7 @@ void RmaEvents::open(Epochs& epochs, RmaOp op, OTF2_RmaWinRef window, int32_t pe
 
 void RmaEvents::close(Epochs& epochs, OTF2_RmaWinRef window, int32_t peer, const Call& call) {
   if (const auto epoch = epochs.extract({window, peer})) {
-    conversion_.rma.complete(epoch.mapped().request, {}, cursor_.location, call);
+    conversion_.rma.complete(epoch.mapped().request, {}, call);
   }
 }
 

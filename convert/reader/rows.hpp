@@ -34,6 +34,7 @@ struct OperationRow {
   int32_t rank = kNone;
   int64_t comm = kNone;
   int64_t bytes = kNone;
+  int64_t location = kNone;
   int64_t span = kNone;
   int32_t path = kNone;
   int64_t start_ns = kNone;
@@ -49,6 +50,7 @@ struct OperationRow {
     visit("rank", &OperationRow::rank);
     visit("comm", &OperationRow::comm);
     visit("bytes", &OperationRow::bytes);
+    visit("location", &OperationRow::location);
     visit("span", &OperationRow::span);
     visit("path", &OperationRow::path);
     visit("start_ns", &OperationRow::start_ns);

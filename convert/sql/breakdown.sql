@@ -1,35 +1,3 @@
--- When the partner of each completing call arrived, by Scalasca's definitions of the wait states.
-CREATE VIEW arrivals AS
-FROM early_calls
-UNION ALL
-SELECT
-  done_span, done_location, done_path, done_start_ns, done_end_ns,
-  CASE
-    WHEN op LIKE 'neighbor%' THEN NULL
-    WHEN op IN ('bcast', 'scatter', 'scatterv') THEN max(start_ns) FILTER (rank = root) OVER parts
-    WHEN op IN ('reduce', 'gather', 'gatherv') THEN if(rank = root, max(start_ns) OVER parts, NULL)
-    WHEN op IN ('scan', 'exscan') THEN max(start_ns) OVER (parts ORDER BY comm_rank)
-    ELSE max(start_ns) OVER parts
-  END
-FROM instances
-WINDOW parts AS (PARTITION BY instance);
-
--- A call that completes several requests waits for the latest partner, not for each in turn. Tests never wait.
-CREATE VIEW waiting AS
-SELECT location, path, sum(wait_ns) AS wait_ns
-FROM (
-  SELECT span, location, path, max(least(arrived_ns, end_ns) - start_ns) AS wait_ns
-  FROM arrivals
-  WHERE arrived_ns > start_ns AND path NOT IN (SELECT path FROM paths WHERE name ILIKE 'MPI_Test%')
-  GROUP BY ALL
-)
-GROUP BY ALL;
-
-CREATE TABLE milestones AS
-SELECT location, path, name = 'MPI_Finalize' AS is_finalize, start_ns, end_ns
-FROM spans JOIN paths USING (path)
-WHERE kind = 'mpi' AND name IN ('MPI_Init', 'MPI_Init_thread', 'MPI_Finalize');
-
 -- A worker thread that is in no region has nothing to do.
 CREATE VIEW path_times AS
 SELECT
@@ -48,12 +16,13 @@ WHERE thread IS NOT NULL
 GROUP BY ALL;
 
 CREATE VIEW breakdown AS
-WITH parts AS (
+WITH waiting AS (SELECT location, path, sum(wait_ns) AS wait_ns FROM waits GROUP BY ALL),
+parts AS (
   SELECT
     location, path,
     if(activity = 'compute', work_ns, 0) AS compute_ns,
-    if(activity = 'communication', least(coalesce(waiting.wait_ns, 0), wall_ns), 0) AS wait_ns,
-    if(activity = 'communication', greatest(wall_ns - coalesce(waiting.wait_ns, 0), 0), 0) AS transfer_ns,
+    if(activity = 'communication', coalesce(waiting.wait_ns, 0), 0) AS wait_ns,
+    if(activity = 'communication', wall_ns - coalesce(waiting.wait_ns, 0), 0) AS transfer_ns,
     if(activity = 'io', wall_ns, 0) AS overhead_ns,
     CASE activity WHEN 'idle' THEN wall_ns WHEN 'compute' THEN wall_ns - work_ns ELSE 0 END AS idle_ns
   FROM path_times LEFT JOIN waiting USING (location, path)

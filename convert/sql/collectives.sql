@@ -1,8 +1,9 @@
--- By the number of OTF2's collective operation. The reader adds one for a fence; all others make a handle.
+-- By the number of OTF2's collective operation. The reader adds one for a fence. `free` is that of a communicator,
+-- and all others make a handle or free a window.
 CREATE MACRO op_name(op) AS coalesce([
   'barrier', 'bcast', 'gather', 'gatherv', 'scatter', 'scatterv', 'allgather', 'allgatherv', 'alltoall',
   'alltoallv', 'alltoallw', 'allreduce', 'reduce', 'reduce_scatter', 'scan', 'exscan', 'reduce_scatter_block'
-][op + 1], if(op = 100, 'fence', 'setup'));
+][op + 1], CASE op WHEN 18 THEN 'free' WHEN 100 THEN 'fence' ELSE 'setup' END);
 
 -- Score-P counts a block once for each rank, or once less under MPI_IN_PLACE, and does not say which.
 -- Where both divide, a block that is a whole number of 4-byte elements is the likelier.
@@ -15,7 +16,7 @@ END;
 
 -- Every member calls a communicator's collectives in the same order, but for persistent ones, each of which is a
 -- series of its own. All ranks share one MPI_COMM_SELF.
-CREATE TABLE instances AS
+CREATE TABLE meetings AS
 WITH
   named AS (
     SELECT
@@ -23,15 +24,18 @@ WITH
         -- A neighbourhood collective is recorded as a plain one, and only its call's name tells.
         coalesce(nullif(regexp_extract(lower(name), 'neighbor_[a-z]+'), ''), op_name(op)) AS op
       ),
-      op_name(op) IN ('setup', 'fence') AS is_internal
+      CASE op_name(op) WHEN 'free' THEN 2 WHEN 'setup' THEN 1 WHEN 'fence' THEN 1 ELSE 0 END AS family
     FROM collective_parts parts JOIN paths USING (path) WHERE comm_rank >= 0
   ),
   numbered AS (
-    SELECT *, row_number() OVER (PARTITION BY comm, rank, is_internal, series ORDER BY start_ns, "order") AS turn
+    SELECT *, row_number() OVER (PARTITION BY comm, rank, family, series ORDER BY start_ns, "order") AS turn
     FROM named
   )
-SELECT *, dense_rank() OVER (ORDER BY is_internal, comm, series, turn, if(comm_size = 1, rank, 0)) - 1 AS instance
+SELECT *, dense_rank() OVER (ORDER BY family, comm, series, turn, if(comm_size = 1, rank, 0)) - 1 AS instance
 FROM numbered;
+
+-- Freeing a communicator need not hold up anyone, so a replay does not hear of it.
+CREATE VIEW instances AS FROM meetings WHERE op != 'free';
 
 CREATE VIEW collectives AS
 SELECT

@@ -14,8 +14,5 @@ WHERE path IN (SELECT path FROM paths WHERE name = 'MPI_Probe');
 -- Probes that say what they found, and whose message is known.
 CREATE TABLE tied_findings (span BIGINT);
 
--- Calls that complete a message, or probe for one, and began before their partner arrived.
-CREATE TABLE early_calls (span BIGINT, location BIGINT, path INT, start_ns BIGINT, end_ns BIGINT, arrived_ns BIGINT);
-
 -- Messages that lack a half, or are received before they are sent.
 CREATE TABLE mismatches (message BIGINT, sender INT, receiver INT, recv_span BIGINT, send_ns BIGINT, recv_ns BIGINT);

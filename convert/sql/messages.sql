@@ -9,6 +9,7 @@ SELECT
   coalesce(s.peer, r.rank) AS receiver,
   s.comm, s.tag AS channel_tag, s.tag & 4294967295 AS tag, s.bytes, s.path, s.mode,
   s.start_ns AS send_ns,
+  s.location AS send_location,
   s.span AS send_span,
   s.done_span AS send_done_span,
   s.done_location AS send_done_location,
@@ -17,6 +18,7 @@ SELECT
   s.done_end_ns AS send_done_end_ns,
   r.start_ns AS post_ns,
   r.probe_span,
+  r.location AS recv_location,
   r.span AS recv_span,
   r.done_span AS recv_done_span,
   r.done_location AS recv_done_location,
@@ -29,7 +31,7 @@ FULL JOIN (FROM in_turn('named_receives', getvariable('receivers_out_of_order'))
 
 -- Score-P does not say whether a probe succeeded. One that ended before the send began did not find this message.
 CREATE OR REPLACE VIEW probes AS
-SELECT message, span, location, spans.path, start_ns, end_ns, send_ns
+SELECT message, span, location, spans.path, start_ns, end_ns, send_ns, send_location, send_span
 FROM spans JOIN (FROM matched WHERE probe_span IS NOT NULL) ON span = probe_span
 WHERE send_ns <= end_ns OR span IN (FROM tied_findings);
 

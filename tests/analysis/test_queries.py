@@ -27,11 +27,9 @@ class Notes(api.Reporter):
 def filled(module_lab):
     run = module_lab.convert(REFERENCE_TRACES / "late_sender")
     api.replay(run.name, module_lab.platform(), name="replayed", store=module_lab.store)
-    for name in ("crowded", "older", ODD_NAME):
+    for name in ("crowded", "twin", ODD_NAME):
         shutil.copytree(run.directory, run.directory.with_name(name))
     dataclasses.replace(run.manifest, clock="cpu").write(run.directory.with_name("crowded"))
-    for table in ("waits", "tasks", "task_edges"):
-        (run.directory.with_name("older") / f"{table}.parquet").unlink()
     return module_lab
 
 
@@ -199,8 +197,3 @@ def test_a_recording_under_the_cpu_clock_points_to_a_replay(filled):
         assert "tracewind replay" in notes(filled, sql)
     for sql in ("FROM waits WHERE run = 'replayed'", "SELECT compute_ns, 1 AS waits FROM breakdown"):
         assert notes(filled, sql) == ""
-
-
-def test_a_run_from_before_the_waits_table_says_so(filled):
-    assert rows(filled, "FROM waits WHERE run = 'older'") == []
-    assert "Convert or replay again" in notes(filled, "FROM waits WHERE run = 'older'")

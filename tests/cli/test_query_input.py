@@ -102,7 +102,7 @@ def test_the_prompt_outlives_mistakes_and_interrupts(open_prompt):
 def test_the_prompt_completes_and_remembers(open_prompt):
     first = open_prompt()
     first.type("FROM traff\t SELECT sum(p2p_m\t)\n", until="...> ")
-    assert "\n80\n" in first.type("WHERE run = 'pi\t';\n")
+    assert "\n80\n" in first.type("WHERE run = 'pi\t;\n")  # it closes the quote too
     first.type(".quit\n", until="\n")
     assert first.process.wait(60) == 0
 

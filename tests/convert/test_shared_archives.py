@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support.files import ROOT, shared
+from support.timed import check_waits
 from tracewind import api
 
 REFUSED = {
@@ -23,6 +24,7 @@ def archives(folder):
 
 
 def replay_or_refuse(lab, run):
+    check_waits(run)
     if run.name in REFUSED:
         with pytest.raises(api.TracewindError, match=REFUSED[run.name]):
             lab.replay(run)

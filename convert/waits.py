@@ -1,0 +1,19 @@
+"""Finds a recording's wait states. docs/waiting.md defines them."""
+
+from pathlib import Path
+
+from ..store.session import Session, count_rows, run_script, stream, view_tables
+from ..store.writer import write_table
+from .matching import SQL
+
+
+def write_waits(session: Session, directory: Path) -> None:
+    """Adds to the `arrivals` that matching has left, writes `waits`, and shows it as a view."""
+    run_script(session, SQL / "collective_waits.sql")
+    if count_rows(session, "FROM rma_records LIMIT 1"):
+        for script in ("epoch_waits", "lock_waits", "progress_waits"):
+            run_script(session, SQL / f"{script}.sql")
+    run_script(session, SQL / "waits.sql")
+    write_table(directory, "waits", stream(session, "FROM longest_waits"))
+    session.execute("DROP TABLE arrivals")
+    view_tables(session, directory, ["waits"])
