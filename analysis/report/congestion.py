@@ -8,16 +8,19 @@ from .source import Source
 
 HOT_LINKS = 6
 USERS_OF_A_LINK = 3
-_TIMES = ("saturated_ns", "delay_ns", "waiting_ns")
+_LEAST_USER_SHARE = 0.05
+_TIMES = ("saturated_ns", "delay_ns", "cost_ns")
 _PLACES = 20_000  # steps across a map, to which points are rounded
 _MILLIONTHS = 1_000_000
 
 _LINKS = """
-    SELECT link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns, congestion_ns, waiting_ns
+    SELECT
+      link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns, congestion_ns, waiting_ns,
+      congestion_ns + waiting_ns AS cost_ns
     FROM hot_links WHERE {run} AND class != 'loopback' AND utilization IS NOT NULL
-    ORDER BY coalesce(congestion_ns, 0) + coalesce(waiting_ns, 0) DESC, delay_ns DESC, utilization DESC, link"""
+    ORDER BY cost_ns DESC, delay_ns DESC, utilization DESC, link"""
 _USERS = """
-    SELECT link, phase, call_site, sum(bytes)::BIGINT AS bytes, sum(delay_ns)::BIGINT AS delay_ns
+    SELECT link, phase, call_site, sum(bytes)::BIGINT AS bytes
     FROM link_users WHERE {run} AND list_contains($links, link) GROUP BY ALL
     ORDER BY bytes DESC, phase, call_site"""
 _CLASSES = """
@@ -49,7 +52,9 @@ def slowdowns(source: Source) -> list[Json]:
 
 def _users_of(link: Json, users: list[Json]) -> Json:
     own = [user for user in users if user["link"] == link["link"]]
-    return {"users": own[:USERS_OF_A_LINK], "other_users": len(own[USERS_OF_A_LINK:])}
+    large = [user for user in own[:USERS_OF_A_LINK] if user["bytes"] >= _LEAST_USER_SHARE * link["bytes"]]
+    named = large or own[:1]
+    return {"users": named, "other_users": len(own) - len(named)}
 
 
 def _map(links: list[Json], machine: Machine | None) -> Json:

@@ -15,9 +15,9 @@ MOST_BANDS = 256
 MOST_BINS = 1024
 FULL = 250  # a whole bin's share, in the page
 _FEWEST_BINS = 32
-_COLOURS = (
-    COLOURED_PHASES + 1
-)  # the channels are each colour's time, each colour's waiting, and the critical path
+_COLOURS = COLOURED_PHASES + 1
+# The first channel of each kind. All but the critical path have one for each colour.
+_TIME, _WAITING, _IN_MPI, _PATH = range(0, 4 * _COLOURS, _COLOURS)
 
 _ROWS = """
     SELECT location, rank, thread, name FROM locations WHERE {run} AND kind != 'metric'
@@ -47,11 +47,13 @@ class Timeline:
         has_prelude = manifest.kind == "recorded" and manifest.elapsed_ns < manifest.duration_ns
         self._origin_ns = first_ns + (source.rows(_START)[0]["start_ns"] if has_prelude else 0)
         self._rows = source.rows(_ROWS)
+        self._locations = np.array([row["location"] for row in self._rows])
+        self._by_location = np.argsort(self._locations)
         self._patterns = [row["pattern"] for row in source.rows(_PATTERNS)]
         self._rows_per_band = max(math.ceil(len(self._rows) / MOST_BANDS), 1)
         self._layers = {name: Intervals(len(self._rows)) for name in ("phases", "waits", "path")}
         bands = math.ceil(len(self._rows) / self._rows_per_band)
-        self._bins = Bins(2 * _COLOURS + 1, bands, MOST_BINS, self.length_ns)
+        self._bins = Bins(_PATH + 1, bands, MOST_BINS, self.length_ns)
         if self.length_ns > 0 and self._rows:
             self._read(_phase_of_path(source, phases))
         self.is_empty = not self._layers["phases"].count
@@ -70,32 +72,36 @@ class Timeline:
     def _read(self, phase_of_path: Numbers) -> None:
         for batch in self._clipped(_STRETCHES):
             phase = phase_of_path[batch["path"]]
-            self._add("phases", batch, 2 * phase + batch["in_mpi"], np.minimum(phase, COLOURED_PHASES))
+            colour = np.minimum(phase, COLOURED_PHASES)
+            self._add("phases", batch, 2 * phase + batch["in_mpi"], _TIME + colour)
+            in_mpi = batch["in_mpi"] > 0
+            self._bin({name: values[in_mpi] for name, values in batch.items()}, _IN_MPI + colour[in_mpi])
         for batch in self._clipped(_WAITS):
             state = self._row_of(batch["cause_location"]) * len(self._patterns) + batch["kind"]
             colour = np.minimum(phase_of_path[batch["path"]], COLOURED_PHASES)
-            self._add("waits", batch, state, _COLOURS + colour)
+            self._add("waits", batch, state, _WAITING + colour)
         for batch in self._clipped(_CRITICAL_PATH):
             none = np.zeros_like(batch["start_ns"])
-            self._add("path", batch, none, none + 2 * _COLOURS)
+            self._add("path", batch, none, none + _PATH)
 
     def _clipped(self, sql: str) -> Iterator[Columns]:
         for batch in self._source.batches(sql):
             columns = {name: batch[name].to_numpy() for name in batch.schema.names}
             for edge in ("start_ns", "end_ns"):
                 columns[edge] = np.clip(columns[edge] - self._origin_ns, 0, self.length_ns)
+            columns["row"] = self._row_of(columns["location"])
             is_inside = columns["end_ns"] > columns["start_ns"]
             yield {name: values[is_inside] for name, values in columns.items()}
 
     def _add(self, layer: str, batch: Columns, state: Numbers, channel: Numbers) -> None:
-        row = self._row_of(batch["location"])
-        self._layers[layer].add(row, batch["start_ns"], batch["end_ns"], state)
-        self._bins.add(channel, row // self._rows_per_band, batch["start_ns"], batch["end_ns"])
+        self._layers[layer].add(batch["row"], batch["start_ns"], batch["end_ns"], state)
+        self._bin(batch, channel)
+
+    def _bin(self, batch: Columns, channel: Numbers) -> None:
+        self._bins.add(channel, batch["row"] // self._rows_per_band, batch["start_ns"], batch["end_ns"])
 
     def _row_of(self, location: Numbers) -> Numbers:
-        locations = np.array([row["location"] for row in self._rows])
-        order = np.argsort(locations)
-        return order[np.searchsorted(locations, location, sorter=order)]
+        return self._by_location[np.searchsorted(self._locations, location, sorter=self._by_location)]
 
     def _described(self) -> Json:
         return {"first_ns": self._first_ns, "length_ns": self.length_ns, "rows": len(self._rows)}

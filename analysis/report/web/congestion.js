@@ -7,7 +7,7 @@ import { describeNearestLink, LINK_MEASURES, linkMap } from "./link_map.js";
 
 function linkUsers(link) {
   const user = ({ phase, call_site: site, bytes }) =>
-    box("", `${percent(link.bytes ? bytes / link.bytes : null)}  ${phase}`, site !== phase && site && element("span", { className: "faint" }, `  ${site}`));
+    box("", `${percent(link.bytes ? bytes / link.bytes : null)} ${phase}`, site !== phase && site && element("span", { className: "faint" }, ` at ${site}`));
   return [link.users.map(user), link.other_users > 0 && element("small", {}, `and ${counted(link.other_users, "other call site")}`)];
 }
 
@@ -26,14 +26,20 @@ function hotLinks({ name, congestion: { hot, classes } }, isOpen) {
     ...[each.mean_utilization, each.max_utilization].map(percent),
     ...[each.saturated_ns, each.delay_ns].map(duration),
   ]);
-  const headings = ["link", "carried", "utilisation", "saturated", "delay", "ranks blocked", "waiting that follows", "loaded by"];
+  const headings = ["link", "carried", "utilisation", "time saturated", "delay of flows", "ranks blocked for", "waiting that followed", "loaded by"];
   return element(
     "details",
     { className: "card", open: isOpen },
-    element("summary", {}, `${name}: the hottest links, and each class of link`),
+    element("summary", {}, `${name}: the numbered links, and each class of link`),
     table(headings, links, 1, headings.length - 1),
-    table(["class", "links used", "carried", "mean utilisation", "highest", "saturated", "delay"], totals, 1),
+    table(["class", "links used", "carried", "mean utilisation", "highest", "time saturated", "delay of flows"], totals, 1),
   );
+}
+
+// To two digits, for the end of a scale.
+function roundedUp(value) {
+  const step = 10 ** Math.max(Math.floor(Math.log10(value)) - 1, 0);
+  return Math.ceil(value / step) * step;
 }
 
 function whyNoMap(run) {
@@ -44,11 +50,11 @@ export function congestionSection(content) {
   const runs = content.runs.filter((run) => run.congestion);
   const absent = content.runs.filter((run) => !run.congestion).map(whyNoMap);
   if (!runs.length) return section("congestion", "Congestion", "", absent);
-  const most = (measure) => largest(runs.map((run) => largest(run.congestion.map[measure] ?? [])));
-  let measure = most("delay_ns") ? "delay_ns" : "utilization_ppm";
+  const most = (measure) => roundedUp(largest(runs.map((run) => largest(run.congestion.map[measure] ?? []))));
+  let measure = ["cost_ns", "delay_ns"].find(most) ?? "utilization_ppm";
   const figures = runs.map(({ name, congestion }) => {
     const { map, links } = congestion;
-    const left = links > map.names.length && ` Only the ${number(map.names.length)} hottest of ${counted(links, "link")} are drawn.`;
+    const left = links > map.names.length && ` Only the ${number(map.names.length)} costliest of ${counted(links, "link")} are drawn.`;
     const build = (widthPx) => linkMap(congestion, measure, most(measure), widthPx);
     const figure = new Figure(name, `congestion-${name}`, build, note(map.caption, left));
     figure.onFirstDraw = () => followPointer(figure.plot, (event) => describeNearestLink(map, measure, figure.plot, event));
@@ -62,10 +68,13 @@ export function congestionSection(content) {
   return section(
     "congestion",
     "Congestion",
-    "The links in use, on one scale. A link's delay is what its flows lost on it, in all. Where ranks are blocked on those flows, others come to wait for them. Drag to zoom, and double-click to go back.",
+    [
+      "The links in use, on one scale. A full link delays its flows, those block ranks, and other ranks then wait.",
+      " The last two, summed over ranks, are its cost, and the costliest links are numbered. Drag to zoom, and double-click to go back.",
+    ],
     box("controls", measures),
     box("columns", figures.map((figure) => figure.card)),
-    runs.map((run) => hotLinks(run, runs.length <= 3)),
+    runs.map((run, at) => hotLinks(run, at === 0)),
     absent,
   );
 }

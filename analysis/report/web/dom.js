@@ -43,7 +43,7 @@ export function choice(name, options, chosen, onChange) {
 
 export function checkbox(label, checked, onChange) {
   const input = element("input", { type: "checkbox", checked, onchange: () => onChange(input.checked) });
-  return element("label", {}, input, ` ${label}`);
+  return element("label", {}, input, " ", label);
 }
 
 // Shows `describe(event)`, a list of lines, beside the pointer.

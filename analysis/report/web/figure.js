@@ -1,14 +1,22 @@
 // A Plotly figure in a card. It is built anew whenever the theme, its width or a control changes.
 
 import { box, button, element } from "./dom.js";
-import { plain } from "./format.js";
+import { largest, plain } from "./format.js";
 import { colour } from "./theme.js";
 
 const PLOT_CONFIG = { displayModeBar: false, showTips: false, typesetMath: false, showAxisRangeEntryBoxes: false };
+const FONT_FAMILY = "system-ui, Helvetica, Arial, sans-serif";
 const TITLE_PX = 34;
 const allFigures = [];
 const staleFigures = new Set();
 let isDrawing = false;
+
+// Plotly can fit margins to their labels itself, but draws the figure twice to do so.
+export function widestPx(labels) {
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = `12px ${FONT_FAMILY}`;
+  return Math.ceil(largest(labels.map((label) => pen.measureText(label).width)));
+}
 
 export function axis(settings) {
   const rule = colour("rule");
@@ -29,7 +37,7 @@ export class Figure {
   async draw() {
     this.widthPx = this.plot.clientWidth;
     const { data, layout, saved, doubleClick = "reset" } = this.build(this.widthPx);
-    const font = { family: "system-ui, Helvetica, Arial, sans-serif", size: 12, color: colour("ink") };
+    const font = { family: FONT_FAMILY, size: 12, color: colour("ink") };
     const card = colour("card");
     const common = {
       width: this.widthPx,

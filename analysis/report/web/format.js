@@ -3,7 +3,6 @@
 const TIME_UNITS = ["ns", "µs", "ms", "s"];
 const SIZE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
 const FOUR_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
-const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat("en");
 export const UNKNOWN = "–";
 
@@ -23,17 +22,24 @@ export const timeUnit = (ns) => bestUnit(ns, TIME_UNITS);
 export const duration = (ns) => inBestUnit(ns, TIME_UNITS);
 export const size = (bytes) => inBestUnit(bytes, SIZE_UNITS);
 export const number = (value) => (value == null ? UNKNOWN : WHOLE.format(value));
-export const percent = (share) => (share == null ? UNKNOWN : `${THREE_DIGITS.format(100 * share)}%`);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 export const indices = (length) => Array.from({ length }, (_, at) => at);
+
+// Never rounded to none or to all, unless it is so.
+export function percent(share) {
+  if (share == null) return UNKNOWN;
+  const rounded = Number((100 * share).toFixed(1));
+  return rounded === 0 && share > 0 ? "<0.1%" : rounded === 100 && share < 1 ? ">99.9%" : `${rounded}%`;
+}
 
 // One unit and one count of decimals for a whole table, as in the terminal.
 export function timeScale(longestNs) {
   const unit = timeUnit(longestNs);
   const decimals = unit.worth > 1 ? Math.max(4 - String(Math.floor(longestNs / unit.worth)).length, 0) : 0;
   const style = new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
-  return { ...unit, format: (ns) => (ns == null ? UNKNOWN : ns ? style.format(ns / unit.worth) : "0") };
+  const isNothing = (ns) => ns / unit.worth < 0.5 / 10 ** decimals;
+  return { ...unit, isNothing, format: (ns) => (ns == null ? UNKNOWN : isNothing(ns) ? "0" : style.format(ns / unit.worth)) };
 }
 
 // Control characters spelled out: they would reorder the text around them, or break a saved SVG.

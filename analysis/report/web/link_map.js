@@ -4,13 +4,14 @@ import { duration, indices, percent, plain, size } from "./format.js";
 import { colour, colours, heatScale } from "./theme.js";
 
 export const LINK_MEASURES = {
-  delay_ns: { label: "Delay", format: duration },
-  waiting_ns: { label: "Waiting that follows", format: duration },
-  saturated_ns: { label: "Saturated", format: duration },
+  cost_ns: { label: "Cost to ranks", format: duration },
+  delay_ns: { label: "Delay of flows", format: duration },
+  saturated_ns: { label: "Time saturated", format: duration },
   utilization_ppm: { label: "Utilisation", format: (ppm) => percent(ppm / 1e6) },
 };
 const MAP_MARGIN = { l: 4, r: 4, t: 4, b: 58 };
 const LABEL_PX = 34;
+const NUMBER_PX = 24;
 
 const strokeOf = (map, link) => map.strokes.subarray(6 * link, 6 * link + 6);
 const isDot = ([x, y, , , endX, endY]) => x === endX && y === endY;
@@ -65,11 +66,16 @@ function colourBar(measure, most) {
   return { type: "scatter", mode: "markers", x: [null], y: [null], marker, hoverinfo: "skip" };
 }
 
-function hotNumbers(map, count) {
+// Each number stands a little way from its link, on the side that is furthest from the other numbered links.
+function hotNumbers(map, count, pxPerUnit) {
+  const taken = indices(count).map((link) => middleOf(map, link).map((place) => place * pxPerUnit));
+  const offsets = indices(12).map((step) => [Math.sin, Math.cos].map((wave) => -NUMBER_PX * wave(((step + 0.5) * Math.PI) / 6)));
   return indices(count).map((link) => {
     const [x, y] = middleOf(map, link);
-    const turn = 2.4 * link - 0.9; // by the golden angle, so that neighbours' numbers part
-    const [ax, ay] = [24 * Math.cos(turn), 24 * Math.sin(turn)];
+    const placed = ([across, down]) => [x * pxPerUnit + across, y * pxPerUnit + down];
+    const room = (offset) => Math.round(Math.min(...taken.map((other) => Math.hypot(...placed(offset).map((place, at) => place - other[at])))));
+    const [ax, ay] = offsets.reduce((best, offset) => (room(offset) > room(best) ? offset : best));
+    taken.push(placed([ax, ay]));
     const ink = colour("ink");
     const badge = { bgcolor: colour("card"), bordercolor: ink, borderpad: 1, font: { size: 10 } };
     return { x, y, ax, ay, text: String(link + 1), arrowhead: 0, arrowwidth: 1, arrowcolor: ink, ...badge };
@@ -78,7 +84,7 @@ function hotNumbers(map, count) {
 
 export function linkMap({ map, hot }, measure, most, widthPx) {
   const plotPx = widthPx - MAP_MARGIN.l - MAP_MARGIN.r;
-  const pxPerUnit = Math.min((plotPx - 2 * LABEL_PX) / (map.width || 1), 440 / (map.height || 1), 60 / map.spacing);
+  const pxPerUnit = Math.min((plotPx - 2 * LABEL_PX) / (map.width || 1), Math.max(0.8 * plotPx, 380) / (map.height || 1), 560 / (map.height || 1), 60 / map.spacing);
   const heightPx = Math.max(map.height * pxPerUnit + 2 * LABEL_PX, 120);
   const spacingPx = map.spacing * pxPerUnit;
   const heat = colours("heat");
@@ -101,7 +107,7 @@ export function linkMap({ map, hot }, measure, most, widthPx) {
     xaxis: { visible: false, range: around(map.width, plotPx) },
     yaxis: { visible: false, range: around(map.height, heightPx).reverse(), scaleanchor: "x" },
     shapes: shapes.filter((shape) => shape.path),
-    annotations: [...map.labels.map(label), ...hotNumbers(map, hot.length)],
+    annotations: [...map.labels.map(label), ...hotNumbers(map, hot.length, pxPerUnit)],
   };
   if (map[measure]) return { data: [colourBar(measure, most)], layout };
   const text = `${LINK_MEASURES[measure].label} is not known under solver=simgrid.`;

@@ -1,8 +1,9 @@
 // Turns a view of a track into Plotly shapes: one path for each colour, however many intervals it holds.
-// `look` is {waits, path, picked}: two toggles, and the only colour to show in full, if any.
+// `look` is {waits, mpi, path, picked}: three toggles, and the only colour to show in full, if any.
 
 import { indices } from "./format.js";
 import { colour, colours } from "./theme.js";
+import { isInMpi } from "./tracks.js";
 
 const MOST_JOINED_HOPS = 150;
 
@@ -46,6 +47,7 @@ class Canvas {
 
   fillOf(name) {
     if (name === "waiting") return colour("wait");
+    if (name === "in MPI") return colour("mpi");
     if (name === "path") return colour("ink");
     const full = colours("phases")[name];
     const isMuted = this.look.picked != null && this.look.picked !== name;
@@ -78,10 +80,10 @@ export function paintIntervals(track, view, heightPx, look) {
   const canvas = new Canvas(view, heightPx, look);
   const padding = canvas.padding(1);
   const bar = (name, row, start, end) => canvas.rectangle(name, start, end, row + padding, row + 1 - padding);
-  track.phases.each(view, (row, start, end, state) => bar(track.colourOf(state), row, start, end));
+  track.phases.each(view, (row, start, end, state) => bar(look.mpi && isInMpi(state) ? "in MPI" : track.colourOf(state), row, start, end));
   if (look.waits) track.waits.each(view, (row, start, end) => bar("waiting", row, start, end));
   if (look.path) paintPath(canvas, track);
-  return canvas.shapes([...indices(track.content.coloured_phases + 1), "waiting", "hops", "path"]);
+  return canvas.shapes([...indices(track.content.coloured_phases + 1), "in MPI", "waiting", "hops", "path"]);
 }
 
 function paintPath(canvas, track) {
@@ -100,21 +102,23 @@ function paintPath(canvas, track) {
 // The names in a cell with their shares, from the bottom up.
 export function stackOf(grid, band, column, look) {
   const stack = [];
-  let waiting = 0;
+  let [inMpi, waiting] = [0, 0];
   for (let place = 0; place < grid.colours; place++) {
     const share = grid.share(place, band, column);
-    const waited = look.waits ? Math.min(grid.share(grid.colours + place, band, column), share) : 0;
-    stack.push([place, share - waited]);
+    const waited = look.waits ? Math.min(grid.share(grid.waitChannel + place, band, column), share) : 0;
+    const communicated = look.mpi ? Math.max(grid.share(grid.mpiChannel + place, band, column) - waited, 0) : 0;
+    stack.push([place, share - communicated - waited]);
+    inMpi += communicated;
     waiting += waited;
   }
-  return [...stack, ["waiting", waiting]];
+  return [...stack, ["in MPI", inMpi], ["waiting", waiting]];
 }
 
 // Each cell is filled from the bottom by its shares. Each colour's area reaches down to the band's base, and the
 // lower ones are painted last, which leaves no seams.
 export function paintShares(grid, view, heightPx, look) {
   const canvas = new Canvas(view, heightPx, look);
-  const names = [...indices(grid.colours), "waiting"];
+  const names = [...indices(grid.colours), "in MPI", "waiting"];
   const edges = indices(grid.columns + 1).map((column) => grid.fromNs + column * grid.columnNs);
   const xs = edges.map((ns) => canvas.x(ns));
   for (let band = 0; band < grid.bands; band++) {

@@ -1,7 +1,7 @@
 // The headline times.
 
 import { box, element, note, section, table } from "./dom.js";
-import { counted, largest, percent, timeScale, UNKNOWN } from "./format.js";
+import { counted, largest, timeScale, UNKNOWN } from "./format.js";
 
 export const CAUSES = {
   compute: "compute",
@@ -14,6 +14,12 @@ export const CAUSES = {
 
 export const totalNs = (time) => Object.keys(CAUSES).reduce((sum, cause) => sum + (time?.[cause] ?? 0), 0);
 export const longestNs = (runs) => largest(runs.map((run) => (run.times_are_real ? run.elapsed_ns : totalNs(run.time))));
+
+// The parts that a table shows, with their headings. Few runs have overhead or idle time.
+export function partsShown(runs, scale) {
+  const isShown = ([part]) => !["overhead", "idle"].includes(part) || runs.some((run) => !scale.isNothing(run.time[part]));
+  return Object.fromEntries(Object.entries({ ...CAUSES, hidden: "hidden" }).filter(isShown));
+}
 
 export function cpuClockNote(run) {
   return note(
@@ -41,7 +47,7 @@ function againstBest(run, runs) {
   if (rivals.length < 2 || !rivals.includes(run)) return UNKNOWN;
   const bestNs = Math.min(...rivals.map((rival) => rival.elapsed_ns));
   if (run.elapsed_ns === bestNs) return element("strong", {}, "best");
-  return bestNs ? `+${percent(run.elapsed_ns / bestNs - 1)}` : UNKNOWN;
+  return bestNs ? `+${(100 * (run.elapsed_ns / bestNs - 1)).toFixed(2)}%` : UNKNOWN;
 }
 
 function flags(run) {
@@ -52,11 +58,12 @@ function flags(run) {
 
 export function summarySection({ runs, regrouped }) {
   const scale = timeScale(longestNs(runs));
+  const parts = partsShown(runs, scale);
   const rows = runs.map((run) => [
     [element("strong", {}, run.name), flags(run), element("small", {}, origin(run))],
     element("strong", {}, scale.format(run.times_are_real ? run.elapsed_ns : null)),
     againstBest(run, runs),
-    ...[...Object.keys(CAUSES), "hidden"].map((part) => scale.format(run.time[part])),
+    ...Object.keys(parts).map((part) => scale.format(run.time[part])),
   ]);
   const rules = Object.entries(regrouped).map(([name, regex]) => `${name}=${regex}`);
   return section(
@@ -65,7 +72,7 @@ export function summarySection({ runs, regrouped }) {
     `Times in ${scale.name}, as means over the ranks. Hidden is the part of compute with communication behind it.`,
     box(
       "card",
-      table(["run", "elapsed", "vs best", ...Object.values(CAUSES), "hidden"], rows, 1),
+      table(["run", "elapsed", "vs best", ...Object.values(parts)], rows, 1),
       runs.filter((run) => !run.times_are_real).map(cpuClockNote),
       runs.some((run) => run.kind === "recorded" && run.times_are_real) &&
         note("A recording does not know its congestion, which is inside its transfer, nor what was hidden."),

@@ -1,12 +1,12 @@
 // The timelines, on one time axis.
 
-import { box, button, checkbox, element, note, section } from "./dom.js";
-import { redraw } from "./figure.js";
+import { box, button, checkbox, note, section } from "./dom.js";
+import { redraw, widestPx } from "./figure.js";
 import { duration, largest, shortened, timeUnit } from "./format.js";
 import { colourName, coloursInUse } from "./phases.js";
 import { cpuClockNote } from "./summary.js";
 import { swatch } from "./theme.js";
-import { TimelinePanel } from "./timeline_panel.js";
+import { LABEL_LETTERS, TimelinePanel } from "./timeline_panel.js";
 
 const NARROWEST_NS = 10;
 
@@ -15,9 +15,9 @@ class TimelineControls {
     this.firstNs = timelines[0].first_ns;
     this.lastNs = this.firstNs + largest(timelines.map((timeline) => timeline.length_ns));
     this.unit = timeUnit(this.lastNs);
-    const letters = largest(timelines.flatMap((timeline) => Object.values(timeline.labels).map((label) => label.length)));
-    this.labelPx = 36 + 7 * Math.min(letters, 16);
-    this.look = { waits: true, path: false, picked: null };
+    const labels = timelines.flatMap((timeline) => Object.values(timeline.labels));
+    this.labelPx = 34 + widestPx(labels.map((label) => shortened(label, LABEL_LETTERS)));
+    this.look = { waits: true, mpi: false, path: false, picked: null };
     this.rowsInView = new Map(); // by the number of rows, so that runs of one size move together
     this.figures = [];
     this.reset();
@@ -58,8 +58,9 @@ function toolbar(controls) {
       button("Later", () => controls.move(0.5, 0.5)),
       button("Show all", () => controls.reset()),
     ),
-    checkbox("Waits", controls.look.waits, (waits) => controls.restyle({ waits })),
-    checkbox("Critical path", controls.look.path, (path) => controls.restyle({ path })),
+    checkbox([swatch("wait"), "Waits"], controls.look.waits, (waits) => controls.restyle({ waits })),
+    checkbox([swatch("mpi"), "Time in MPI"], controls.look.mpi, (mpi) => controls.restyle({ mpi })),
+    checkbox([swatch("ink"), "Critical path"], controls.look.path, (path) => controls.restyle({ path })),
   );
 }
 
@@ -72,7 +73,7 @@ function phaseKey(content, controls) {
     });
     return Object.assign(made, { title: name, ariaPressed: false });
   });
-  return box("key", buttons, element("span", {}, swatch("wait"), "waiting"));
+  return box("key", buttons);
 }
 
 function whyAbsent(run) {

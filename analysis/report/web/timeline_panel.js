@@ -6,8 +6,9 @@ import { counted, duration, indices, percent, plain } from "./format.js";
 import { paintIntervals, paintShares, stackOf } from "./painting.js";
 import { colourName, coloursInUse, phaseName } from "./phases.js";
 import { colour, colours } from "./theme.js";
-import { BinnedTrack, ExactTrack } from "./tracks.js";
+import { BinnedTrack, ExactTrack, isInMpi, phaseOf } from "./tracks.js";
 
+export const LABEL_LETTERS = 18;
 const MOST_DRAWN_INTERVALS = 12_000;
 const COLUMN_PX = 4;
 const BAND_PX = 10;
@@ -68,7 +69,7 @@ export class TimelinePanel {
     const least = ((toRow - fromRow) * TICK_PX) / this.heightPx;
     const step = (this.timeline.binned?.rows_per_band ?? 1) * 2 ** Math.max(Math.ceil(Math.log2(least / (this.timeline.binned?.rows_per_band ?? 1))), 0);
     const rows = indices(Math.ceil(toRow / step)).map((at) => at * step).filter((row) => row >= fromRow);
-    return { tickvals: rows.map((row) => row + 0.5), ticktext: rows.map((row) => plain(this.timeline.labels[row], 16)), ticklabelstandoff: 4 };
+    return { tickvals: rows.map((row) => row + 0.5), ticktext: rows.map((row) => plain(this.timeline.labels[row], LABEL_LETTERS)), ticklabelstandoff: 4 };
   }
 
   // The page has one key for all panels. These empty traces give a saved figure its own.
@@ -77,6 +78,7 @@ export class TimelinePanel {
     const entry = (name, color, symbol = "square") => ({ x: [null], y: [null], mode: "markers", name, marker: { color, symbol, size: 11, line: { color, width: 2 } } });
     return [
       ...coloursInUse(this.content).map((place) => entry(plain(colourName(this.content, place), 60), colours("phases")[place])),
+      ...(look.mpi ? [entry("in MPI", colour("mpi"))] : []),
       ...(look.waits ? [entry("waiting", colour("wait"))] : []),
       ...(look.path ? [entry("critical path", colour("ink"), "line-ew")] : []),
     ];
@@ -121,8 +123,8 @@ export class TimelinePanel {
     const [phase, wait, onPath] = [this.track.phases, this.track.waits, this.track.path].map((layer) => layer.at(row, ns));
     if (!phase) return [];
     const lines = [
-      phaseName(this.content, phase.state >> 1),
-      `Rank ${labels[row]}, ${phase.state & 1 ? "communicating" : "working"} for ${duration(phase.lengthNs)}`,
+      phaseName(this.content, phaseOf(phase.state)),
+      `Rank ${labels[row]}, ${isInMpi(phase.state) ? "in MPI" : "working"} for ${duration(phase.lengthNs)}`,
     ];
     if (wait) {
       const cause = labels[Math.floor(wait.state / patterns.length)];
@@ -138,7 +140,7 @@ export class TimelinePanel {
     const [first, last] = grid.rowsOf(band).map((edge, at) => this.timeline.labels[edge - at]);
     const shares = stackOf(grid, band, column, this.controls.look)
       .filter(([, share]) => share >= 0.005)
-      .map(([name, share]) => `${percent(Math.round(100 * share) / 100)}  ${name === "waiting" ? name : colourName(this.content, name)}`);
+      .map(([name, share]) => `${percent(Math.round(100 * share) / 100)}  ${typeof name === "string" ? name : colourName(this.content, name)}`);
     const ranks = first === last ? `Rank ${first}` : `Ranks ${first} to ${last}`;
     return shares.length ? [`${ranks}, over ${duration(grid.columnNs)}`, ...shares] : [];
   }

@@ -1,7 +1,10 @@
 // A run's timeline as data, exact or binned. A view is {fromNs, toNs, fromRow, toRow}, without its last row.
-// A channel is a colour's time, then a colour's waiting, and last the critical path, as in timeline.py.
+// A channel is a colour's time, a colour's waiting, a colour's time in MPI, or the critical path, as in timeline.py.
 
 import { colourOfPhase } from "./phases.js";
+
+export const phaseOf = (state) => state >> 1;
+export const isInMpi = (state) => state % 2 === 1;
 
 class Layer {
   constructor({ counts, gaps, lengths, states }, firstNs) {
@@ -59,7 +62,7 @@ class Grid {
     Object.assign(this, view, { rowsPerBand, columns, colours: content.coloured_phases + 1 });
     this.bands = Math.ceil((view.toRow - view.fromRow) / rowsPerBand);
     this.columnNs = (view.toNs - view.fromNs) / columns;
-    this.pathChannel = 2 * this.colours;
+    [this.waitChannel, this.mpiChannel, this.pathChannel] = [1, 2, 3].map((kind) => kind * this.colours);
     this.shares = new Float32Array((this.pathChannel + 1) * this.bands * columns);
   }
 
@@ -97,15 +100,18 @@ export class ExactTrack {
   }
 
   colourOf(state) {
-    return colourOfPhase(this.content, state >> 1);
+    return colourOfPhase(this.content, phaseOf(state));
   }
 
   grid(view, mostBands, columns) {
     const grid = new Grid(this.content, view, Math.ceil((view.toRow - view.fromRow) / mostBands), columns);
-    this.phases.each(view, (row, start, end, state) => grid.add(this.colourOf(state), row, start, end, 1));
+    this.phases.each(view, (row, start, end, state) => {
+      grid.add(this.colourOf(state), row, start, end, 1);
+      if (isInMpi(state)) grid.add(grid.mpiChannel + this.colourOf(state), row, start, end, 1);
+    });
     this.waits.each(view, (row, start, end) => {
       const during = this.phases.at(row, (start + end) / 2);
-      if (during) grid.add(grid.colours + this.colourOf(during.state), row, start, end, 1);
+      if (during) grid.add(grid.waitChannel + this.colourOf(during.state), row, start, end, 1);
     });
     this.path.each(view, (row, start, end) => grid.add(grid.pathChannel, row, start, end, 1));
     return grid;

@@ -72,19 +72,28 @@ function describePair(run, figure, event) {
   return [`From ${ranks(sender)} to ${ranks(receiver)}`, `${size(bytes[at])} in ${counted(messages[at], "message")}`];
 }
 
+// Replays of one recording mostly send the same, and then share a figure.
+function alikeTogether(runs) {
+  const isAlike = (one, other) =>
+    one.ranks === other.ranks && ["bytes", "messages"].every((measure) => one.traffic[measure].every((value, at) => value === other.traffic[measure][at]));
+  const firsts = runs.filter((run) => runs.find((other) => isAlike(run, other)) === run);
+  return firsts.map((first) => runs.filter((run) => isAlike(first, run)));
+}
+
 export function trafficSection(content) {
   const runs = content.runs.filter((run) => run.traffic);
   const silent = content.runs.filter((run) => !run.traffic).map((run) => note(`${run.name} holds no messages.`));
   if (!runs.length) return section("traffic", "Traffic", "", silent);
   const scales = { bytes: trafficScale(runs, "bytes"), messages: trafficScale(runs, "messages") };
   let measure = "bytes";
-  const figures = runs.map((run) => {
+  const figures = alikeTogether(runs).map((alike) => {
+    const [run] = alike;
     const block = run.traffic.ranks_per_block;
     const figure = new Figure(
-      run.name,
+      alike.map(({ name }) => name).join(", "),
       `traffic-${run.name}`,
       (widthPx) => matrix(run, measure, scales[measure], widthPx),
-      note(`${size(run.traffic.bytes.reduce((sum, each) => sum + each, 0))} in all.`, block > 1 && ` Each cell sums ${block} senders and ${block} receivers.`),
+      note(`${size(run.traffic.bytes.reduce((sum, each) => sum + each, 0))} in all${alike.length > 1 ? ", and the same in each of these runs" : ""}.`, block > 1 && ` Each cell sums ${block} senders and ${block} receivers.`),
     );
     figure.onFirstDraw = () => followPointer(figure.plot, (event) => describePair(run, figure, event));
     return figure;
