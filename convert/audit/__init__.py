@@ -2,6 +2,7 @@
 
 from ...store.problems import Problem
 from ...store.session import Session
+from ..inheritance import inherited_problems
 from ..reading import Summary
 from .archive import audit_archive
 from .calls import audit_calls
@@ -18,4 +19,6 @@ def find_problems(session: Session, summary: Summary) -> list[Problem]:
         *audit_one_sided(session),
         *audit_times(session, summary),
     ]
-    return [problem for problem in found if problem.count]
+    inherited = list(inherited_problems(summary.properties))
+    known = {problem.code for problem in inherited}
+    return [*inherited, *(problem for problem in found if problem.count and problem.code not in known)]

@@ -1,0 +1,77 @@
+"""Writing a run out for other tools."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..analysis.library import open_library
+from ..convert.export import export_arrow, export_otf2, export_perfetto
+from ..store.errors import TracewindError, suggest
+from ..store.problems import Problem
+from ..store.run import Run
+from .arguments import PathLike, StoreLike, store_at
+from .reporter import SILENT, Reporter
+
+
+@dataclass(frozen=True)
+class Export:
+    """`path` is what to open: the anchor file, the trace, or the folder of tables. `problems` are what a reader of
+    the export should know: the run's own warnings and errors, and any doubt about its times."""
+
+    run: str
+    format: str
+    path: Path
+    problems: list[Problem]
+
+
+def _export_arrow(run: Run, output: Path, force: bool, on_progress: Callable[[float], None]) -> Path:
+    with open_library([run]) as library:
+        return export_arrow(run, library, output, force, on_progress)
+
+
+_WRITERS = {"otf2": export_otf2, "perfetto": export_perfetto, "arrow": _export_arrow}
+EXPORT_FORMATS = tuple(_WRITERS)
+
+
+def export(
+    run: str,
+    format: str,
+    output: PathLike,
+    *,
+    force: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
+) -> Export:
+    """Writes a run as `otf2` or `arrow` in the folder `output`, or as `perfetto` in that file.
+
+    Only with `force` is an earlier export replaced, and then only once the new one is whole. Nothing else
+    is ever replaced.
+    """
+    if format not in _WRITERS:
+        raise TracewindError(
+            f"There is no format '{format}'.{suggest(format, _WRITERS)} Choose from {', '.join(_WRITERS)}."
+        )
+    store = store_at(store)
+    source = store.open(run)
+    problems = _doubts(source)
+    if not os.fspath(output):
+        raise TracewindError("The path to export to is empty. Name one with -o.")
+    destination = Path(os.path.realpath(output))
+    if any(destination.is_relative_to((store.directory / name).resolve()) for name in store.names()):
+        raise TracewindError(
+            f"{output} lies inside a stored run, which never changes. Choose another path with -o."
+        )
+    with reporter.working(f"Exporting {run}") as on_progress:
+        return Export(run, format, _WRITERS[format](source, destination, force, on_progress), problems)
+
+
+def _doubts(run: Run) -> list[Problem]:
+    problems = [problem for problem in run.problems() if problem.severity != "info"]
+    if not run.manifest.times_are_real:
+        message = (
+            "This run was recorded on shared cores, so the waits and communication times in the export are not "
+            "real. Export a replay of it to see them."
+        )
+        problems.append(Problem("cpu_clock", "warning", 1, message))
+    return problems

@@ -1,0 +1,5 @@
+tracewind_add_module(convert/export _perfetto perfetto_module.cpp perfetto_trace.cpp)
+if(OTF2_FOUND)
+  tracewind_add_module(convert/export _otf2 otf2_archive.cpp otf2_events.cpp otf2_module.cpp)
+  target_link_libraries(_otf2 PRIVATE PkgConfig::OTF2)
+endif()
