@@ -1,6 +1,7 @@
 """SQL views and comparisons. It only reads runs."""
 
 from .comparison import Comparison, LinkLoad, RunSummary, TimeSplit, compare_over_seeds, compare_runs
+from .efficiency import Efficiency
 from .queries import Console, open_console, run_query
 from .reference import View, describe_views
 from .spread import Spread
@@ -8,6 +9,7 @@ from .spread import Spread
 __all__ = [
     "Comparison",
     "Console",
+    "Efficiency",
     "LinkLoad",
     "RunSummary",
     "Spread",

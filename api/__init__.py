@@ -1,6 +1,6 @@
 """The public Python face of Tracewind: all that the command line does."""
 
-from ..analysis import Comparison, Console, LinkLoad, RunSummary, Spread, TimeSplit, View
+from ..analysis import Comparison, Console, Efficiency, LinkLoad, RunSummary, Spread, TimeSplit, View
 from ..capture import include_dir
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
@@ -8,6 +8,8 @@ from ..store.run import Run
 from .calibration import Calibration, calibrate
 from .checking import Verdict, check
 from .demonstration import demo
+from .diagnosis import Cause, Diagnosis, Gain, Sensitivity, analyze
+from .exporting import EXPORT_FORMATS, Export, export
 from .installation import doctor
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
 from .new_machine import new_platform
@@ -18,16 +20,23 @@ from .reporter import Reporter
 from .reporting import report
 
 __all__ = [
+    "EXPORT_FORMATS",
     "Calibration",
+    "Cause",
     "Comparison",
     "Console",
     "DeadlockError",
+    "Diagnosis",
+    "Efficiency",
+    "Export",
+    "Gain",
     "LinkLoad",
     "PlatformVerdict",
     "ProgramFailedError",
     "Reporter",
     "Run",
     "RunSummary",
+    "Sensitivity",
     "Spread",
     "Store",
     "TimeSplit",
@@ -35,6 +44,7 @@ __all__ = [
     "Verdict",
     "View",
     "Window",
+    "analyze",
     "calibrate",
     "capture",
     "capture_archive",
@@ -48,6 +58,7 @@ __all__ = [
     "describe_platform",
     "describe_route",
     "doctor",
+    "export",
     "include_dir",
     "new_platform",
     "platforms",

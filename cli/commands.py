@@ -6,7 +6,21 @@ import sys
 import click
 
 from ..store.errors import TracewindError
-from . import capture, check, compare, convert, demo, doctor, platform, query, replay, report, runs
+from . import (
+    analyze,
+    capture,
+    check,
+    compare,
+    convert,
+    demo,
+    doctor,
+    export,
+    platform,
+    query,
+    replay,
+    report,
+    runs,
+)
 from .output.terminal import say
 
 
@@ -26,7 +40,21 @@ def tracewind(context: click.Context, store: str | None) -> None:
     context.obj = store
 
 
-for module in (capture, check, compare, convert, demo, doctor, platform, query, replay, report, runs):
+for module in (
+    analyze,
+    capture,
+    check,
+    compare,
+    convert,
+    demo,
+    doctor,
+    export,
+    platform,
+    query,
+    replay,
+    report,
+    runs,
+):
     tracewind.add_command(module.command)
 
 

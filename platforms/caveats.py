@@ -42,7 +42,9 @@ def _idle_attributes(cluster: Element) -> Iterator[Problem]:
     if is_flat and "topo_parameters" in given:
         message = 'topo_parameters is not applied, since the cluster is flat. Add topology="...".'
     elif not is_flat and "bb_bw" in given:
-        message = "bb_bw is not applied, since a cluster with a topology has no backbone. Remove one of the two."
+        message = (
+            "bb_bw is not applied, since a cluster with a topology has no backbone. Remove one of the two."
+        )
     else:
         return
     yield Problem("unapplied_attribute", "warning", 1, f"{cluster.place}: as in SimGrid, {message}")

@@ -14,6 +14,7 @@ from ..store.units import counted
 from .machine import Platform
 
 STRATEGIES = ("block", "cyclic", "random")
+BY_TRAFFIC = "traffic"  # a block placement that replay/packing.py reorders, since it takes the run's messages
 _SKIPPED_HOSTS = ("skipped_hosts", "unreachable_hosts")
 _HOSTFILE_LINE = re.compile(r"(?P<name>\S+)(:|\s+slots=)(?P<count>[1-9][0-9]{0,8})")
 
@@ -105,9 +106,10 @@ def _read_text(path: Path) -> str:
     try:
         content = path.read_bytes()
     except OSError as error:
+        names = (*STRATEGIES, BY_TRAFFIC)
         raise TracewindError(
-            f"The placement '{path}' is not {', '.join(STRATEGIES)} or a readable file ({error.strerror})."
-            f"{suggest(str(path), STRATEGIES)}"
+            f"The placement '{path}' is not {', '.join(names)} or a readable file ({error.strerror})."
+            f"{suggest(str(path), names)}"
         ) from error
     is_utf_16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     return content.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")

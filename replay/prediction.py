@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..platforms import Messaging, Platform, load_platform, place_ranks
+from ..platforms import Messaging, Platform, load_platform
 from ..store.catalog import Draft
 from ..store.columns import Columns
 from ..store.errors import TracewindError
@@ -19,6 +19,7 @@ from .assumptions import list_problems
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
+from .packing import placed
 from .plan import Plan
 from .results import Results
 from .scenario import Scenario
@@ -53,9 +54,7 @@ class Prediction:
         self._given_platform = platform
         platform = scenario.applied_to(platform)
         self.scenario = scenario
-        self.placement = place_ranks(
-            platform, source.manifest.ranks, scenario.placement, scenario.ranks_per_node, scenario.seed
-        )
+        self.placement = placed(source, platform, scenario)
         self.platform = replace(platform, network=network_among(platform.network, self.placement.nodes))
         self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
 

@@ -51,7 +51,9 @@ def _noise(network: NetworkModel, measured: Measurements, fit: Sequence[FitPoint
         f"disturbed it, and the bandwidth is too low. {_CALM_DOWN}"
     )
     return [
-        Problem("disturbed_streams", "warning", int(network.both_ways_slowdown < _LEAST_SLOWDOWN), impossible),
+        Problem(
+            "disturbed_streams", "warning", int(network.both_ways_slowdown < _LEAST_SLOWDOWN), impossible
+        ),
         Problem("noisy_sizes", "warning", len(noisy), by_size),
         Problem("noisy_streams", "warning", int(widest > _NOISY_STREAM_SPREAD), of_streams),
     ]

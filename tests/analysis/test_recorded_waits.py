@@ -42,7 +42,9 @@ def test_a_send_waits_only_for_a_receive_that_is_posted_while_it_lasts(lab, call
     assert waits_of(lab, 2, program) == waits
 
 
-@pytest.mark.parametrize(("probe", "waits"), [("MPI_Probe", [(1, "late_sender", 0, 80, 0)]), ("MPI_Iprobe", [])])
+@pytest.mark.parametrize(
+    ("probe", "waits"), [("MPI_Probe", [(1, "late_sender", 0, 80, 0)]), ("MPI_Iprobe", [])]
+)
 def test_only_a_blocking_probe_waits(lab, probe, waits):
     def program(mpi):
         if mpi.rank == 0:

@@ -96,7 +96,9 @@ ALL, ELSEWHERE = (EVERY_RANK, LockType.SHARED), (2, LockType.EXCLUSIVE)
         (ELSEWHERE, EXCLUSIVE, False),
     ],
 )
-def test_a_lock_waits_for_the_unlock_of_a_holder_that_it_conflicts_with(lab, held, wanted, conflict, blocks_in):
+def test_a_lock_waits_for_the_unlock_of_a_holder_that_it_conflicts_with(
+    lab, held, wanted, conflict, blocks_in
+):
     def program(mpi, window):
         if mpi.rank == 1:
             with window.locked(*held):

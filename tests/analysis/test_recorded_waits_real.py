@@ -18,7 +18,9 @@ from tracewind.capture import compile_program
         ("late_broadcast", "late_broadcast", {0: 201.1, 1: 200.9, 3: 200.9}, 2),
     ],
 )
-def test_planted_waits_have_their_measured_length_pattern_ranks_and_cause(lab, name, pattern, waits_ms, cause):
+def test_planted_waits_have_their_measured_length_pattern_ranks_and_cause(
+    lab, name, pattern, waits_ms, cause
+):
     run = lab.convert(REFERENCE_TRACES / name)
 
     sql = """SELECT rank, pattern, cause_rank, sum(wait_ns) / 1e6 FROM waits

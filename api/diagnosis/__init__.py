@@ -1,0 +1,128 @@
+"""`analyze`: where a run loses its time, and what a replay says that each remedy would gain."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from ...analysis import Efficiency, RunSummary, compare_runs
+from ...analysis.library import open_library
+from ...store.catalog import Store
+from ...store.phases import PhaseRules
+from ...store.run import Run
+from ...store.units import counted
+from ..arguments import PathLike, Settings, StoreLike, store_at
+from ..reporter import SILENT, Reporter
+from . import network_causes, program_causes
+from .evidence import Evidence
+from .ranking import Ranking
+from .result import Baseline, Cause, Diagnosis, Gain, Sensitivity
+from .sensitivity import measure_sensitivity
+from .setting import choose_setting
+from .trials import SEEDS, Trials
+from .wording import duration
+
+__all__ = ["Baseline", "Cause", "Diagnosis", "Gain", "Sensitivity", "analyze"]
+
+_LONGEST_PHASES = 3
+
+
+def analyze(
+    run: str,
+    platform: PathLike | None = None,
+    *,
+    settings: Settings = None,
+    phases: PhaseRules | None = None,
+    allow_incomplete: bool = False,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
+) -> Diagnosis:
+    """Finds the causes of lost time in a recording, in a stored replay, or in a replay on `platform`.
+
+    Each gain comes from a replay, and none of those is stored.
+    """
+    stored, phases = store_at(store).open(run), phases or {}
+    setting = choose_setting(
+        store_at(store), stored, platform, settings, phases, allow_incomplete=allow_incomplete
+    )
+    if setting.prediction is None:
+        return _diagnose(run, stored, phases, None, setting.notes)
+    command = [
+        "tracewind",
+        *(["--store", os.fspath(store.directory if isinstance(store, Store) else store)] if store else []),
+        *("replay", setting.prediction.source.name, "--platform", setting.platform),
+        *([] if stored.manifest.complete else ["--allow-incomplete"]),
+    ]
+    with tempfile.TemporaryDirectory(prefix="tracewind-") as scratch:
+        trials = Trials(setting.prediction, setting.platform_name, command, Path(scratch), reporter)
+        if not setting.judges_replay:
+            return _diagnose(run, stored, phases, trials, setting.notes)
+        notes = setting.notes
+        is_repeated = stored.manifest.kind == "replayed" and platform is None and not settings
+        if is_repeated and stored.manifest.elapsed_ns != trials.baseline.elapsed_ns:
+            notes = [
+                f"'{run}' took {duration(stored.manifest.elapsed_ns)}, but its settings no longer give that time: "
+                "a placement file, the phases or Tracewind has changed. This judges the new replay."
+            ]
+        return _diagnose(run, trials.run, {}, trials, notes)
+
+
+def _diagnose(
+    name: str, judged: Run, phases: PhaseRules, trials: Trials | None, notes: list[str]
+) -> Diagnosis:
+    [summary] = compare_runs([judged], phases).runs
+    sensitivity = measure_sensitivity(trials) if trials else None
+    with open_library([judged], phases) as session:
+        causes = _causes(Evidence(session, summary), trials, sensitivity)
+    if trials and trials.baseline.noise_ns:
+        noise = duration(trials.baseline.noise_ns)
+        notes = [*notes, f"Over {SEEDS} seeds the time varies by {noise}, so no smaller gain is claimed."]
+    computed_ns = {phase: split.compute_ns for phase, split in summary.phases.items() if split.compute_ns}
+    return Diagnosis(
+        run=name,
+        subject=_subject(name, summary, trials),
+        elapsed_ns=summary.elapsed_ns if summary.times_are_real else None,
+        time=summary.time if summary.times_are_real else None,
+        longest_phases=dict(sorted(computed_ns.items(), key=lambda pair: -pair[1])[:_LONGEST_PHASES]),
+        efficiency=Efficiency.of(judged, trials.ideal_ns if trials else None),
+        causes=causes,
+        sensitivity=sensitivity,
+        baseline=trials.baseline if trials else None,
+        replays=trials.count if trials else 0,
+        notes=[*notes, *(trials.omissions if trials else ())],
+        problems=summary.problems,
+    )
+
+
+def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity | None) -> list[Cause]:
+    ranking = Ranking(trials, evidence.least_ns)
+    suspects = list(program_causes.imbalances(evidence))
+    if not evidence.summary.times_are_real:
+        ranking.judge(suspects)
+        return ranking.causes
+    suspects += program_causes.exposed_exchanges(evidence, trials)
+    if evidence.summary.kind == "replayed":
+        suspects += network_causes.congestion(evidence, trials)
+        if trials:
+            suspects += [
+                *network_causes.algorithms(evidence, trials),
+                *network_causes.protocols(evidence, trials),
+            ]
+        if trials and sensitivity:
+            suspects += network_causes.hardware(evidence, trials, sensitivity)
+    ranking.judge(suspects)
+    ranking.judge(
+        [
+            *program_causes.overheads(evidence),
+            *program_causes.unexplained_waiting(evidence, trials, ranking.causes),
+        ]
+    )
+    return ranking.causes
+
+
+def _subject(name: str, summary: RunSummary, trials: Trials | None) -> str:
+    mark = "" if summary.complete else " (incomplete)"
+    if summary.kind != "replayed":
+        return f"{name}{mark}, as {summary.kind}: {counted(summary.ranks, 'rank')}"
+    platform = trials.baseline.platform if trials else summary.platform
+    settings = "".join(f"; {key}={value}" for key, value in summary.scenario.items())
+    return f"{summary.parent}{mark} on {platform}: {summary.placement}{settings}"

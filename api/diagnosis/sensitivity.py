@@ -1,0 +1,90 @@
+"""How the time follows latency and bandwidth, by differences between replays."""
+
+from collections.abc import Callable
+
+from .result import Sensitivity
+from .trials import Trials
+
+TOLERANCE = 0.01
+_STEP = 0.1  # of a difference, as a share of the value
+_MOST_PROBES = 8
+# As shares of the tolerated delay: what a probe aims at, and what is near enough.
+_AIM, _NEAR = 0.995, 0.98
+
+
+def measure_sensitivity(trials: Trials) -> Sensitivity | None:
+    scenario, baseline_ns = trials.prediction.scenario, trials.baseline.elapsed_ns
+    if not baseline_ns:
+        return None
+    if not trials.run.row_count("flows"):
+        return Sensitivity(0, 0, 0, None)
+
+    def delay_ns(key: str, value: str) -> int:
+        elapsed_ns = trials.elapsed_ns({key: value})
+        if elapsed_ns is None:
+            raise _UnknownError
+        return elapsed_ns - baseline_ns
+
+    def share(key: str, scale: float) -> float:
+        return min(max(delay_ns(key, f"{scale:.12g}") / baseline_ns / _STEP, 0), 1)
+
+    def delay_by_latency_ns(extra_ns: float) -> int:
+        return delay_ns("extra_latency", f"{scenario.extra_latency_s * 1e9 + extra_ns:.12g}ns")
+
+    try:
+        tolerated_ns = _largest_within(delay_by_latency_ns, TOLERANCE * baseline_ns)
+        nudge_ns = _rounded(_STEP * (tolerated_ns or TOLERANCE * baseline_ns))
+        return Sensitivity(
+            share("latency_scale", scenario.latency_scale * (1 + _STEP)),
+            share("bandwidth_scale", scenario.bandwidth_scale / (1 + _STEP)),
+            max(delay_by_latency_ns(nudge_ns) / nudge_ns, 0),
+            tolerated_ns,
+        )
+    except _UnknownError:
+        return None
+
+
+class _UnknownError(Exception):
+    """A replay failed, and the trials' omissions say why."""
+
+
+def _largest_within(delay_of: Callable[[float], int], allowed_ns: float) -> float | None:
+    """The largest latency found whose delay is allowed; None if even a hundred times the run's length is.
+
+    The delay is convex and piecewise linear, but for contention. So a chord falls short of the answer, and the line
+    through two points beyond it does not: both are exact on the right piece.
+    """
+    within: tuple[float, float] = (0, 0)
+    beyond: list[tuple[float, float]] = []  # the nearest last
+    latency_ns = allowed_ns
+    for _ in range(_MOST_PROBES):
+        latency_ns = _rounded(latency_ns)
+        probe = (latency_ns, delay_of(latency_ns))
+        if is_within := probe[1] <= allowed_ns:
+            within = probe
+        else:
+            beyond.append(probe)
+        if within[1] >= _NEAR * allowed_ns or (beyond and within[0] >= _NEAR * beyond[-1][0]):
+            break
+        if not beyond:
+            if latency_ns > allowed_ns / TOLERANCE**1.5:
+                return None
+            latency_ns /= TOLERANCE
+            continue
+        chord_ns = _crossing(within, beyond[-1], _AIM * allowed_ns)
+        middle_ns = (within[0] + beyond[-1][0]) / 2
+        if len(beyond) > 1 and beyond[-1][1] != beyond[-2][1]:
+            latency_ns = _crossing(beyond[-1], beyond[-2], _AIM * allowed_ns)
+            latency_ns = latency_ns if within[0] < latency_ns < beyond[-1][0] else chord_ns
+        else:
+            latency_ns = middle_ns if is_within else chord_ns
+    return within[0]
+
+
+def _crossing(one: tuple[float, float], other: tuple[float, float], delay_ns: float) -> float:
+    return one[0] + (other[0] - one[0]) * (delay_ns - one[1]) / (other[1] - one[1])
+
+
+def _rounded(time_ns: float) -> float:
+    """Users see each probe's setting go by."""
+    return float(f"{time_ns:.4g}")

@@ -1,0 +1,140 @@
+"""A diagnosis, on one screen."""
+
+import textwrap
+from dataclasses import asdict
+
+from ...api import Cause, Diagnosis, Efficiency, Gain, Sensitivity, TimeSplit
+from ...store.units import counted, format_duration
+from .terminal import print_json, printable, stdout, warn_of
+
+_MOST_CAUSES = 4
+_WIDEST = 110
+_LABEL_WIDTH = 12
+_INDENT = "   "
+_LEAST_SHOWN_SHARE = 0.0005
+_EFFICIENT = 0.9
+_PARTS = {
+    "compute_ns": "compute",
+    "wait_ns": "waiting",
+    "transfer_ns": "transfer",
+    "congestion_ns": "congestion",
+    "overhead_ns": "overhead",
+    "idle_ns": "idle",
+}
+
+
+def show_diagnosis(diagnosis: Diagnosis, *, as_json: bool) -> None:
+    warn_of(diagnosis.problems)
+    if as_json:
+        print_json(asdict(diagnosis))
+        return
+    _print(diagnosis.subject, style="bold")
+    for note in diagnosis.notes:
+        _print(note, style="dim")
+    stdout().print()
+    _print_figures(diagnosis)
+    for number, cause in enumerate(diagnosis.causes[:_MOST_CAUSES], start=1):
+        _print_cause(number, cause, diagnosis.elapsed_ns)
+    stdout().print()
+    if not diagnosis.causes:
+        _print(_nothing_found(diagnosis))
+    if unshown := len(diagnosis.causes[_MOST_CAUSES:]):
+        _print(f"--json lists {counted(unshown, 'smaller cause')} more.", style="dim")
+    if baseline := diagnosis.baseline:
+        count, time = counted(diagnosis.replays, "replay"), format_duration(baseline.elapsed_ns)
+        _print(f"From {count}, none of them stored. The baseline takes {time}:", style="dim")
+        _print_command(baseline.command)
+
+
+def _print_figures(diagnosis: Diagnosis) -> None:
+    lines = {}
+    if diagnosis.time and diagnosis.elapsed_ns is not None:
+        lines["Time"] = format_duration(diagnosis.elapsed_ns) + _parts(diagnosis.time)
+    lines["Efficiency"] = _efficiency(diagnosis.efficiency)
+    if diagnosis.sensitivity and diagnosis.baseline:
+        is_elsewhere = diagnosis.time is not None and diagnosis.time.congestion_ns is None
+        where = f"on {diagnosis.baseline.platform}, " if is_elsewhere else ""
+        lines["Network"] = where + _sensitivity(diagnosis.sensitivity)
+    for label, text in lines.items():
+        _print(text, lead=label.ljust(_LABEL_WIDTH))
+
+
+def _parts(time: TimeSplit) -> str:
+    shares = {name: (getattr(time, part) or 0) / (time.total_ns or 1) for part, name in _PARTS.items()}
+    shown = [f"{name} {_percent(share)}" for name, share in shares.items() if share >= _LEAST_SHOWN_SHARE]
+    return f": {', '.join(shown)}" if shown else ""
+
+
+def _efficiency(efficiency: Efficiency) -> str:
+    factors = {"load balance": efficiency.load_balance} | (
+        {"communication": efficiency.communication}
+        if efficiency.transfer is None
+        else {"serialisation": efficiency.serialisation, "transfer": efficiency.transfer}
+    )
+    product = " x ".join(f"{name} {_percent(value)}" for name, value in factors.items() if value is not None)
+    return product if efficiency.parallel is None else f"{_percent(efficiency.parallel)} = {product}"
+
+
+def _sensitivity(sensitivity: Sensitivity) -> str:
+    shares = (
+        f"bandwidth sets {_percent(sensitivity.bandwidth_share)} of the time and latency "
+        f"{_percent(sensitivity.latency_share)}"
+    )
+    if sensitivity.tolerated_latency_ns is None:
+        return f"{shares}; any latency is tolerated"
+    return f"{shares}; {_rounded(sensitivity.tolerated_latency_ns)} more on each message adds 1%"
+
+
+def _print_cause(number: int, cause: Cause, elapsed_ns: int | None) -> None:
+    share = f" ({_percent(cause.stake_ns / elapsed_ns)})" if elapsed_ns else ""
+    stdout().print()
+    _print(f"{cause.title}: {_rounded(cause.stake_ns)} at stake{share}", lead=f"{number}. ", style="bold")
+    for detail in cause.details:
+        _print(detail, lead=_INDENT)
+    for gain in cause.gains:
+        _print(_gain(gain), lead=_INDENT, style="green")
+        _print_command(gain.command)
+
+
+def _gain(gain: Gain) -> str:
+    bound = "up to " if gain.is_upper_bound else ""
+    return (
+        f"{gain.change}: {format_duration(gain.elapsed_ns)}, {bound}{_percent(gain.saved_share)} less time."
+    )
+
+
+def _nothing_found(diagnosis: Diagnosis) -> str:
+    longest = ", ".join(f"'{phase}' ({_rounded(each)})" for phase, each in diagnosis.longest_phases.items())
+    if diagnosis.time is None:
+        verdict = "No phase is much out of balance. The rest needs a replay."
+    elif (diagnosis.efficiency.parallel or 0) >= _EFFICIENT:
+        verdict = "Nothing much is to be gained from balance, overlap or the network."
+    else:
+        verdict = "No single cause stands out, and no change that was tried gains clearly."
+    return f"{verdict} Most computation is in {longest}." if longest else verdict
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if _LEAST_SHOWN_SHARE <= min(share, 1 - share) < 0.0995 else f"{share:.0%}"
+
+
+def _rounded(time_ns: float) -> str:
+    return format_duration(float(f"{time_ns:.3g}"))
+
+
+def _print(text: str, *, lead: str = "", style: str = "") -> None:
+    console = stdout()
+    lines = textwrap.wrap(
+        printable(text),
+        max(min(console.width, _WIDEST), 2 * _LABEL_WIDTH),
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    console.print("\n".join(lines), style=style, soft_wrap=True)
+
+
+def _print_command(command: str) -> None:
+    """Never folded, so that it can be pasted."""
+    stdout().print(f"{_INDENT}  {printable(command)}", style="cyan", soft_wrap=True)

@@ -1,0 +1,54 @@
+"""placement=traffic: puts ranks that exchange many bytes on the same node, or on nodes that follow each other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..platforms import Placement, Platform, place_ranks
+from ..platforms.placement import BY_TRAFFIC
+from ..store.run import Run
+from .scenario import Scenario
+from .timeline import Array
+
+_FADING = 0.5  # of a node's pull on the ranks still to be placed, with each further node
+
+
+def placed(run: Run, platform: Platform, scenario: Scenario) -> Placement:
+    """The other placements need nothing of the run but its size."""
+    is_packed = scenario.placement == BY_TRAFFIC
+    method = "block" if is_packed else scenario.placement
+    placement = place_ranks(platform, run.manifest.ranks, method, scenario.ranks_per_node, scenario.seed)
+    return _packed(placement, run) if is_packed else placement
+
+
+def _packed(block: Placement, run: Run) -> Placement:
+    """Fills the places of `block` in turn, each with the rank that exchanges most with those just placed."""
+    rank, partner, size_bytes = _partners(run)
+    ranks = len(block.nodes)
+    bounds = np.searchsorted(rank, np.arange(ranks + 1))
+    pull, nodes, previous = np.zeros(ranks), [0] * ranks, block.nodes[0]
+    for node in block.nodes:
+        if node != previous:
+            pull *= _FADING
+        chosen, previous = int(pull.argmax()), node
+        nodes[chosen], pull[chosen] = node, -np.inf
+        own = slice(bounds[chosen], bounds[chosen + 1])
+        np.add.at(pull, partner[own], size_bytes[own])
+    return replace(block, method="placed by traffic", nodes=nodes)
+
+
+def _partners(run: Run) -> tuple[Array, Array, Array]:
+    """The bytes of messages and one-sided operations between two ranks, once from each side, sorted by rank."""
+    sides = []
+    for table, ends, sizes in (
+        ("messages", ["sender", "receiver"], ["bytes"]),
+        ("rma", ["origin", "target"], ["bytes", "returned_bytes"]),
+    ):
+        rows = run.table(table).select([*ends, *sizes]).drop_null()
+        pairs = rows.group_by(ends, use_threads=False).aggregate([(size, "sum") for size in sizes])
+        one, other = (pairs[end].to_numpy() for end in ends)
+        size_bytes = sum(pairs[f"{size}_sum"].to_numpy() for size in sizes)
+        sides += [np.stack([one, other, size_bytes]), np.stack([other, one, size_bytes])]
+    both = np.concatenate(sides, axis=1).astype(np.int64)
+    rank, partner, size_bytes = both[:, np.argsort(both[0], kind="stable")]
+    return rank, partner, size_bytes

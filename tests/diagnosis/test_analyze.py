@@ -1,0 +1,123 @@
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from support.files import REFERENCE_TRACES
+from tracewind import api
+from tracewind.capture import compile_program
+
+MS = 1_000_000
+HOSTILE = "<b>[red]it's $(x)\x1b[2J"
+
+
+def uneven(*phases):
+    """Rank 0 takes the given time in each phase, and the others a millisecond."""
+
+    def program(mpi):
+        for phase, slowest_ms in phases:
+            with mpi.region(phase):
+                mpi.compute(slowest_ms * MS if mpi.rank == 0 else MS)
+            mpi.collective("barrier")
+
+    return program
+
+
+def about(time_ns):
+    """A barrier adds some microseconds."""
+    return pytest.approx(time_ns, rel=0.01)
+
+
+def analyze(lab, run, **options):
+    return api.analyze(run.name, lab.platform(), store=lab.store, **options)
+
+
+def test_causes_are_ranked_by_the_time_at_stake(lab):
+    run = lab.record(4, uneven(("small", 3), ("even", 1), ("large", 9)))
+
+    causes = analyze(lab, run).causes
+
+    assert [cause.phase for cause in causes] == ["large", "small"]
+    assert [cause.stake_ns for cause in causes] == [about(6 * MS), about(1.5 * MS)]
+    assert lab.leftovers() == [run.name]
+
+
+def test_regrouped_phases_are_judged_and_quoted_as_one(lab):
+    run = lab.record(4, uneven(("solve x", 3), ("solve y", 5)))
+
+    [cause] = analyze(lab, run, phases={"solve": "^solve "}).causes
+
+    assert (cause.phase, cause.stake_ns) == ("solve", about(4.5 * MS))
+    assert "--phase 'solve=^solve ' --set balance.solve=true" in cause.gains[0].command
+
+
+def test_a_stored_replay_is_judged_under_its_own_settings(lab):
+    replay = lab.replay(lab.record(4, uneven(("work", 5))), compute_scale=2)
+
+    diagnosis = api.analyze(replay.name, store=lab.store)
+
+    assert (diagnosis.elapsed_ns, diagnosis.notes) == (replay.manifest.elapsed_ns, [])
+    assert diagnosis.causes[0].stake_ns == about(6 * MS)
+
+
+def test_a_chain_of_ranks_is_called_serial_and_gets_no_gain(lab):
+    def chain(mpi):
+        if mpi.rank > 0:
+            mpi.recv(mpi.rank - 1)
+        with mpi.region("sweep"):
+            mpi.compute(MS)
+        if mpi.rank < 3:
+            mpi.send(mpi.rank + 1, 8)
+
+    [cause] = analyze(lab, lab.record(4, chain)).causes
+
+    assert (cause.kind, cause.stake_ns, cause.gains) == ("serialisation", 3 * MS, [])
+
+
+def test_a_poor_algorithm_is_named_with_a_better_one(lab):
+    def sums(mpi):
+        for _ in range(5):
+            mpi.collective("allreduce", 8)
+
+    first = analyze(lab, lab.record(8, sums), settings={"allreduce": "ring"}).causes[0]
+
+    assert (first.kind, list(first.gains[0].settings)) == ("collective", ["allreduce"])
+
+
+def test_a_recording_is_judged_by_its_own_waits_unless_its_clock_was_the_cpus(lab):
+    compile_program(Path(__file__).with_name("programs") / "imbalanced.c", lab.directory / "program")
+    for clock in ("wall", "cpu"):
+        lab.cli("capture", "--name", clock, "-n", 2, "--clock", clock, "--", "./program")
+    wall, cpu = (api.analyze(clock, store=lab.store) for clock in ("wall", "cpu"))
+
+    assert wall.elapsed_ns == lab.store.open("wall").manifest.elapsed_ns
+    assert cpu.elapsed_ns == cpu.baseline.elapsed_ns
+    assert "its own waits are not real" in cpu.notes[0]
+
+
+def test_a_phases_name_stays_text_in_the_terminal_and_in_the_command(lab):
+    run = lab.record(4, uneven((HOSTILE, 5)))
+
+    printed = lab.cli("analyze", run.name, "--platform", "torus").stdout
+    [cause] = json.loads(lab.cli("analyze", run.name, "--platform", "torus", "--json").stdout)["causes"]
+
+    assert "<b>[red]it's $(x)" in printed
+    assert "\x1b" not in printed
+    assert shlex.split(cause["gains"][0]["command"])[-1] == f"balance.{HOSTILE}=true"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["mell"], "melt"),
+        (["melt", "--platform", "torsu"], "torus"),
+        (["melt", "--set", "latenzy=1us"], "latency"),
+        (["melt", "--set", "placement=trafic"], "traffic"),
+        (["melt", "--phase", "a=("], "a=("),
+    ],
+)
+def test_bad_input_is_refused_with_the_nearest_name(lab, arguments, advice):
+    api.convert(REFERENCE_TRACES / "pingpong", name="melt", store=lab.store)
+
+    assert advice in lab.cli("analyze", *arguments, status=2).stderr
