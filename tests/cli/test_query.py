@@ -18,9 +18,14 @@ CONTRACT = {
     "compute_ns wait_ns transfer_ns congestion_ns overhead_ns idle_ns hidden_ns",
     "messages": "message sender receiver comm tag bytes phase send_ns recv_ns",
     "collectives": "rank op comm instance root bytes phase start_ns end_ns",
+    "rma": "origin target op bytes start_ns end_ns",
+    "tasks": "rank task name start_ns end_ns",
+    "task_edges": "before after",
     "flows": "flow message sender receiver bytes phase hops start_ns end_ns ideal_ns",
     "flow_links": "flow link",
     "links": "link class source target bandwidth bytes busy_ns",
+    "waits": "location rank pattern phase start_ns wait_ns cause_rank",
+    "critical_path": "rank phase start_ns end_ns",
     "problems": "code severity count message",
 }
 TOTALS = "SELECT run, count(*) AS messages, sum(bytes) AS bytes FROM messages GROUP BY run"
