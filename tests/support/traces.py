@@ -30,9 +30,9 @@ class Archive:
         self.bytes_attribute = self.definitions.attribute("tracewind::bytes", type=otf2.Type.UINT64)
         self.offset_attribute = self.definitions.attribute("tracewind::offset", type=otf2.Type.UINT64)
 
-    def region(self, name, paradigm):
+    def region(self, name, paradigm, **source):
         if name not in self._regions:
-            self._regions[name] = self.definitions.region(name, paradigm=paradigm)
+            self._regions[name] = self.definitions.region(name, paradigm=paradigm, **source)
         return self._regions[name]
 
     def comm(self, members):
