@@ -36,7 +36,7 @@ def congestion(source: Source, machine: Machine | None, most_links: int) -> Json
     if not len(table):
         return None
     links = table.slice(0, most_links).to_pylist()
-    hot = links[:HOT_LINKS]
+    hot = [link for link in links[:HOT_LINKS] if link["delay_ns"]] or links[:HOT_LINKS]
     users = source.rows(_USERS, {"links": [link["link"] for link in hot]})
     return {
         "links": len(table),

@@ -1,4 +1,4 @@
-"""For a network of no known shape: a tile for each link, in a block for each class."""
+"""For a network that cannot be drawn as a graph: a tile for each link, in a block for each class."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from ..packing import Json
 from .drawing import Layout, line
 
 _CAPTION = (
-    "This network has no shape that can be drawn, so each dot is a link, by class and in order of name."
+    "This network has no shape that can be drawn, so each tile is a link, by class and in order of name."
 )
 
 
@@ -19,11 +19,10 @@ def by_class(links: Sequence[Json]) -> Layout:
     top = 0.0
     for name in sorted({link["class"] for link in links}):
         members = sorted((link["link"] for link in links if link["class"] == name), key=_natural_order)
-        labels.append((complex((min(columns, len(members)) - 1) / 2, top), name))
-        top += max(columns / 24, 0.8)
+        labels.append((complex(-columns / 8, top), name))
         for place, member in enumerate(members):
             places[member] = complex(place % columns, top + place // columns)
-        top += math.ceil(len(members) / columns) + columns / 40
+        top += math.ceil(len(members) / columns) + columns / 16
     strokes = [line(places[link["link"]], places[link["link"]]) for link in links]
     return Layout("classes", _CAPTION, strokes, [], labels, spacing=1.6)
 

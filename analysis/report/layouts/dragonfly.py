@@ -42,7 +42,7 @@ def dragonfly(sizes: Sequence[int], links: Sequence[Ends]) -> Layout:
         if vertex.tier:
             return on_circle(slot, 1)
         aside = (vertex.number % nodes_per_router + 0.5) / nodes_per_router - 0.5
-        return on_circle(slot + aside * min(0.85, slots / 10), _NODE_RADIUS)
+        return on_circle(slot + aside * min(0.85, slots / 5), _NODE_RADIUS)
 
     def stroke(source: Vertex, target: Vertex) -> Stroke:
         start, end = place_of(source), place_of(target)
@@ -55,6 +55,9 @@ def dragonfly(sizes: Sequence[int], links: Sequence[Ends]) -> Layout:
         (on_circle((slot_of[members[0]] + slot_of[members[-1]]) / 2, _LABEL_RADIUS), f"group {group}")
         for group, members in list(groups.items())[:: math.ceil(len(groups) / _MOST_LABELS)]
     ]
+    caption = _CAPTION
+    if len(groups) == 1:
+        labels, caption = [], f"Only group {min(groups)} is in use. {_CAPTION}"
     strokes = [stroke(*ends) for ends in links]
     spacing = math.tau / slots / nodes_per_router
-    return Layout("dragonfly", _CAPTION, strokes, list(map(place_of, sorted(used))), labels, spacing)
+    return Layout("dragonfly", caption, strokes, list(map(place_of, sorted(used))), labels, spacing)

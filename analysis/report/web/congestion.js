@@ -1,6 +1,6 @@
 // The replays' maps, and their hot links.
 
-import { box, choice, element, followPointer, note, section, table } from "./dom.js";
+import { box, checkbox, choice, element, followPointer, note, section, table } from "./dom.js";
 import { Figure, redraw } from "./figure.js";
 import { counted, duration, largest, number, percent, size } from "./format.js";
 import { describeNearestLink, LINK_MEASURES, linkMap } from "./link_map.js";
@@ -42,6 +42,12 @@ function roundedUp(value) {
   return Math.ceil(value / step) * step;
 }
 
+// The colours span whatever the links cost, however little, so this says whether it matters.
+function stake({ time, elapsed_ns: elapsedNs }) {
+  if (!time.congestion) return element("p", {}, "Congestion blocked no rank.");
+  return element("p", {}, `Congestion blocked a rank for ${duration(time.congestion)} on average: ${percent(time.congestion / elapsedNs)} of the run.`);
+}
+
 function whyNoMap(run) {
   return note(run.kind === "replayed" ? `${run.name} sent nothing over a link of limited bandwidth.` : `${run.name} is not a replay, so its links are unknown.`);
 }
@@ -50,13 +56,15 @@ export function congestionSection(content) {
   const runs = content.runs.filter((run) => run.congestion);
   const absent = content.runs.filter((run) => !run.congestion).map(whyNoMap);
   if (!runs.length) return section("congestion", "Congestion", "", absent);
-  const most = (measure) => roundedUp(largest(runs.map((run) => largest(run.congestion.map[measure] ?? []))));
-  let measure = ["cost_ns", "delay_ns"].find(most) ?? "utilization_ppm";
-  const figures = runs.map(({ name, congestion }) => {
+  const most = (measure, among) => roundedUp(largest(among.map((run) => largest(run.congestion.map[measure] ?? []))));
+  let measure = ["cost_ns", "delay_ns"].find((each) => most(each, runs)) ?? "utilization_ppm";
+  let isOneScale = true;
+  const figures = runs.map((run) => {
+    const { name, congestion } = run;
     const { map, links } = congestion;
     const left = links > map.names.length && ` Only the ${number(map.names.length)} costliest of ${counted(links, "link")} are drawn.`;
-    const build = (widthPx) => linkMap(congestion, measure, most(measure), widthPx);
-    const figure = new Figure(name, `congestion-${name}`, build, note(map.caption, left));
+    const build = (widthPx) => linkMap(congestion, measure, most(measure, isOneScale ? runs : [run]), widthPx);
+    const figure = new Figure(name, `congestion-${name}`, build, stake(run), note(map.caption, left));
     figure.onFirstDraw = () => followPointer(figure.plot, (event) => describeNearestLink(map, measure, figure.plot, event));
     return figure;
   });
@@ -65,14 +73,18 @@ export function congestionSection(content) {
     measure = chosen;
     redraw(figures);
   });
+  const oneScale = checkbox("One scale for all runs", isOneScale, (checked) => {
+    isOneScale = checked;
+    redraw(figures);
+  });
   return section(
     "congestion",
     "Congestion",
     [
-      "The links in use, on one scale. A full link delays its flows, those block ranks, and other ranks then wait.",
-      " The last two, summed over ranks, are its cost, and the costliest links are numbered. Drag to zoom, and double-click to go back.",
+      "The links in use. A link's cost is the time for which it blocked ranks, plus the waiting that followed,",
+      " summed over ranks. The costliest are numbered, or else the busiest. Point at a link for its figures, drag to zoom, and double-click to go back.",
     ],
-    box("controls", measures),
+    box("controls", measures, runs.length > 1 && oneScale),
     box("columns", figures.map((figure) => figure.card)),
     runs.map((run, at) => hotLinks(run, at === 0)),
     absent,

@@ -14,7 +14,6 @@ export const note = (...text) => element("p", { className: "note" }, text);
 export const button = (label, onclick) => element("button", { type: "button", onclick }, label);
 
 export function section(id, title, introduction, ...children) {
-  document.querySelector("nav").append(element("a", { href: `#${id}` }, title));
   const heading = [element("h2", {}, title), element("p", { className: "faint" }, introduction)];
   return element("section", { id }, heading, children);
 }

@@ -7,7 +7,7 @@ import { colour } from "./theme.js";
 const PLOT_CONFIG = { displayModeBar: false, showTips: false, typesetMath: false, showAxisRangeEntryBoxes: false };
 const FONT_FAMILY = "system-ui, Helvetica, Arial, sans-serif";
 const TITLE_PX = 34;
-const allFigures = [];
+let allFigures = [];
 const staleFigures = new Set();
 let isDrawing = false;
 
@@ -64,6 +64,11 @@ export class Figure {
     element("a", { href, download: `${this.fileName.replace(/[^\p{L}\p{N}.-]+/gu, "_")}.svg` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
+}
+
+export function forgetFigures() {
+  allFigures = [];
+  staleFigures.clear();
 }
 
 // One figure at a time, so that the page answers meanwhile.

@@ -1,6 +1,7 @@
 import { breakdownSection } from "./breakdown.js";
 import { congestionSection } from "./congestion.js";
-import { redraw, redrawResized } from "./figure.js";
+import { element } from "./dom.js";
+import { forgetFigures, redraw, redrawResized } from "./figure.js";
 import { readContent } from "./packing.js";
 import { provenanceSection } from "./provenance.js";
 import { slowdownSection } from "./slowdowns.js";
@@ -9,12 +10,22 @@ import { themeSwitch } from "./theme.js";
 import { timelineSection } from "./timeline.js";
 import { trafficSection } from "./traffic.js";
 
-const SECTIONS = [summarySection, breakdownSection, timelineSection, trafficSection, congestionSection, slowdownSection, provenanceSection];
+const FIGURE_SECTIONS = [breakdownSection, timelineSection, trafficSection, congestionSection, slowdownSection];
+
+// The figures are made anew, so that their scales fit the chosen runs.
+function showRuns(runs) {
+  forgetFigures();
+  figureSections.replaceChildren(...FIGURE_SECTIONS.map((make) => make({ ...content, runs })).filter(Boolean));
+  const link = (heading) => element("a", { href: `#${heading.parentNode.id}` }, heading.textContent);
+  document.querySelector("nav").replaceChildren(...Array.from(main.querySelectorAll("h2"), link));
+  return redraw();
+}
 
 document.querySelector("header").append(themeSwitch(() => redraw()));
 const content = await readContent();
 const main = document.querySelector("main");
-main.append(...SECTIONS.map((make) => make(content)).filter(Boolean));
-await redraw();
+const figureSections = element("div", {});
+main.append(summarySection(content, showRuns), figureSections, provenanceSection(content));
+await showRuns(content.runs);
 main.ariaBusy = false;
 new ResizeObserver(redrawResized).observe(main);

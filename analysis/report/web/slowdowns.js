@@ -44,7 +44,8 @@ function histogram(run, runs, measure) {
 function atLeastDoubled({ slowdowns }) {
   const flowsIn = (bins) => bins.reduce((sum, bin) => sum + bin.flows, 0);
   const [all, doubled] = [slowdowns, slowdowns.filter((bin) => bin.slowdown >= 2)].map(flowsIn);
-  return note(`${percent(doubled / all)} of ${counted(all, "flow")} took twice as long, or longer.`);
+  const worst = `None took over ${timesAsLong(upperEdge(slowdowns.at(-1)))} as long.`;
+  return note(`${percent(doubled / all)} of ${counted(all, "flow")} took twice as long, or longer. ${worst}`);
 }
 
 export function slowdownSection(content) {

@@ -1,6 +1,6 @@
 // The headline times.
 
-import { box, element, note, section, table } from "./dom.js";
+import { box, checkbox, element, note, section, table } from "./dom.js";
 import { counted, largest, timeScale, UNKNOWN } from "./format.js";
 
 export const CAUSES = {
@@ -47,7 +47,9 @@ function againstBest(run, runs) {
   if (rivals.length < 2 || !rivals.includes(run)) return UNKNOWN;
   const bestNs = Math.min(...rivals.map((rival) => rival.elapsed_ns));
   if (run.elapsed_ns === bestNs) return element("strong", {}, "best");
-  return bestNs ? `+${(100 * (run.elapsed_ns / bestNs - 1)).toFixed(2)}%` : UNKNOWN;
+  if (!bestNs) return UNKNOWN;
+  const excess = (100 * (run.elapsed_ns / bestNs - 1)).toFixed(2);
+  return Number(excess) ? `+${excess}%` : "<0.01%";
 }
 
 function flags(run) {
@@ -56,11 +58,24 @@ function flags(run) {
   return [!run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
 }
 
-export function summarySection({ runs, regrouped }) {
+// A box to tick for each run. The last tick cannot be taken away.
+function runChoice(runs, onChoice) {
+  const labels = runs.map((run) => checkbox(element("strong", {}, run.name), true, choose));
+  const inputs = labels.map((label) => label.querySelector("input"));
+  function choose() {
+    const chosen = runs.filter((_, at) => inputs[at].checked);
+    for (const input of inputs) input.disabled = input.checked && chosen.length === 1;
+    onChoice(chosen);
+  }
+  return labels;
+}
+
+export function summarySection({ runs, regrouped }, onChoice) {
+  const names = runs.length > 1 ? runChoice(runs, onChoice) : [element("strong", {}, runs[0].name)];
   const scale = timeScale(longestNs(runs));
   const parts = partsShown(runs, scale);
-  const rows = runs.map((run) => [
-    [element("strong", {}, run.name), flags(run), element("small", {}, origin(run))],
+  const rows = runs.map((run, at) => [
+    [names[at], flags(run), element("small", {}, origin(run))],
     element("strong", {}, scale.format(run.times_are_real ? run.elapsed_ns : null)),
     againstBest(run, runs),
     ...Object.keys(parts).map((part) => scale.format(run.time[part])),
@@ -69,13 +84,19 @@ export function summarySection({ runs, regrouped }) {
   return section(
     "summary",
     "Summary",
-    `Times in ${scale.name}, as means over the ranks. Hidden is the part of compute with communication behind it.`,
+    [
+      `Times in ${scale.name}, as means over the ranks. Hidden is the part of compute with communication behind it.`,
+      runs.length > 1 && " The figures below show the runs that are ticked.",
+    ],
     box(
       "card",
       table(["run", "elapsed", "vs best", ...Object.values(parts)], rows, 1),
       runs.filter((run) => !run.times_are_real).map(cpuClockNote),
       runs.some((run) => run.kind === "recorded" && run.times_are_real) &&
-        note("A recording does not know its congestion, which is inside its transfer, nor what was hidden."),
+        note(
+          "A recording does not know its congestion, which is inside its transfer, nor what was hidden. Its parts need not add",
+          " up to its elapsed time, since its ranks do not leave MPI_Init or reach MPI_Finalize together.",
+        ),
       runs.some((run) => !run.complete) && note("An incomplete run lacks part of the program, and is not ranked."),
       rules.length > 0 && note(`Phases are regrouped: ${rules.join("; ")}`),
     ),

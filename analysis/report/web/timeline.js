@@ -17,7 +17,7 @@ class TimelineControls {
     this.unit = timeUnit(this.lastNs);
     const labels = timelines.flatMap((timeline) => Object.values(timeline.labels));
     this.labelPx = 34 + widestPx(labels.map((label) => shortened(label, LABEL_LETTERS)));
-    this.look = { waits: true, mpi: false, path: false, picked: null };
+    this.look = { waits: true, mpi: false, path: true, picked: null };
     this.rowsInView = new Map(); // by the number of rows, so that runs of one size move together
     this.figures = [];
     this.reset();
