@@ -5,10 +5,11 @@ import sys
 import venv
 from pathlib import Path
 
+from support.browser import OpenReport, chromium
 from support.files import ROOT
 
 
-def test_a_wheel_runs_the_demo_from_an_empty_folder(tmp_path):
+def test_a_wheel_runs_the_demo_and_writes_a_report_from_an_empty_folder(tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     # The build folder of the editable install saves compiling again.
     build = ["--no-build-isolation", "--config-settings", "build-dir=build/native"]
@@ -35,3 +36,6 @@ def test_a_wheel_runs_the_demo_from_an_empty_folder(tmp_path):
     assert all(word in table for word in ("torus", "fattree", "dragonfly", "transpose", "Busiest links"))
     stored = {run.name for run in (tmp_path / "empty" / "tracewind-runs").iterdir()}
     assert stored == {"demo", "demo-dragonfly", "demo-fattree", "demo-torus"}
+    output(python.with_name("tracewind"), "report", "demo-torus", "-o", "demo.html")
+    with chromium() as browser:
+        assert "congestion-demo-torus" in OpenReport(browser, tmp_path / "empty" / "demo.html").figure_names()

@@ -1,5 +1,6 @@
 """Headless Chromium, and a report opened in it."""
 
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+_RECTANGLE = re.compile(r"M([\d.]+),([\d.]+)H([\d.]+)V([\d.]+)H")
 
 
 @contextmanager
@@ -31,11 +33,11 @@ class OpenReport:
     """`faults` gathers console errors, exceptions, dialogs, and requests for anything but the file itself."""
 
     def __init__(self, browser, path, color_scheme="light", width=1400):
-        self.faults = []
+        self.path, self.faults = Path(path), []
         self.page = page = browser.new_page(
             viewport={"width": width, "height": 1000}, color_scheme=color_scheme, offline=True
         )
-        address = Path(path).absolute().as_uri()
+        address = self.path.absolute().as_uri()
         page.on("console", lambda line: line.type in ("error", "warning") and self.faults.append(line.text))
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("dialog", lambda dialog: self.faults.append(dialog.message) or dialog.dismiss())
@@ -48,6 +50,12 @@ class OpenReport:
             self.page.wait_for_selector("main[aria-busy=false]", timeout=60_000)
         finally:
             assert self.faults == []
+
+    def painted_ms(self):
+        """The time from the start of the navigation to the end of the next frame."""
+        return self.page.evaluate(
+            "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+        )
 
     def figure(self, name):
         return self.page.locator("figure").nth(self.figure_names().index(name))
@@ -62,6 +70,45 @@ class OpenReport:
     def press(self, label, within="body"):
         self.page.locator(within).get_by_text(label, exact=True).first.click()
         self.settle()
+
+    def tick(self, label):
+        self.page.get_by_label(label, exact=True).click()
+        self.settle()
+
+    def pixel(self, name, x, y):
+        """Where a point of a figure's axes is in the window, once scrolled to."""
+        plot = self.figure(name).locator(".plot")
+        plot.evaluate("plot => plot.scrollIntoView({block: 'center'})")
+        area = plot.locator(".nsewdrag").bounding_box()
+        (left, right), (bottom, top) = plot.evaluate("({layout}) => [layout.xaxis.range, layout.yaxis.range]")
+        across, down = (x - left) / (right - left), (y - top) / (bottom - top)
+        return area["x"] + across * area["width"], area["y"] + down * area["height"]
+
+    def tip(self, name, x, y):
+        """The lines that appear when the pointer is at that point."""
+        self.page.mouse.move(*self.pixel(name, x, y))
+        return self.page.get_by_role("tooltip").inner_text().splitlines()
+
+    def drag(self, name, start, end):
+        self.page.mouse.move(*self.pixel(name, *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(name, *end), steps=3)
+        self.page.mouse.up()
+        self.settle()
+
+    def bars(self, name):
+        """An exact timeline's rectangles as (row, start, end) in its axes' units, by the name of their shape."""
+        _, layout = self.plotted(name)
+        (first, last), (bottom, top) = layout["xaxis"]["range"], layout["yaxis"]["range"]
+
+        def bar(left, upper, right, lower):
+            row = int(bottom + (upper + lower) / 2 * (top - bottom))
+            return row, *(round(first + share * (last - first), 3) for share in (left, right))
+
+        return {
+            shape["name"]: [bar(*map(float, found)) for found in _RECTANGLE.findall(shape["path"])]
+            for shape in layout["shapes"]
+        }
 
     def text(self, selector):
         return self.page.locator(selector).inner_text()
