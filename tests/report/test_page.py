@@ -55,7 +55,15 @@ def test_the_summary_ranks_the_runs(report):
 def test_each_section_has_a_link(report):
     targets = report.page.locator("nav a").evaluate_all("links => links.map(link => link.hash)")
 
-    assert targets == ["#summary", "#breakdown", "#timeline", "#traffic", "#congestion", "#slowdowns", "#provenance"]
+    assert targets == [
+        "#summary",
+        "#breakdown",
+        "#timeline",
+        "#traffic",
+        "#congestion",
+        "#slowdowns",
+        "#provenance",
+    ]
     assert all(report.page.locator(target).is_visible() for target in targets)
 
 
