@@ -8,7 +8,7 @@ from ..store.run import Run
 from .calibration import Calibration, calibrate
 from .checking import Verdict, check
 from .demonstration import demo
-from .diagnosis import Cause, Diagnosis, Gain, Sensitivity, analyze
+from .diagnosis import BaselineReplay, Cause, Diagnosis, Gain, Sensitivity, analyze
 from .exporting import EXPORT_FORMATS, Export, export
 from .installation import doctor
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
@@ -21,6 +21,7 @@ from .reporting import report
 
 __all__ = [
     "EXPORT_FORMATS",
+    "BaselineReplay",
     "Calibration",
     "Cause",
     "Comparison",

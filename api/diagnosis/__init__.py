@@ -15,13 +15,13 @@ from ..reporter import SILENT, Reporter
 from . import network_causes, program_causes
 from .evidence import Evidence
 from .ranking import Ranking
-from .result import Baseline, Cause, Diagnosis, Gain, Sensitivity
+from .result import BaselineReplay, Cause, Diagnosis, Gain, Sensitivity
 from .sensitivity import measure_sensitivity
 from .setting import choose_setting
 from .trials import SEEDS, Trials
 from .wording import duration
 
-__all__ = ["Baseline", "Cause", "Diagnosis", "Gain", "Sensitivity", "analyze"]
+__all__ = ["BaselineReplay", "Cause", "Diagnosis", "Gain", "Sensitivity", "analyze"]
 
 _LONGEST_PHASES = 3
 

@@ -36,16 +36,17 @@ class Ranking:
             if self._is_known(suspect):
                 continue
             cause = _tried(suspect, self._trials) if self._trials and suspect.remedies else suspect.cause
-            roots = [
-                each
-                for each in self._proved
-                if each.depth < suspect.depth and each.cause.stake_ns >= _ROOT_SHARE * cause.stake_ns
-            ]
-            if self._trials and cause.gains and not suspect.is_measured:
+            has_own_stake = suspect.is_measured or not suspect.remedies
+            roots = [] if has_own_stake else self._roots_of(cause, suspect.depth)
+            if self._trials and cause.gains:
                 cause = _on_top_of([each.cause for each in roots], cause, self._trials)
             if cause.stake_ns >= self._least_ns:
                 standing_ns = min([cause.stake_ns, *(each.standing_ns for each in roots)])
                 self._proved.append(_Proved(cause, suspect.depth, standing_ns))
+
+    def _roots_of(self, cause: Cause, depth: Depth) -> list[_Proved]:
+        least_ns = _ROOT_SHARE * cause.stake_ns
+        return [each for each in self._proved if each.depth < depth and each.cause.stake_ns >= least_ns]
 
     def _is_known(self, suspect: Suspect) -> bool:
         """The same cause was proved by other remedies, or another by the same."""

@@ -7,7 +7,7 @@ from ...store.problems import Problem
 
 
 @dataclass(frozen=True)
-class Baseline:
+class BaselineReplay:
     """The replay that each gain is measured against."""
 
     platform: str
@@ -61,7 +61,7 @@ class Diagnosis:
     efficiency: Efficiency
     causes: list[Cause]
     sensitivity: Sensitivity | None
-    baseline: Baseline | None
+    baseline: BaselineReplay | None
     replays: int
     notes: list[str]
     problems: list[Problem]

@@ -10,7 +10,7 @@ from ...store.catalog import Store
 from ...store.errors import TracewindError
 from ...store.run import Run
 from ..reporter import Reporter
-from .result import Baseline, Gain
+from .result import BaselineReplay, Gain
 
 MOST_REPLAYS = 48
 SEEDS = 4
@@ -36,7 +36,7 @@ class Trials:
             frozenset(): self.run.manifest.elapsed_ns
         }
         seeded_ns = self._under_seeds({})
-        self.baseline = Baseline(
+        self.baseline = BaselineReplay(
             platform, self.run.manifest.elapsed_ns, max(seeded_ns) - min(seeded_ns), self._command_for({})
         )
         with self._working("on an ideal network") as on_progress:

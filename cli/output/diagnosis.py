@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import asdict
 
-from ...api import Cause, Diagnosis, Efficiency, Gain, Sensitivity, TimeSplit
+from ...api import BaselineReplay, Cause, Diagnosis, Efficiency, Gain, Sensitivity, TimeSplit
 from ...store.units import counted, format_duration
 from .terminal import print_json, printable, stdout, warn_of
 
@@ -34,7 +34,7 @@ def show_diagnosis(diagnosis: Diagnosis, *, as_json: bool) -> None:
     stdout().print()
     _print_figures(diagnosis)
     for number, cause in enumerate(diagnosis.causes[:_MOST_CAUSES], start=1):
-        _print_cause(number, cause, diagnosis.elapsed_ns)
+        _print_cause(number, cause, diagnosis)
     stdout().print()
     if not diagnosis.causes:
         _print(_nothing_found(diagnosis))
@@ -51,12 +51,17 @@ def _print_figures(diagnosis: Diagnosis) -> None:
     if diagnosis.time and diagnosis.elapsed_ns is not None:
         lines["Time"] = format_duration(diagnosis.elapsed_ns) + _parts(diagnosis.time)
     lines["Efficiency"] = _efficiency(diagnosis.efficiency)
-    if diagnosis.sensitivity and diagnosis.baseline:
-        is_elsewhere = diagnosis.time is not None and diagnosis.time.congestion_ns is None
-        where = f"on {diagnosis.baseline.platform}, " if is_elsewhere else ""
+    if diagnosis.sensitivity:
+        where = f"on {baseline.platform}, " if (baseline := _baseline_elsewhere(diagnosis)) else ""
         lines["Network"] = where + _sensitivity(diagnosis.sensitivity)
     for label, text in lines.items():
         _print(text, lead=label.ljust(_LABEL_WIDTH))
+
+
+def _baseline_elsewhere(diagnosis: Diagnosis) -> BaselineReplay | None:
+    """A recording is judged by its own time, but its remedies by a replay's."""
+    is_recording = diagnosis.time is not None and diagnosis.time.congestion_ns is None
+    return diagnosis.baseline if is_recording else None
 
 
 def _parts(time: TimeSplit) -> str:
@@ -85,22 +90,22 @@ def _sensitivity(sensitivity: Sensitivity) -> str:
     return f"{shares}; {_rounded(sensitivity.tolerated_latency_ns)} more on each message adds 1%"
 
 
-def _print_cause(number: int, cause: Cause, elapsed_ns: int | None) -> None:
-    share = f" ({_percent(cause.stake_ns / elapsed_ns)})" if elapsed_ns else ""
+def _print_cause(number: int, cause: Cause, diagnosis: Diagnosis) -> None:
+    share = f" ({_percent(cause.stake_ns / diagnosis.elapsed_ns)})" if diagnosis.elapsed_ns else ""
     stdout().print()
     _print(f"{cause.title}: {_rounded(cause.stake_ns)} at stake{share}", lead=f"{number}. ", style="bold")
     for detail in cause.details:
         _print(detail, lead=_INDENT)
     for gain in cause.gains:
-        _print(_gain(gain), lead=_INDENT, style="green")
+        _print(_gain(gain, _baseline_elsewhere(diagnosis)), lead=_INDENT, style="green")
         _print_command(gain.command)
 
 
-def _gain(gain: Gain) -> str:
-    bound = "up to " if gain.is_upper_bound else ""
-    return (
-        f"{gain.change}: {format_duration(gain.elapsed_ns)}, {bound}{_percent(gain.saved_share)} less time."
-    )
+def _gain(gain: Gain, elsewhere: BaselineReplay | None) -> str:
+    saved = f"{'up to ' if gain.is_upper_bound else ''}{_percent(gain.saved_share)} less time"
+    if elsewhere:
+        saved += f" than the {format_duration(elsewhere.elapsed_ns)} on {elsewhere.platform}"
+    return f"{gain.change}: {format_duration(gain.elapsed_ns)}, {saved}."
 
 
 def _nothing_found(diagnosis: Diagnosis) -> str:

@@ -121,3 +121,13 @@ def test_bad_input_is_refused_with_the_nearest_name(lab, arguments, advice):
     api.convert(REFERENCE_TRACES / "pingpong", name="melt", store=lab.store)
 
     assert advice in lab.cli("analyze", *arguments, status=2).stderr
+
+
+def test_file_access_outranks_a_smaller_imbalance(lab):
+    def program(mpi):
+        uneven(("work", 5))(mpi)
+        mpi.blocked("MPI_File_write", mpi.now_ns + 7 * MS)
+
+    causes = analyze(lab, lab.record(4, program)).causes
+
+    assert [cause.kind for cause in causes] == ["overhead", "imbalance"]
