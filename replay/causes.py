@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..store.columns import NONE, Columns, to_arrow, to_columns
-from .plan import OpKind, Plan
+from .operations import OpKind
+from .plan import Plan
 from .timeline import Array
 
 _PATTERN_OF_KIND = {OpKind.SEND: "late_sender", OpKind.RECEIVE: "late_receiver"}

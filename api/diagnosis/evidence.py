@@ -108,4 +108,4 @@ class Evidence:
         return self._rows("SELECT max(bytes) AS bytes FROM messages")[0]["bytes"] or 0
 
     def _rows(self, sql: str, **parameters: object) -> list[Row]:
-        return fetch(self._session, sql, parameters or None).to_pylist()
+        return list(fetch(self._session, sql, parameters or None).to_pylist())

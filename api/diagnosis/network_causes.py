@@ -71,7 +71,8 @@ def algorithms(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
     stakes_ns: dict[str, float] = {}
     largest: dict[str, Row] = {}
     for row in sorted(evidence.collectives(), key=lambda row: row["time_ns"]):
-        key, phase = _KEY_OF_OP.get(row["op"], row["op"]), evidence.summary.phases.get(row["phase"])
+        op: str = row["op"]
+        key, phase = _KEY_OF_OP.get(op, op), evidence.summary.phases.get(row["phase"])
         if phase and key.removesuffix("v") in _ALGORITHMS:
             stakes_ns[key] = stakes_ns.get(key, 0) + min(row["time_ns"], phase.network_ns + phase.overhead_ns)
             largest[key] = row

@@ -70,9 +70,11 @@ class Definitions:
             self._define("SystemTreeNode", nodes.setdefault(name, len(nodes) + 1), name or "", "node", 0)
             self._define("SystemTreeNodeDomain", nodes[name], _SHARED_MEMORY)
         groups: dict[tuple[int | None, bool, str | None], int] = {}
-        for rank, main in enumerate(mains):
-            groups[_group_of(main)] = rank
-            self._define("LocationGroup", rank, f"MPI Rank {rank}", _PROCESS, nodes[main["node"]], UNDEFINED)
+        for main in mains:
+            number = groups[_group_of(main)] = main["rank"]
+            self._define(
+                "LocationGroup", number, f"MPI Rank {number}", _PROCESS, nodes[main["node"]], UNDEFINED
+            )
         for rank, is_device, node in dict.fromkeys(map(_group_of, lanes)):
             if (rank, is_device, node) not in groups:
                 number = groups[rank, is_device, node] = len(groups)
