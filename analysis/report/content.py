@@ -15,7 +15,7 @@ from .timeline import Timeline, share_out
 from .traffic import traffic_matrix
 
 CONTENT_BYTES = 4_800_000  # Plotly and our scripts take nearly 5 MB
-MAPPED_LINKS = 16_000  # over all runs
+MAPPED_LINKS = 20_000  # over all runs
 _LEAST_TIMELINE_BYTES = 1_000_000
 
 

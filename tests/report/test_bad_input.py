@@ -58,7 +58,7 @@ def test_a_recording_under_the_cpu_clock_shows_only_its_computation(module_lab, 
     report = open_report("crowded", replay.name)
 
     assert crowded.row_count("waits") > 0
-    _, elapsed, _, compute, *others = report.rows("#summary")[0]
+    _, elapsed, compute, *others = report.rows("#summary")[0]
     assert {elapsed, *others} == {"\N{EN DASH}"}
     assert float(compute) > 0
     assert [bars["name"] for bars in report.plotted("by-cause")[0] if bars["x"][0]] == ["compute"]

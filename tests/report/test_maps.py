@@ -155,7 +155,8 @@ def test_maps_share_a_scale_until_told_otherwise_and_say_what_is_unknown(open_re
         replay("unplaced", unplaced, ranks_per_node=2),
     )
 
-    assert top_of_scale(report, "wide") == 8 * MS
+    [scale], _ = report.plotted("congestion-wide")
+    assert scale["marker"]["colorbar"]["ticktext"] == ["0", "2 ms", "8 ms"]
     report.tick("One scale for all runs")
     assert top_of_scale(report, "wide") == 4 * MS
     assert "Cost to ranks is not known under solver=simgrid." in labels(report, "reference")

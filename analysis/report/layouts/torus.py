@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from .drawing import Ends, Layout, Stroke, Vertex, line
 
 _SLANTS_DEGREES = (-45, 45, -22, 68, -68, 22)  # of the links that leave a plane, by dimension
-_ASPECT = 1.5  # the map's width over its height, as nearly as whole tiles allow
+_ASPECT = 1  # the map's width over its height, as nearly as whole tiles allow
 _MOST_LABELS = 40
 Place = tuple[int, ...]
 

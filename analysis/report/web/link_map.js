@@ -3,15 +3,17 @@
 import { duration, indices, percent, plain, size } from "./format.js";
 import { colour, colours, heatScale } from "./theme.js";
 
+// A colour's place on the scale is the `root` of the value. On an even scale of time, one link leaves all others cold.
 export const LINK_MEASURES = {
-  cost_ns: { label: "Cost to ranks", format: duration },
-  delay_ns: { label: "Delay of flows", format: duration },
-  saturated_ns: { label: "Time saturated", format: duration },
-  utilization_ppm: { label: "Utilisation", format: (ppm) => percent(ppm / 1e6) },
+  cost_ns: { label: "Cost to ranks", format: duration, root: 2 },
+  delay_ns: { label: "Delay of flows", format: duration, root: 2 },
+  saturated_ns: { label: "Time saturated", format: duration, root: 2 },
+  utilization_ppm: { label: "Utilisation", format: (ppm) => percent(ppm / 1e6), root: 1 },
 };
 const MAP_MARGIN = { l: 4, r: 4, t: 4, b: 58 };
 const LABEL_PX = 34;
 const NUMBER_PX = 24;
+const THICKER_PX = 0.4; // for each step of heat
 
 const strokeOf = (map, link) => map.strokes.subarray(6 * link, 6 * link + 6);
 const isDot = ([x, y, , , endX, endY]) => x === endX && y === endY;
@@ -36,7 +38,7 @@ function linesByHeat(map, stepOf, thinPx) {
     if (!isDot(stroke)) paths[stepOf(link)].push(`M${x},${y}Q${controlX},${controlY} ${endX},${endY}`);
   }
   return colours("heat")
-    .map((color, step) => ({ type: "path", layer: "below", path: paths[step].join(""), line: { color, width: thinPx * (1 + step / 6) } }))
+    .map((color, step) => ({ type: "path", layer: "below", path: paths[step].join(""), line: { color, width: thinPx + step * THICKER_PX } }))
     .filter((shape) => shape.path);
 }
 
@@ -47,7 +49,8 @@ function squares(points, half, fillcolor) {
 }
 
 function colourBar(measure, most) {
-  const ticks = (most ? [0, 0.5, 1] : [0]).map((share) => share * most);
+  const { label, format, root } = LINK_MEASURES[measure];
+  const ticks = most ? [0, 0.5, 1] : [0];
   const colorbar = {
     orientation: "h",
     y: 0,
@@ -58,9 +61,9 @@ function colourBar(measure, most) {
     thickness: 9,
     outlinewidth: 0,
     tickangle: 0,
-    tickvals: ticks,
-    title: { text: LINK_MEASURES[measure].label, side: "bottom", font: { size: 11, color: colour("faint") } },
-    ticktext: ticks.map(LINK_MEASURES[measure].format),
+    tickvals: ticks.map((place) => place * most),
+    title: { text: root === 1 ? label : `${label} (square-root scale)`, side: "bottom", font: { size: 11, color: colour("faint") } },
+    ticktext: ticks.map((place) => format(place ** root * most)),
   };
   const marker = { color: [0], cmin: 0, cmax: most || 1, colorscale: heatScale(), showscale: true, colorbar };
   return { type: "scatter", mode: "markers", x: [null], y: [null], marker, hoverinfo: "skip" };
@@ -84,18 +87,19 @@ function hotNumbers(map, count, pxPerUnit) {
 
 export function linkMap({ map, hot }, measure, most, widthPx) {
   const plotPx = widthPx - MAP_MARGIN.l - MAP_MARGIN.r;
-  const pxPerUnit = Math.min((plotPx - 2 * LABEL_PX) / (map.width || 1), Math.max(0.8 * plotPx, 380) / (map.height || 1), 560 / (map.height || 1), 60 / map.spacing);
+  const pxPerUnit = Math.min((plotPx - 2 * LABEL_PX) / (map.width || 1), Math.max(1.2 * plotPx, 380) / (map.height || 1), 600 / (map.height || 1), 60 / map.spacing);
   const heightPx = Math.max(map.height * pxPerUnit + 2 * LABEL_PX, 120);
   const spacingPx = map.spacing * pxPerUnit;
   const heat = colours("heat");
-  const stepOf = (link) => Math.min(Math.floor(((map[measure]?.[link] ?? 0) / (most || 1)) * heat.length), heat.length - 1);
+  const heatOf = (link) => ((map[measure]?.[link] ?? 0) / (most || 1)) ** (1 / LINK_MEASURES[measure].root);
+  const stepOf = (link) => Math.min(Math.floor(heatOf(link) * heat.length), heat.length - 1);
   const links = indices(map.names.length);
   const halfSide = (share, leastPx, mostPx) => Math.ceil(Math.min(Math.max(share * spacingPx, leastPx), mostPx) / pxPerUnit);
   const dots = indices(map.dots.length / 2).map((dot) => map.dots.subarray(2 * dot, 2 * dot + 2));
   const dotLinks = links.filter((link) => isDot(strokeOf(map, link)));
   const shapes = [
     ...linesByHeat(map, stepOf, Math.min(Math.max(spacingPx / 7, 0.6), 2.4)),
-    squares(dots, halfSide(0.1, 0.6, 3), colour("faint")),
+    squares(dots, halfSide(0.1, 0.5, 3), colour("faint")),
     ...heat.map((fill, step) => squares(dotLinks.filter((link) => stepOf(link) === step).map((link) => middleOf(map, link)), halfSide(0.26, 1.2, 12), fill)),
   ];
   const around = (extent, px) => [-1, 1].map((side) => extent / 2 + (side * px) / 2 / pxPerUnit);

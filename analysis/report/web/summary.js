@@ -32,7 +32,9 @@ function origin(run) {
   const { machine, placement, scenario = {} } = run.provenance;
   const ranks = counted(run.ranks, "rank");
   if (run.kind !== "replayed") return `${run.kind}, ${ranks}, ${run.clock === "cpu" ? "CPU" : run.clock} clock`;
-  const settings = Object.entries(scenario).map(([key, value]) => `${key}=${value}`);
+  const settings = Object.entries(scenario)
+    .filter(([key]) => !(placement && ["placement", "ranks_per_node"].includes(key)))
+    .map(([key, value]) => `${key}=${value}`);
   return [`${run.parent} on the ${machine}`, placement ?? ranks, ...settings].join("; ");
 }
 
@@ -74,10 +76,11 @@ export function summarySection({ runs, regrouped }, onChoice) {
   const names = runs.length > 1 ? runChoice(runs, onChoice) : [element("strong", {}, runs[0].name)];
   const scale = timeScale(longestNs(runs));
   const parts = partsShown(runs, scale);
+  const isContest = runs.some((run) => againstBest(run, runs) !== UNKNOWN);
   const rows = runs.map((run, at) => [
     [names[at], flags(run), element("small", {}, origin(run))],
     element("strong", {}, scale.format(run.times_are_real ? run.elapsed_ns : null)),
-    againstBest(run, runs),
+    ...(isContest ? [againstBest(run, runs)] : []),
     ...Object.keys(parts).map((part) => scale.format(run.time[part])),
   ]);
   const rules = Object.entries(regrouped).map(([name, regex]) => `${name}=${regex}`);
@@ -90,7 +93,7 @@ export function summarySection({ runs, regrouped }, onChoice) {
     ],
     box(
       "card",
-      table(["run", "elapsed", "vs best", ...Object.values(parts)], rows, 1),
+      table(["run", "elapsed", ...(isContest ? ["vs best"] : []), ...Object.values(parts)], rows, 1),
       runs.filter((run) => !run.times_are_real).map(cpuClockNote),
       runs.some((run) => run.kind === "recorded" && run.times_are_real) &&
         note(

@@ -69,7 +69,7 @@ export class TimelinePanel {
     const least = ((toRow - fromRow) * TICK_PX) / this.heightPx;
     const step = (this.timeline.binned?.rows_per_band ?? 1) * 2 ** Math.max(Math.ceil(Math.log2(least / (this.timeline.binned?.rows_per_band ?? 1))), 0);
     const rows = indices(Math.ceil(toRow / step)).map((at) => at * step).filter((row) => row >= fromRow);
-    return { tickvals: rows.map((row) => row + 0.5), ticktext: rows.map((row) => plain(this.timeline.labels[row], LABEL_LETTERS)), ticklabelstandoff: 4 };
+    return { tickvals: rows.map((row) => row + 0.5), ticktext: rows.map((row) => plain(this.timeline.labels[row], LABEL_LETTERS)), ticklabelstandoff: 4, ticklabeloverflow: "allow" };
   }
 
   // The page has one key for all panels. These empty traces give a saved figure its own.
