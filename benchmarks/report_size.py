@@ -18,21 +18,23 @@ ROUNDS = 5
 PLATFORMS = ("torus", "fattree", "dragonfly")
 
 
-def opening_s(report: Path) -> float:
-    """From the start of the navigation until every figure is drawn and painted, in a new browser."""
+def opening_s(report: Path) -> tuple[float, float]:
+    """Wall and CPU time from the start of the navigation until every figure is drawn and painted, in a new browser."""
     with chromium() as browser:
-        return OpenReport(browser, report).painted_ms() / 1000
+        page = OpenReport(browser, report)
+        return page.painted_ms() / 1000, page.cpu_s()
 
 
 def meets_limits(store: Path, runs: list[str]) -> bool:
     report = store.with_name("report.html")
     cost = measure(TRACEWIND, "--store", store, "report", *runs, "-o", report)
     size_mb = report.stat().st_size / 1e6
-    times_s = [opening_s(report) for _ in range(ROUNDS)]
+    times_s, cpu_s = zip(*(opening_s(report) for _ in range(ROUNDS)), strict=True)
     median_s = statistics.median(times_s)
     print(
         f"  {', '.join(runs):40}{size_mb:5.1f} MB, opens in {median_s:.1f} s "
-        f"({min(times_s):.1f} to {max(times_s):.1f}); written in {cost.wall_s:.0f} s and {cost.peak_mb:,.0f} MB",
+        f"({min(times_s):.1f} to {max(times_s):.1f}) and {statistics.median(cpu_s):.1f} s CPU; "
+        f"written in {cost.wall_s:.0f} s and {cost.peak_mb:,.0f} MB",
         flush=True,
     )
     return size_mb < MOST_MB and median_s < MOST_OPENING_S

@@ -57,6 +57,13 @@ class OpenReport:
             "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
         )
 
+    def cpu_s(self):
+        """What the page's main thread has used. Other work on the machine hardly changes it."""
+        tools = self.page.context.new_cdp_session(self.page)
+        tools.send("Performance.enable")
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
     def figure(self, name):
         return self.page.locator("figure").nth(self.figure_names().index(name))
 
