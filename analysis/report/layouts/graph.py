@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import shortest_path
 
 from ..packing import Json
 from .drawing import Layout, Stroke, first_half, line
@@ -24,6 +23,8 @@ def graph(links: Sequence[Json]) -> Layout | None:
 
     Links with the same ends are a route's steps, and the file does not say where those meet.
     """
+    from scipy.sparse.csgraph import shortest_path  # slow to import
+
     ends = [(link["source"], link["target"]) for link in links]
     degrees = Counter(name for pair in ends for name in pair)
     if not 2 <= len(degrees) <= _MOST_VERTICES or len(set(ends)) < len(ends):
