@@ -1,6 +1,6 @@
 """The phases of all runs in one order, which gives each its colour, and each run's time in them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from .packing import Json
@@ -37,7 +37,7 @@ def mean_times(source: Source) -> dict[str, Json]:
 
 def rank_phases(sources: Sequence[Source], means: Sequence[dict[str, Json]]) -> list[str]:
     """The longest first. Each run has the same say, however long it is."""
-    weights: dict[str, float] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for source, mean in zip(sources, means, strict=True):
         times_ns = {phase: _total_ns(parts) * source.run.manifest.ranks for phase, parts in mean.items()}
         if source.run.manifest.times_are_real and source.rows(f"{_OTHER_LOCATIONS} LIMIT 1"):
