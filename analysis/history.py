@@ -1,4 +1,4 @@
-"""A run as the native walks take it, and the critical path and delay costs that they find in it."""
+"""A run as the native walks take it, and the critical path, delay costs and overlap that they find."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,29 +6,31 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..store.columns import NONE, Columns, to_arrow, to_columns
+from ..store.phases import PhaseRules, regrouped
 from ..store.run import Run
-from . import _walks
+from . import _walks, intervals
 
 _INITS = ("MPI_Init", "MPI_Init_thread")
+_NEVER_NS = np.iinfo(np.int64).max
 
 
 class History:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, phases: PhaseRules) -> None:
         self._run = run
-        self._paths = run.table("paths")
+        self._paths = regrouped(run.table("paths"), phases)
         self._spans = to_columns(run.table("spans").drop_columns(["depth", "cpu_start_ns", "cpu_end_ns"]))
         edges = self._edges()
         # The walks know a location by its place in this list.
         is_first = np.diff(edges["location"], prepend=edges["location"][:1] - 1) != 0
         self._locations = edges["location"][is_first]
         edges["location"] = is_first.cumsum(dtype=np.int32) - 1
-        self._main_threads = self._find_main_threads()
+        self._main_of_rank, self._lanes = self._find_lanes()
         waits = to_columns(run.table("waits").drop_columns("pattern"))
         waits["end_ns"] = waits["start_ns"] + waits["wait_ns"]
         waits["cause_location"] = self._places_of(waits["cause_location"])
         stalls = to_columns(run.table("stalls"))
         tables = {"edges": edges, "waits": self._in_order(waits), "stalls": self._in_order(stalls)}
-        self._walks = _walks.History(tables, self._main_threads.tolist())
+        self._walks = _walks.History(tables | {"lanes": self._lanes})
 
     def critical_path(self) -> pa.Table:
         last_location, end_ns = self._ending()
@@ -38,6 +40,21 @@ class History:
     def delay_costs(self) -> pa.Table:
         found = self._walks.delay_costs(len(self._paths))
         return to_arrow(found | {"location": self._locations[found["location"]]}, {"link_id"})
+
+    def overlap(self) -> pa.Table:
+        flows, requests = intervals.flows(self._run), intervals.open_requests(self._run, self._spans)
+        found = self._walks.overlap(self._on_main_threads(flows), self._on_main_threads(requests))
+        return to_arrow(found | {"location": self._locations[found["location"]]})
+
+    def phase_overlap(self) -> pa.Table:
+        paths, phases = self._paths, self._paths["phase"].combine_chunks().dictionary_encode()
+        on_main = np.where(pc.equal(paths["activity"], "compute"), phases.indices, NONE).astype(np.int32)
+        on_other = on_main.copy()
+        on_other[paths["lead_in"].filter(paths["parent"].is_null()).drop_null()] = NONE
+        found = self._walks.phase_overlap({"on_main": on_main, "on_other": on_other})
+        return pa.table(
+            found | {side: phases.dictionary.take(found[side]) for side in ("phase", "other_phase")}
+        )
 
     def _edges(self) -> Columns:
         spans = self._spans
@@ -60,23 +77,40 @@ class History:
         order = np.lexsort((rows["start_ns"], rows["location"]))
         return {column: values[order] for column, values in rows.items()}
 
-    def _find_main_threads(self) -> NDArray[np.int32]:
+    def _find_lanes(self) -> tuple[NDArray[np.int32], Columns]:
+        """Each rank's main thread, or NONE; and the locations, as history.hpp has them."""
+        manifest = self._run.manifest
         described = {row["location"]: row for row in self._run.table("locations").to_pylist()}
         rows = [described[location] for location in self._locations.tolist()]
         of_rank = {row["rank"]: place for place, row in enumerate(rows) if row["thread"] == 0}
-        return np.array([of_rank.get(row["rank"], place) for place, row in enumerate(rows)], np.int32)
+        is_main = np.array([row["thread"] == 0 for row in rows])
+        is_cut = bool(manifest.provenance.get("scenario", {}).keys() & {"steps", "step_phase"})
+        return np.array([of_rank.get(rank, NONE) for rank in range(manifest.ranks)], np.int32), {
+            "main_thread": np.array(
+                [of_rank.get(row["rank"], place) for place, row in enumerate(rows)], np.int32
+            ),
+            "is_main": is_main,
+            "stop_ns": np.where(is_main & is_cut, manifest.elapsed_ns - self._idle_ns(), _NEVER_NS),
+        }
+
+    def _on_main_threads(self, rows: Columns) -> Columns:
+        places = self._main_of_rank[rows["rank"]]
+        return {column: values[places != NONE] for column, values in (rows | {"location": places}).items()}
+
+    def _idle_ns(self) -> NDArray[np.int64]:
+        """By location."""
+        rows = to_columns(self._run.table("breakdown").select(["location", "idle_ns"]))
+        is_known = np.isin(rows["location"], self._locations)
+        idle_ns = np.zeros(len(self._locations), np.int64)
+        np.add.at(idle_ns, self._places_of(rows["location"][is_known]), rows["idle_ns"][is_known])
+        return idle_ns
 
     def _ending(self) -> tuple[int, int]:
         """Where and when the run's elapsed time ends."""
         spans, manifest = self._spans, self._run.manifest
         if manifest.kind == "replayed":
-            idle = to_columns(self._run.table("breakdown").select(["location", "idle_ns"]))
-            is_known = np.isin(idle["location"], self._locations)
-            idle_ns = np.bincount(
-                self._places_of(idle["location"][is_known]), idle["idle_ns"][is_known], len(self._locations)
-            )
-            mains = np.unique(self._main_threads)
-            return int(mains[idle_ns[mains].argmin()]), manifest.elapsed_ns
+            mains = np.unique(self._lanes["main_thread"])
+            return int(mains[self._idle_ns()[mains].argmin()]), manifest.elapsed_ns
         finalizes = self._calls_of("MPI_Finalize")
         has_milestones = finalizes.any() and self._calls_of(*_INITS).any()
         times_ns = np.where(finalizes, spans["start_ns"], NONE) if has_milestones else spans["end_ns"]

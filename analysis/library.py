@@ -22,7 +22,7 @@ class Library:
         self._session, self._runs, self._phases = session, runs, phases
         self._missing_tables = list(STORED)
         self._missing = dict(definitions())
-        register_walks(session, runs)
+        register_walks(session, runs, phases or {})
 
     def define(self, names: Iterable[str] | None = None) -> None:
         """Creates what has one of these names, with all that it needs; by default, everything."""

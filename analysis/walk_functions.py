@@ -10,6 +10,7 @@ from itertools import accumulate
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
+from ..store.phases import PhaseRules
 from ..store.run import Run
 from ..store.session import Session
 from .history import History
@@ -20,16 +21,22 @@ _ROW_OF_WALK = {
     History.delay_costs: pa.struct(
         [*_PLACE, ("link_id", pa.int32()), ("short_term_ns", pa.float64()), ("long_term_ns", pa.float64())]
     ),
+    History.overlap: pa.struct([*_PLACE, ("flowing_ns", pa.int64()), ("open_ns", pa.int64())]),
+    History.phase_overlap: pa.struct(
+        [("phase", pa.string()), ("other_phase", pa.string()), ("together_ns", pa.int64())]
+    ),
 }
 
 
-def register_walks(session: Session, runs: Sequence[Run]) -> None:
+def register_walks(session: Session, runs: Sequence[Run], phases: PhaseRules) -> None:
     by_name = {run.name: run for run in runs}
 
     @lru_cache(maxsize=1)  # it is as large as the run
     def history_of(name: str) -> History | None:
         run = by_name.get(name)
-        return History(run) if run and run.manifest.times_are_real and run.row_count("spans") else None
+        if run and run.manifest.times_are_real and run.row_count("spans"):
+            return History(run, phases)
+        return None
 
     for walk, row in _ROW_OF_WALK.items():
         [sql_type] = session.from_arrow(pa.schema([("rows", pa.list_(row))]).empty_table()).types

@@ -14,7 +14,7 @@ Handover last_handover(const History& history, int32_t location, int64_t before_
   if (wait >= history.waits.first(location))
     return {history.waits[wait].cause_location, std::min(history.waits[wait].end_ns, before_ns)};
   // Another thread was started by its rank's main one.
-  const int32_t main_thread = history.main_thread_of[location];
+  const int32_t main_thread = history.lanes[location].main_thread;
   if (location == main_thread) return {kNone, 0};
   return {main_thread, std::min(history.edges[history.edges.first(location)].time_ns, before_ns)};
 }

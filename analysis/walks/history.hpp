@@ -11,6 +11,20 @@ namespace tracewind::analysis {
 
 // Locations are counted from 0 here, and each table is sorted by location and then by time.
 
+// A location.
+struct Lane {
+  int32_t main_thread;  // of its rank; itself if there is none
+  bool is_main;
+  int64_t stop_ns;  // a replay of some steps has no edge where a rank stops
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("main_thread", &Lane::main_thread);
+    visit("is_main", &Lane::is_main);
+    visit("stop_ns", &Lane::stop_ns);
+  }
+};
+
 // An Enter or a Leave, and the call path of the time that leads up to it.
 struct Edge {
   int32_t location, path;
@@ -88,12 +102,12 @@ class ByLocation {
 };
 
 struct History {
-  std::vector<int32_t> main_thread_of;  // by location
+  std::vector<Lane> lanes;
   ByLocation<Edge> edges;
   ByLocation<Wait> waits;
   ByLocation<Stall> stalls;
 
-  size_t locations() const { return main_thread_of.size(); }
+  size_t locations() const { return lanes.size(); }
 
   // Calls `visit(path, start_ns, end_ns)` for each stretch between two edges, as far as it is in the
   // interval.
@@ -106,6 +120,12 @@ struct History {
       const int64_t end_ns = std::min(edges[edge].time_ns, to_ns);
       if (end_ns > start_ns) visit(edges[edge].path, start_ns, end_ns);
     }
+  }
+
+  // The same, for all the time in which the location runs.
+  template <class Visit>
+  void for_each_stretch(int32_t location, Visit visit) const {
+    for_each_stretch(location, 0, lanes[location].stop_ns, visit);
   }
 };
 

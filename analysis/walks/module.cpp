@@ -1,8 +1,8 @@
 // tracewind.analysis._walks; _walks.pyi describes it.
-#include <nanobind/stl/vector.h>
-
 #include "analysis/walks/critical_path.hpp"
 #include "analysis/walks/delay_costs.hpp"
+#include "analysis/walks/overlap.hpp"
+#include "analysis/walks/phase_overlap.hpp"
 #include "store/columns.hpp"
 
 namespace tracewind::analysis {
@@ -10,9 +10,10 @@ namespace {
 
 namespace nb = nanobind;
 
-History history_from(const nb::dict& tables, const std::vector<int32_t>& main_thread_of) {
-  const size_t locations = main_thread_of.size();
-  return {main_thread_of,
+History history_from(const nb::dict& tables) {
+  const std::vector<Lane> lanes = to_rows<Lane>(tables["lanes"]);
+  const size_t locations = lanes.size();
+  return {lanes,
           {to_rows<Edge>(tables["edges"]), locations},
           {to_rows<Wait>(tables["waits"]), locations},
           {to_rows<Stall>(tables["stalls"]), locations}};
@@ -26,7 +27,14 @@ void bind(nb::module_& module) {
              return to_columns(critical_path(history, last_location, start_ns, end_ns));
            })
       .def("delay_costs",
-           [](const History& history, size_t paths) { return to_columns(delay_costs(history, paths)); });
+           [](const History& history, size_t paths) { return to_columns(delay_costs(history, paths)); })
+      .def("overlap",
+           [](const History& history, const nb::dict& flows, const nb::dict& requests) {
+             return to_columns(overlap(history, to_rows<Interval>(flows), to_rows<Interval>(requests)));
+           })
+      .def("phase_overlap", [](const History& history, const nb::dict& phase_of_path) {
+        return to_columns(phase_overlap(history, to_rows<PathPhase>(phase_of_path)));
+      });
 }
 
 }  // namespace

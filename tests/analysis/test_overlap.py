@@ -5,7 +5,9 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from support.files import shared
 from support.programs import random_program
+from tracewind import api
 
 US = 1_000
 FLOW_NS = 50_000 + 16 + 1_000  # the bytes, SMPI's envelope and one link's latency
@@ -63,6 +65,8 @@ def test_phases_overlap_once_however_many_ranks_are_in_them(lab):
         ("push", "solve", 25 * US),
         ("smooth", "solve", 2 * US),
     ]
+    regrouped = api.query(pairs.format(run="true"), phases={"field": "^s"}, store=lab.store)
+    assert regrouped.to_pylist() == [{"phase": "field", "other_phase": "push", "together_ns": 27 * US}]
 
 
 @pytest.fixture(scope="module", params=[1, 2])
@@ -89,3 +93,31 @@ def test_phase_overlap_equals_a_count_of_each_nanosecond(module_lab, run):
     counts = [(a, b, int((is_computed[a] & is_computed[b]).sum())) for a, b in permutations(is_computed, 2)]
     found = module_lab.rows(run, "SELECT phase, other_phase, together_ns FROM phase_overlap WHERE {run}")
     assert sorted(found) == sorted(each for each in counts if each[2]) != []
+
+
+def test_a_rank_hides_nothing_once_its_replayed_steps_are_over(lab):
+    def program(mpi):
+        with mpi.region("main"):
+            for _ in range(3):
+                with mpi.region("step"):
+                    if mpi.rank == 0:
+                        mpi.recv(1)
+                    else:
+                        mpi.send(0, 50_000)
+                    mpi.compute(5 * US)
+
+    run = lab.replay(lab.record(2, program), step_phase="step", steps="1:2")
+
+    # The send is eager, so its rank is done long before the flow is.
+    assert lab.rows(run, OVERLAP) == [(5 * US, 5 * US, 5 * US, 0)]
+
+
+def test_a_thread_between_its_regions_overlaps_with_nothing(lab):
+    run = lab.convert(shared("scorep-traces/omp_for"))
+    sql = """WITH computing AS (FROM stretches WHERE {run} AND activity = 'compute')
+             SELECT DISTINCT a.phase, b.phase AS other_phase FROM computing a, computing b
+             WHERE a.phase != b.phase AND a.start_ns < b.end_ns AND b.start_ns < a.end_ns"""
+
+    assert lab.value(run, "SELECT count(*) FROM stretches WHERE {run} AND activity = 'idle'") > 0
+    found = lab.rows(run, "SELECT phase, other_phase FROM phase_overlap WHERE {run}")
+    assert sorted(found) == sorted(lab.rows(run, sql)) != []

@@ -1,4 +1,4 @@
-"""The stretches on which both kinds of overlap are built."""
+"""A location's time, cut at each Enter and Leave."""
 
 import pytest
 
