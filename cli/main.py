@@ -1,5 +1,6 @@
 """The entry point. It loads the rest itself, so that Ctrl-C is handled from the first moment."""
 
+import gc
 import signal
 import sys
 
@@ -16,8 +17,12 @@ def main() -> None:
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, handler)
     try:
+        # Modules make no garbage, so searching them for it only slows the start and the exit.
+        gc.disable()
         from .commands import run_command
 
+        gc.freeze()
+        gc.enable()
         sys.exit(run_command())
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
