@@ -1,4 +1,4 @@
-/* Each rank swaps 2 MB with the one half the job away, so a block placement sends it all across the middle. */
+/* Each rank swaps 2 MB with the one half the job away. A block placement sends it all across the middle. */
 #include <mpi.h>
 
 #include "work.h"
