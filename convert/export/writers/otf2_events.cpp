@@ -92,33 +92,44 @@ void EventWriter::write_record(const Record& record) {
     OTF2_AttributeList_AddUint64(attributes, kBytes, addition);
   switch (kind) {
     case Kind::kSend:
-      return write(OTF2_EvtWriter_MpiSend, peer, comm, code, sent);
+      write(OTF2_EvtWriter_MpiSend, peer, comm, code, sent);
+      break;
     case Kind::kIsend:
-      return write(OTF2_EvtWriter_MpiIsend, peer, comm, code, sent, request);
+      write(OTF2_EvtWriter_MpiIsend, peer, comm, code, sent, request);
+      break;
     case Kind::kIsendComplete:
-      return write(OTF2_EvtWriter_MpiIsendComplete, request);
+      write(OTF2_EvtWriter_MpiIsendComplete, request);
+      break;
     case Kind::kRecv:
-      return write(OTF2_EvtWriter_MpiRecv, peer, comm, code, received);
+      write(OTF2_EvtWriter_MpiRecv, peer, comm, code, received);
+      break;
     case Kind::kIrecvRequest:
-      return write(OTF2_EvtWriter_MpiIrecvRequest, request);
+      write(OTF2_EvtWriter_MpiIrecvRequest, request);
+      break;
     case Kind::kIrecv:
-      return write(OTF2_EvtWriter_MpiIrecv, peer, comm, code, received, request);
+      write(OTF2_EvtWriter_MpiIrecv, peer, comm, code, received, request);
+      break;
     case Kind::kCollectiveBegin:
-      return write(OTF2_EvtWriter_MpiCollectiveBegin);
+      write(OTF2_EvtWriter_MpiCollectiveBegin);
+      break;
     case Kind::kCollectiveEnd:
-      return write(OTF2_EvtWriter_MpiCollectiveEnd, code, comm, peer, sent, received);
+      write(OTF2_EvtWriter_MpiCollectiveEnd, code, comm, peer, sent, received);
+      break;
     case Kind::kCollectiveRequest:
-      return write(OTF2_EvtWriter_NonBlockingCollectiveRequest, request);
+      write(OTF2_EvtWriter_NonBlockingCollectiveRequest, request);
+      break;
     case Kind::kCollectiveComplete:
-      return write(OTF2_EvtWriter_NonBlockingCollectiveComplete, code, comm, peer, sent, received, request);
+      write(OTF2_EvtWriter_NonBlockingCollectiveComplete, code, comm, peer, sent, received, request);
+      break;
     case Kind::kBytesToPeer:
       OTF2_AttributeList_AddUint32(attributes, kPeer, peer);
-      return write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, sent);
+      write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, sent);
+      break;
     case Kind::kFinding:  // these go to the probe's Leave
       OTF2_AttributeList_AddCommRef(attributes, kCommunicator, comm);
       OTF2_AttributeList_AddUint32(attributes, kPeer, peer);
       OTF2_AttributeList_AddUint64(attributes, kTag, uint64_t{series} << 32 | code);
-      return;
+      break;
     default:
       write_one_sided(record);
   }
@@ -129,23 +140,32 @@ void EventWriter::write_one_sided(const Record& record) {
   if (offset != kNone) OTF2_AttributeList_AddUint64(attributes_.get(), kOffset, offset);
   switch (kind) {
     case Kind::kPut:
-      return write(OTF2_EvtWriter_RmaPut, window, peer, sent, request);
+      write(OTF2_EvtWriter_RmaPut, window, peer, sent, request);
+      break;
     case Kind::kGet:
-      return write(OTF2_EvtWriter_RmaGet, window, peer, received, request);
+      write(OTF2_EvtWriter_RmaGet, window, peer, received, request);
+      break;
     case Kind::kAtomic:
-      return write(OTF2_EvtWriter_RmaAtomic, window, peer, code, sent, received, request);
+      write(OTF2_EvtWriter_RmaAtomic, window, peer, code, sent, received, request);
+      break;
     case Kind::kRmaComplete:
-      return write(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, request);
+      write(OTF2_EvtWriter_RmaOpCompleteNonBlocking, window, request);
+      break;
     case Kind::kFlush:
-      return write(OTF2_EvtWriter_RmaSync, window, peer, OTF2_RMA_SYNC_TYPE_MEMORY);
+      write(OTF2_EvtWriter_RmaSync, window, peer, OTF2_RMA_SYNC_TYPE_MEMORY);
+      break;
     case Kind::kLock:
-      return write(OTF2_EvtWriter_RmaRequestLock, window, peer, kOnlyLock, code);
+      write(OTF2_EvtWriter_RmaRequestLock, window, peer, kOnlyLock, code);
+      break;
     case Kind::kUnlock:
-      return write(OTF2_EvtWriter_RmaReleaseLock, window, peer, kOnlyLock);
+      write(OTF2_EvtWriter_RmaReleaseLock, window, peer, kOnlyLock);
+      break;
     case Kind::kGroupSync:
-      return write(OTF2_EvtWriter_RmaGroupSync, sync_level(code != 0), window, peer);
+      write(OTF2_EvtWriter_RmaGroupSync, sync_level(code != 0), window, peer);
+      break;
     case Kind::kRmaCollectiveBegin:
-      return write(OTF2_EvtWriter_RmaCollectiveBegin);
+      write(OTF2_EvtWriter_RmaCollectiveBegin);
+      break;
     default:
       write(OTF2_EvtWriter_RmaCollectiveEnd, code, sync_level(code == OTF2_COLLECTIVE_OP_BARRIER), window,
             OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
