@@ -37,11 +37,13 @@ class OpenReport:
         self.page = page = browser.new_page(
             viewport={"width": width, "height": 1000}, color_scheme=color_scheme, offline=True
         )
-        address = self.path.absolute().as_uri()
+        address = self.path.resolve().as_uri()
         page.on("console", lambda line: line.type in ("error", "warning") and self.faults.append(line.text))
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("dialog", lambda dialog: self.faults.append(dialog.message) or dialog.dismiss())
         page.on("request", lambda request: request.url != address and self.faults.append(request.url))
+        self._tools = page.context.new_cdp_session(page)
+        self._tools.send("Performance.enable")
         page.goto(address)
         self.settle()
 
@@ -59,9 +61,7 @@ class OpenReport:
 
     def cpu_s(self):
         """What the page's main thread has used. Other work on the machine hardly changes it."""
-        tools = self.page.context.new_cdp_session(self.page)
-        tools.send("Performance.enable")
-        metrics = tools.send("Performance.getMetrics")["metrics"]
+        metrics = self._tools.send("Performance.getMetrics")["metrics"]
         return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
 
     def figure(self, name):
