@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "analysis/walks/blame.hpp"
 #include "analysis/walks/excess.hpp"
 
 namespace tracewind::analysis {
@@ -33,7 +34,11 @@ class Meetings {
     auto other_end = std::upper_bound(other.begin(), other.end(), wait.start_ns);
     while (own_end != own.begin() && other_end != other.begin()) {
       if (own_end[-1] == other_end[-1]) return own_end[-1];
-      --(own_end[-1] > other_end[-1] ? own_end : other_end);
+      if (own_end[-1] > other_end[-1]) {
+        own_end = std::upper_bound(own.begin(), own_end, other_end[-1]);
+      } else {
+        other_end = std::upper_bound(other.begin(), other_end, own_end[-1]);
+      }
     }
     return 0;
   }
@@ -75,7 +80,7 @@ std::vector<int64_t> effects_first(const ByLocation<Wait>& waits) {
 std::vector<DelayCost> delay_costs(const History& history, size_t paths) {
   const Meetings meetings(history);
   Excess excess(history, paths);
-  std::vector<double> caused_ns(history.waits.size());  // by wait: the later waiting that it led to
+  Blame blame(history.waits);
   std::map<std::tuple<int32_t, int32_t, int32_t>, DelayCost> costs;
   for (const int64_t index : effects_first(history.waits)) {
     const Wait& wait = history.waits[index];
@@ -83,18 +88,12 @@ std::vector<DelayCost> delay_costs(const History& history, size_t paths) {
     excess.count(wait.cause_location, met_ns, wait.end_ns, +1);
     excess.count(wait.location, met_ns, wait.start_ns, -1);
     const std::vector<Delay> delays = excess.take_delays();
-    const auto for_each_wait_of_cause = [&](auto visit) {
-      history.waits.for_each_within(wait.cause_location, met_ns, wait.end_ns,
-                                    [&](int64_t each, int64_t from_ns, int64_t to_ns) {
-                                      visit(each, static_cast<double>(to_ns - from_ns));
-                                    });
-    };
-    double late_ns = 0;
+    const Blame::Range waits_of_cause = blame.within(wait.cause_location, met_ns, wait.end_ns);
+    auto late_ns = static_cast<double>(blame.waited_ns(waits_of_cause));
     for (const Delay& delay : delays) late_ns += delay.delay_ns;
-    for_each_wait_of_cause([&](int64_t, double waited_ns) { late_ns += waited_ns; });
     if (late_ns == 0) continue;
     const double short_term = std::min(static_cast<double>(wait.end_ns - wait.start_ns) / late_ns, 1.0);
-    const double long_term = caused_ns[index] / late_ns;
+    const double long_term = blame.caused_ns(index) / late_ns;
     for (const auto& [path, link, delay_ns] : delays) {
       DelayCost& cost =
           costs.try_emplace({wait.cause_location, path, link}, DelayCost{wait.cause_location, path, link})
@@ -102,8 +101,7 @@ std::vector<DelayCost> delay_costs(const History& history, size_t paths) {
       cost.short_term_ns += short_term * delay_ns;
       cost.long_term_ns += long_term * delay_ns;
     }
-    for_each_wait_of_cause(
-        [&](int64_t each, double waited_ns) { caused_ns[each] += (short_term + long_term) * waited_ns; });
+    blame.add(waits_of_cause, short_term + long_term);
   }
   std::vector<DelayCost> rows;
   rows.reserve(costs.size());

@@ -4,23 +4,17 @@
 
 namespace tracewind::analysis {
 
+Excess::Excess(const History& history, size_t paths) : by_path_(paths) {
+  timesheets_.reserve(history.locations());
+  for (size_t location = 0; location < history.locations(); ++location)
+    timesheets_.emplace_back(history, static_cast<int32_t>(location));
+}
+
 void Excess::count(int32_t location, int64_t from_ns, int64_t to_ns, int sign) {
-  const auto count_busy = [&](int64_t start_ns, int64_t end_ns) {
-    history_.for_each_stretch(location, start_ns, end_ns, [&](int32_t path, int64_t from, int64_t to) {
-      balance_of(path).busy_ns += sign * (to - from);
-    });
-  };
-  int64_t resumed_ns = from_ns;
-  history_.waits.for_each_within(location, from_ns, to_ns, [&](int64_t, int64_t start_ns, int64_t end_ns) {
-    count_busy(std::exchange(resumed_ns, end_ns), start_ns);
+  timesheets_[location].for_each_charge(from_ns, to_ns, [&](const Account& account, int64_t time_ns) {
+    Balance& balance = balance_of(account.path);
+    (account.is_stall ? balance.stalled_ns[account.link_id] : balance.busy_ns) += sign * time_ns;
   });
-  count_busy(resumed_ns, to_ns);
-  history_.stalls.for_each_within(
-      location, from_ns, to_ns, [&](int64_t stall, int64_t start_ns, int64_t end_ns) {
-        history_.for_each_stretch(location, start_ns, end_ns, [&](int32_t path, int64_t from, int64_t to) {
-          balance_of(path).stalled_ns[history_.stalls[stall].link_id] += sign * (to - from);
-        });
-      });
 }
 
 std::vector<Delay> Excess::take_delays() {

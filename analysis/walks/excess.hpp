@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/walks/history.hpp"
+#include "analysis/walks/timesheet.hpp"
 
 namespace tracewind::analysis {
 
@@ -17,7 +18,7 @@ struct Delay {
 
 class Excess {
  public:
-  Excess(const History& history, size_t paths) : history_(history), by_path_(paths) {}
+  Excess(const History& history, size_t paths);
 
   // Counts the location's time in the interval, but for its waits, with the `sign` 1 or -1.
   void count(int32_t location, int64_t from_ns, int64_t to_ns, int sign);
@@ -35,7 +36,7 @@ class Excess {
 
   Balance& balance_of(int32_t path);
 
-  const History& history_;
+  std::vector<Timesheet> timesheets_;  // by location
   std::vector<Balance> by_path_;
   std::vector<int32_t> used_paths_;
 };

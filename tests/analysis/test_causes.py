@@ -47,6 +47,26 @@ def test_waiting_that_is_passed_on_is_charged_to_the_first_delay(lab):
     assert lab.rows(run, COSTS) == [(0, "solve", 8 * MS, 8 * MS), (1, "pack", 2 * MS, 0)]
 
 
+def test_a_wait_that_spans_hundreds_of_calls_is_shared_among_them_all(lab):
+    def program(mpi):
+        for _ in range(100):
+            if mpi.rank == 0:
+                work(mpi, "solve", 3)
+                mpi.send(1, 8)
+            elif mpi.rank == 1:
+                work(mpi, "pack", 1)
+                mpi.recv(0)
+        if mpi.rank == 1:
+            mpi.send(2, 8)
+        elif mpi.rank == 2:
+            mpi.recv(1)
+
+    run = lab.replay(lab.record(3, program), "ideal")
+
+    # Rank 1 waits 2 ms for each solve. Rank 2 waits once, for all of that and all the packing.
+    assert lab.rows(run, COSTS) == [(0, "solve", 200 * MS, 200 * MS), (1, "pack", 100 * MS, 0)]
+
+
 @pytest.mark.parametrize("ranks", [3, 6])
 def test_a_chain_of_waits_that_end_in_one_instant_is_traced_to_its_start(lab, ranks):
     run = lab.replay(lab.record(ranks, chain(0)), "ideal")
