@@ -14,7 +14,7 @@ import re
 import pytest
 from otf2.enums import Paradigm
 
-from support.files import ROOT
+from support.files import REFERENCE_TRACES, ROOT
 from support.timed import lasting
 from support.traces import write_trace
 from tracewind import api
@@ -47,17 +47,17 @@ ANSWERS = {
     5: [(1, 7), (2, 7)],
     6: [(0, 2, 2, 2 * SIZE), (1, 3, 2, 2 * SIZE), (3, 4, 2, 8)],
     7: [(4, 7, 2, 0), (2**19, 2**20 - 1, 4, 100)],
-    8: [("allreduce", "energy (melt.c:20)", 2, 8, 2.4)],
+    8: [("allreduce", "energy", "energy (melt.c:20)", 2, 8, 2.4)],
     9: [(rank, 1, 3, 1) for rank in range(4)] + [(4, 0, 0, 0)],
     10: [("wait_at_nxn", "energy", 0, 4, 24), ("late_sender", "output", 3, 1, 3)],
     11: [("forces", 10, 4.8), ("halo", 3, 0.6), ("interior", 1, 0)],
     # By the second allreduce, rank 0 has spent 4.5 more than rank 4 since they last met: 3 in forces, and 1.5 in the
     # halo, of which 1 is congestion. These share rank 4's wait of 3.
-    12: [(0, "forces (melt.c:10)", 24 - 3 * 1.5 / 4.5), (3, "halo (melt.c:30)", 3)],
+    12: [(0, "forces", "forces (melt.c:10)", 24 - 3 * 1.5 / 4.5), (3, "halo", "halo (melt.c:30)", 3)],
     14: [("halo", 2, 2, 4)],
     15: [(SHARED, "dimension-0", 0.29, 8, 2 + 3 * 1 / 4.5)],
     17: [("halo", "halo (melt.c:30)", 4, 4 * SIZE)],
-    18: [(SHARED, "halo (melt.c:30)", 8, 2 + 3 * 1 / 4.5)],
+    18: [(SHARED, "halo", "halo (melt.c:30)", 8, 2 + 3 * 1 / 4.5)],
     19: [("melt-fattree", 12, 0), ("melt-torus", 14, 16.7)],
     20: [("halo", 2.4, 0.8), ("output", 0.6, 0.2)],
 }
@@ -147,7 +147,13 @@ def test_the_shared_link_is_full_during_each_halo_and_idle_otherwise(store):
         (9, [(rank, None, None, 1) for rank in range(4)]),
         (10, [("wait_at_nxn", "energy", 0, 4, 24), ("late_sender", "output", 3, 1, 5)]),
         (11, [("forces", 10, 4.8), ("halo", 5, 1), ("interior", 1, 0)]),
-        (12, [(0, "forces (melt.c:10)", round(24 - 3 * 2.5 / 5.5, 3)), (3, "halo (melt.c:30)", 5)]),
+        (
+            12,
+            [
+                (0, "forces", "forces (melt.c:10)", round(24 - 3 * 2.5 / 5.5, 3)),
+                (3, "halo", "halo (melt.c:30)", 5),
+            ],
+        ),
     ],
 )
 def test_a_question_about_a_replay_can_be_put_to_a_recording(store, number, expected):
@@ -159,6 +165,24 @@ def test_a_replay_keeps_the_programs_work_and_messages(store, number):
     on_replay = answer(store, QUERIES[number].replace("'melt'", "'melt-torus'"))
 
     assert on_replay[: len(ANSWERS[number])] == ANSWERS[number]
+
+
+def test_a_real_trace_without_call_sites_gets_answers_that_agree(lab):
+    api.convert(REFERENCE_TRACES / "lammps_melt", name="melt", store=lab.store)
+    for platform in ("torus", "fattree"):
+        api.replay(
+            "melt", platform, name=f"melt-{platform}", settings={"bandwidth": "100MBps"}, store=lab.store
+        )
+
+    answers = {number: answer(lab.store, sql.replace("LIMIT 10", "")) for number, sql in QUERIES.items()}
+
+    assert [number for number, rows in answers.items() if not rows] == [5]  # it has no region `step`
+    link, *_, blocked_ms, waiting_ms = answers[15][0]
+    by_site = [row[-2:] for row in answers[18] if row[0] == link]
+    assert waiting_ms > 0.1
+    assert [sum(times_ms) for times_ms in zip(*by_site, strict=True)] == pytest.approx(
+        [blocked_ms, waiting_ms], abs=0.01
+    )
 
 
 def test_the_python_in_the_manual_runs(store, tmp_path, monkeypatch):
