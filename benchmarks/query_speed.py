@@ -1,7 +1,7 @@
 """Queries on 20 million events, beside Pipit on 2 million, and in a store of 1,000 runs.
 
 Run from the checkout: .venv/bin/python -m benchmarks.query_speed [PYTHON]
-PYTHON is an interpreter that has Pipit; without one, Pipit is left out. It takes five minutes and 3 GB of memory.
+PYTHON is an interpreter that has Pipit; without one, Pipit is left out. It takes ten minutes and 3 GB of memory.
 """
 
 import json
@@ -11,12 +11,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.measure import TRACEWIND, measure
 from tests.support.large_trace import events_in, write_large_trace
-from tracewind import api
 
 ROUNDS = 3
 RUNS = 1_000
@@ -33,6 +31,18 @@ LINKS = {
     view: f"SELECT link, sum(bytes), max(COLUMNS('_ns$')) FROM {view} WHERE run = '{{run}}' GROUP BY link"
     for view in ("link_load", "hot_links")
 }
+TOTALS = """FROM (SELECT sum(exclusive_ns) AS kernel_ns FROM profile WHERE name = 'kernel'),
+                 (SELECT sum(bytes) AS bytes FROM traffic)"""
+# In a process of its own, since a child's peak memory starts from its parent's.
+ASK_API = """
+import json, sys, time
+from tracewind import api
+
+wall_s, cpu_s = time.perf_counter(), time.process_time()
+rows = api.query(sys.argv[2], store=sys.argv[1])
+cost = time.perf_counter() - wall_s, time.process_time() - cpu_s
+print(json.dumps([cost, rows.slice(0, 1).to_pylist()], default=int))
+"""
 # Pipit reads in child processes, whose CPU time counts.
 ASK_PIPIT = """
 import json, os, sys, time, pipit
@@ -50,6 +60,10 @@ print(json.dumps([costs, float(profile.loc["kernel"]["time.exc"].sum()), float(m
 """
 
 
+def ask(python: str, script: str, *arguments: str | Path) -> list:
+    return json.loads(subprocess.check_output([python, "-c", script, *arguments]))
+
+
 def heading(title: str) -> None:
     print(f"\n{title:44}{'the command':>28}{'api.query':>18}")
     print(f"{'wall s':>54}{'CPU s':>9}{'peak MB':>9}{'wall s':>9}{'CPU s':>9}")
@@ -62,15 +76,9 @@ def time_query(store: Path, label: str, sql: str, rounds: int = ROUNDS) -> None:
     )
     line = f"  {label:43}{wall_s:9.2f}{cpu_s:9.2f}{max(each.peak_mb for each in commands):9.0f}"
     if rounds > 1:
-        calls = [time_call(store, sql) for _ in range(rounds)]
+        calls = [ask(sys.executable, ASK_API, store, sql)[0] for _ in range(rounds)]
         line += "".join(f"{statistics.median(times_s):9.2f}" for times_s in zip(*calls, strict=True))
     print(line, flush=True)
-
-
-def time_call(store: Path, sql: str) -> tuple[float, float]:
-    wall_s, cpu_s = time.perf_counter(), time.process_time()
-    api.query(sql, store=store)
-    return time.perf_counter() - wall_s, time.process_time() - cpu_s
 
 
 def time_views(store: Path, run: str, walks: dict[str, str]) -> None:
@@ -94,19 +102,12 @@ def beside_pipit(scratch: Path) -> None:
     time_views(store, "halo", {})
     if not sys.argv[1:]:
         return
-    done = subprocess.run(
-        [sys.argv[1], "-c", ASK_PIPIT, scratch / "halo"], stdout=subprocess.PIPE, check=True
-    )
-    costs, *answers = json.loads(done.stdout)
+    costs, *answers = ask(sys.argv[1], ASK_PIPIT, scratch / "halo")
     for step, (wall_s, cpu_s) in costs.items():
         print(f"  {f'Pipit: {step}':70}{wall_s:9.2f}{cpu_s:9.2f}")
-    ours = (
-        "FROM (SELECT sum(exclusive_ns) FROM profile WHERE name = 'kernel'), (SELECT sum(bytes) FROM traffic)"
-    )
-    for total, column, theirs in zip(
-        ("ns in kernel", "bytes"), api.query(ours, store=store), answers, strict=True
-    ):
-        print(f"  {total}: {column[0].as_py():,}, and by Pipit {theirs:,.0f}", flush=True)
+    _, [totals] = ask(sys.executable, ASK_API, store, TOTALS)
+    for (total, ours), theirs in zip(totals.items(), answers, strict=True):
+        print(f"  {total}: {ours:,}, and by Pipit {theirs:,.0f}", flush=True)
 
 
 def few_ranks(scratch: Path) -> None:
