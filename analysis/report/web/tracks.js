@@ -118,6 +118,12 @@ export class ExactTrack {
   }
 }
 
+function sumOf(values, first, past) {
+  let sum = 0;
+  for (let at = first; at < past; at++) sum += values[at];
+  return sum;
+}
+
 export class BinnedTrack {
   constructor(content, timeline) {
     Object.assign(this, { content, timeline, isExact: false, binNs: timeline.length_ns / timeline.binned.bins });
@@ -130,7 +136,7 @@ export class BinnedTrack {
     const [fromBand, toBand] = [Math.floor(view.fromRow / height), Math.ceil(view.toRow / height)];
     const fromBin = Math.max(Math.floor((view.fromNs - firstNs) / this.binNs), 0);
     const toBin = Math.max(Math.min(Math.ceil((view.toNs - firstNs) / this.binNs), bins), fromBin + 1);
-    const binsPerColumn = 2 ** Math.max(Math.floor(Math.log2((toBin - fromBin) / mostColumns)), 0);
+    const binsPerColumn = 2 ** Math.max(Math.ceil(Math.log2((toBin - fromBin) / mostColumns)), 0);
     const [firstColumn, pastColumns] = [Math.floor(fromBin / binsPerColumn), Math.ceil(toBin / binsPerColumn)];
     const timeOf = (bin) => firstNs + bin * this.binNs;
     const covered = {
@@ -146,8 +152,9 @@ export class BinnedTrack {
       for (let band = fromBand; band < toBand; band++) {
         const first = (channel * Math.ceil(rows / height) + band) * bins;
         const weight = (channel === grid.pathChannel ? 1 : Math.min(height, rows - band * height)) / full;
-        for (let bin = firstColumn * binsPerColumn; bin < pastBins; bin++) {
-          if (shares[first + bin]) grid.add(channel, band * height, timeOf(bin), timeOf(bin + 1), shares[first + bin] * weight);
+        for (let bin = firstColumn * binsPerColumn; bin < pastBins; bin += binsPerColumn) {
+          const sum = sumOf(shares, first + bin, first + Math.min(bin + binsPerColumn, pastBins));
+          if (sum) grid.add(channel, band * height, timeOf(bin), timeOf(bin + binsPerColumn), (sum / binsPerColumn) * weight);
         }
       }
     }
