@@ -1,8 +1,11 @@
 """Runs a user's statements on a store."""
 
 import re
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 import duckdb
 import pyarrow as pa
@@ -46,7 +49,7 @@ class Console:
     def run(self, sql: str) -> pa.Table | None:
         """The result of the last statement, if that has one. Nothing runs unless all only read."""
         try:
-            with interruptible(self._session):
+            with _stoppable(self._session):
                 statements = parse(self._session, _checked_text(sql))
                 for statement in statements:
                     check_reads_only(self._session, statement)
@@ -85,6 +88,35 @@ def run_query(store: Store, sql: str, phases: PhaseRules | None, note: Note) -> 
     if result is None:
         raise TracewindError("The query asks for nothing. End it with a SELECT, such as: SELECT * FROM runs")
     return result
+
+
+@contextmanager
+def _stoppable(session: Session) -> Iterator[None]:
+    """Stops DuckDB's threads as Ctrl-C arrives. Left to itself, DuckDB may first wait for them to finish."""
+    usual = signal.getsignal(signal.SIGINT)
+    if not callable(usual) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupts: list[KeyboardInterrupt] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        try:
+            usual(number, frame)
+        except KeyboardInterrupt as interrupt:
+            interrupts.append(interrupt)
+            session.interrupt()
+            raise
+
+    signal.signal(signal.SIGINT, stop)
+    try:
+        with interruptible(session):
+            yield
+    except Exception:
+        if interrupts:  # whatever error DuckDB made of it
+            raise interrupts[0] from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _runs_to_open(session: Session, sql: str) -> set[str] | None:
