@@ -8,7 +8,9 @@ from ..store.errors import TracewindError
 def _read_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     settings: dict[str, str] = {}
     for pair in pairs:
-        key, equals, value = (part.strip() for part in pair.partition("="))
+        # The phase in a key such as balance.PHASE may hold '=', as C++'s `operator=` does. Its value never does.
+        split = pair.rpartition if "." in pair.partition("=")[0] else pair.partition
+        key, equals, value = map(str.strip, split("="))
         if not equals:
             raise TracewindError(f"--set {pair} gives no value. Write KEY=VALUE, like bandwidth=25GBps.")
         if settings.setdefault(key, value) != value:

@@ -142,4 +142,9 @@ def _print(text: str, *, lead: str = "", style: str = "") -> None:
 
 def _print_command(command: str) -> None:
     """Never folded, so that it can be pasted."""
-    stdout().print(f"{_INDENT}  {printable(command)}", style="cyan", soft_wrap=True)
+    stdout().print(f"{_INDENT}  {''.join(map(_for_the_shell, command))}", style="cyan", soft_wrap=True)
+
+
+def _for_the_shell(character: str) -> str:
+    """A control character stands inside single quotes. Spelled out as $'..', the shell reads it back."""
+    return character if character.isprintable() else f"'$'{printable(character)}''"
