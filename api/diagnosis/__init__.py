@@ -95,7 +95,7 @@ def _diagnose(
 
 def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity | None) -> list[Cause]:
     ranking = Ranking(trials, evidence.least_ns)
-    suspects = list(program_causes.imbalances(evidence))
+    suspects = program_causes.imbalances(evidence, trials)
     if not evidence.summary.times_are_real:
         ranking.judge(suspects)
         return ranking.causes

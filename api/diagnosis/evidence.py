@@ -9,6 +9,9 @@ from ...store.session import Session, fetch
 Row = dict[str, Any]
 
 LEAST_SHARE = 0.02  # of the time, for a cause to be named
+_LEAST_LOAD = (
+    0.01  # of the heaviest user's bytes, for a call site or a pair of ranks to count as loading a link
+)
 
 
 class Evidence:
@@ -22,11 +25,12 @@ class Evidence:
         self.whole_ns = summary.elapsed_ns if summary.times_are_real else round(summary.time.compute_ns)
         self.least_ns = max(LEAST_SHARE * self.whole_ns, 1)
 
-    def computation_by_rank(self, phase: str) -> list[int]:
+    def computation_by_rank(self, *phases: str) -> list[int]:
         rows = self._rows(
-            """SELECT rank, compute_ns FROM breakdown JOIN locations USING (run, location, rank)
-               WHERE thread = 0 AND phase = $phase""",
-            phase=phase,
+            """SELECT rank, sum(compute_ns)::BIGINT AS compute_ns
+               FROM breakdown JOIN locations USING (run, location, rank)
+               WHERE thread = 0 AND list_contains($phases, phase) GROUP BY rank""",
+            phases=list(phases),
         )
         computed_ns = {row["rank"]: row["compute_ns"] for row in rows}
         return [computed_ns.get(rank, 0) for rank in range(self.summary.ranks)]
@@ -62,7 +66,7 @@ class Evidence:
     def hottest_link(self) -> Row | None:
         """The link that held up calls the most, with its `users`, and how many ranks send and receive over it."""
         links = self._rows(
-            """SELECT link, class, utilization, (congestion_ns + waiting_ns)::DOUBLE / $ranks AS cost_ns,
+            """SELECT link, class, bytes, utilization, (congestion_ns + waiting_ns)::DOUBLE / $ranks AS cost_ns,
                       congestion_ns::DOUBLE / $ranks AS mean_congestion_ns,
                       waiting_ns::DOUBLE / $ranks AS mean_waiting_ns
                FROM hot_links WHERE cost_ns > 0 ORDER BY cost_ns DESC, bytes DESC, link""",
@@ -73,14 +77,17 @@ class Evidence:
         link = links[0]
         [ends] = self._rows(
             """SELECT count(DISTINCT sender) AS senders, count(DISTINCT receiver) AS receivers
-               FROM flows JOIN flow_links USING (run, flow) WHERE link = $link""",
+               FROM (SELECT sender, receiver FROM flows JOIN flow_links USING (run, flow) WHERE link = $link
+                     GROUP BY sender, receiver QUALIFY sum(bytes) >= $least * max(sum(bytes)) OVER ())""",
             link=link["link"],
+            least=_LEAST_LOAD,
         )
         users = self._rows(
             """SELECT phase, call_site, sum(bytes)::BIGINT AS bytes FROM link_users WHERE link = $link
                GROUP BY ALL ORDER BY bytes DESC, phase, call_site""",
             link=link["link"],
         )
+        users = [user for user in users if user["bytes"] >= _LEAST_LOAD * users[0]["bytes"]]
         alike = sum(other["cost_ns"] >= link["cost_ns"] / 2 for other in links[1:])
         return link | ends | {"users": users, "alike": alike}
 

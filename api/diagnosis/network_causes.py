@@ -159,11 +159,10 @@ def _about(link: Row, *, named: bool = False) -> list[str]:
         f"'{user['phase']}'" + (f" ({user['call_site']})" if user["call_site"] else "")
         for user in link["users"][:_MOST_USERS]
     ]
-    carried = size(sum(user["bytes"] for user in link["users"]))
     if len(link["users"]) > _MOST_USERS:
         users.append(counted(len(link["users"]) - _MOST_USERS, "other call site"))
     subject = f"The hottest link, {link['link']}," if named else "It"
-    load = f"{subject} carries {carried} from {counted(link['senders'], 'rank')}"
+    load = f"{subject} carries {size(link['bytes'])} from {counted(link['senders'], 'rank')}"
     cost = f"It holds a rank up for {duration(link['mean_congestion_ns'])}"
     if link["mean_waiting_ns"] >= link["mean_congestion_ns"] / 100:
         cost += f", and {duration(link['mean_waiting_ns'])} of waiting follows"

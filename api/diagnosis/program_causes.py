@@ -1,43 +1,75 @@
 """Suspects in the program: imbalance, exchanges that block, file access, and ranks that take turns."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...store.units import counted
 from .evidence import Evidence
 from .result import Cause
 from .suspect import Depth, Remedy, Suspect
-from .trials import Trials
-from .wording import duration, ranks_named, size
+from .trials import Changes, Trials
+from .wording import duration, listed, ranks_named, size
 
 _MOST_IMBALANCES = 3
+_MOST_PHASES_TOGETHER = 20
+_LEAST_PART = 0.1  # of the worst phase's imbalance, for another to be balanced with it
 _MOST_EXCHANGES = 2
 _LEAST_UNEXPLAINED_SHARE = 0.05
 
 
-def imbalances(evidence: Evidence) -> Iterator[Suspect]:
+def imbalances(evidence: Evidence, trials: Trials | None) -> list[Suspect]:
     """Totals show an imbalance that stays on its ranks, and delay costs one that moves."""
-    excess_ns, caused_ns = evidence.excess_by_phase(), evidence.waiting_caused_by_phase
-    stakes_ns = {phase: max(each, caused_ns.get(phase, 0)) for phase, each in excess_ns.items()}
-    for phase in sorted(stakes_ns, key=stakes_ns.__getitem__, reverse=True)[:_MOST_IMBALANCES]:
-        if stakes_ns[phase] < evidence.least_ns:
-            return
-        computed_ns = evidence.computation_by_rank(phase)
-        mean_ns, most_ns = sum(computed_ns) / len(computed_ns), max(computed_ns)
-        if excess_ns[phase] >= stakes_ns[phase] / 2:
-            ranks = [rank for rank, each in enumerate(computed_ns) if each >= (mean_ns + most_ns) / 2]
-            verb = "compute up to" if len(ranks) > 1 else "computes"
-            detail = f"{ranks_named(ranks)} {verb} {duration(most_ns)} in it, against a mean of {duration(mean_ns)}."
-        else:
-            ranks = []
-            detail = (
-                f"The slowest rank changes from step to step: the longest total is {duration(most_ns)}, "
-                f"against a mean of {duration(mean_ns)}."
-            )
-        cause = Cause(
-            "imbalance", f"'{phase}' is imbalanced", [detail], round(stakes_ns[phase]), phase, ranks
+    caused_ns = evidence.waiting_caused_by_phase
+    stakes_ns = {
+        phase: max(each, caused_ns.get(phase, 0)) for phase, each in evidence.excess_by_phase().items()
+    }
+    phases = sorted(stakes_ns, key=stakes_ns.__getitem__, reverse=True)
+    alone = [phase for phase in phases[:_MOST_IMBALANCES] if stakes_ns[phase] >= evidence.least_ns]
+    least_ns = _LEAST_PART * max(stakes_ns.values(), default=0)
+    together = [phase for phase in phases[:_MOST_PHASES_TOGETHER] if stakes_ns[phase] > least_ns]
+    stake_ns = sum(stakes_ns[phase] for phase in together)
+    if trials and stake_ns >= evidence.least_ns and _is_spread(together, alone, trials, evidence.least_ns):
+        return [_imbalance(evidence, together, stake_ns)]
+    return [_imbalance(evidence, [phase], stakes_ns[phase]) for phase in alone]
+
+
+def _is_spread(together: list[str], alone: list[str], trials: Trials, least_ns: float) -> bool:
+    """Whether no phase holds half of what balancing them all saves, and those tried alone leave some of it."""
+
+    def saved_ns(*phases: str) -> int:
+        elapsed_ns = trials.elapsed_ns(_balancing(phases))
+        return 0 if elapsed_ns is None else max(trials.baseline.elapsed_ns - elapsed_ns, 0)
+
+    if len(together) <= max(len(alone), 1):
+        return False
+    each_ns = [saved_ns(phase) for phase in alone]
+    return saved_ns(*together) >= max(2 * max(each_ns, default=0), sum(each_ns) + least_ns)
+
+
+def _balancing(phases: Iterable[str]) -> Changes:
+    return {f"balance.{phase}": "true" for phase in phases}
+
+
+def _imbalance(evidence: Evidence, phases: list[str], stake_ns: float) -> Suspect:
+    computed_ns = evidence.computation_by_rank(*phases)
+    mean_ns, most_ns = sum(computed_ns) / len(computed_ns), max(computed_ns)
+    them = "them" if phases[1:] else "it"
+    if most_ns - mean_ns >= stake_ns / 2:
+        ranks = [rank for rank, each in enumerate(computed_ns) if each >= (mean_ns + most_ns) / 2]
+        verb = "compute up to" if len(ranks) > 1 else "computes"
+        detail = f"{ranks_named(ranks)} {verb} {duration(most_ns)} in {them}, against a mean of {duration(mean_ns)}."
+    else:
+        ranks = []
+        detail = (
+            f"The slowest rank changes from {'phase to phase, or ' if phases[1:] else ''}step to step: "
+            f"the longest total is {duration(most_ns)}, against a mean of {duration(mean_ns)}."
         )
-        yield Suspect(cause, Depth.ROOT, ((Remedy("With it balanced", {f"balance.{phase}": "true"}),),))
+    names = [f"'{phase}'" for phase in phases[:_MOST_IMBALANCES]]
+    if others := len(phases) - len(names):
+        names.append(counted(others, "other phase"))
+    title = f"{listed(names)} {'are' if phases[1:] else 'is'} imbalanced"
+    cause = Cause("imbalance", title, [detail], round(stake_ns), phases[0], ranks)
+    return Suspect(cause, Depth.ROOT, ((Remedy(f"With {them} balanced", _balancing(phases)),),))
 
 
 def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
@@ -48,10 +80,12 @@ def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Sus
         stake_ns = min(phases[phase].network_ns, evidence.time.compute_ns)
         if stake_ns < evidence.least_ns:
             return
-        detail = f"A rank is blocked for {duration(phases[phase].network_ns)} while its data moves"
+        detail = f"A rank is blocked for {duration(phases[phase].network_ns)} after its partners have arrived"
         if started := evidence.exchanges.get(phase):
             each = counted(math.ceil(started["count"] / evidence.summary.ranks), started["what"])
-            detail += f": {each} of {size(started['mean_bytes'])} on average"
+            detail += f": {each}"
+            if started["mean_bytes"]:
+                detail += f" of {size(started['mean_bytes'])} on average"
         settings = {f"overlap.{phase}": "true"} | ({"progress": "async"} if needs_progress else {})
         yield Suspect(
             Cause(

@@ -1,5 +1,6 @@
 import json
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from tracewind import api
 from tracewind.capture import compile_program
 
 MS = 1_000_000
-HOSTILE = "<b>[red]it's $(x)\x1b[2J"
+HOSTILE = "<b>[red]it's $(x)\x1b[2J operator="
 
 
 def uneven(*phases):
@@ -41,6 +42,32 @@ def test_causes_are_ranked_by_the_time_at_stake(lab):
     assert [cause.phase for cause in causes] == ["large", "small"]
     assert [cause.stake_ns for cause in causes] == [about(6 * MS), about(1.5 * MS)]
     assert lab.leftovers() == [run.name]
+
+
+def test_an_imbalance_that_is_spread_over_many_phases_is_one_cause(lab):
+    run = lab.record(4, uneven(*((f"column {n}", 3) for n in range(7))))
+
+    [cause] = analyze(lab, run).causes
+
+    assert (cause.kind, cause.ranks, cause.stake_ns) == ("imbalance", [0], about(7 * 1.5 * MS))
+    assert "and 4 other phases are imbalanced" in cause.title
+    assert len(cause.gains[0].settings) == 7
+
+
+def test_a_link_is_put_down_only_to_the_ranks_and_phases_that_load_it(lab):
+    def program(mpi):
+        with mpi.region("swap"):
+            if mpi.rank < 4:
+                mpi.send(mpi.rank + 2, 1_000_000) if mpi.rank < 2 else mpi.recv(mpi.rank - 2)
+        with mpi.region("sum"):
+            mpi.collective("allreduce", 8)
+
+    first = analyze(lab, lab.record(8, program)).causes[0]
+
+    assert (first.link, first.details[0]) == (
+        "node-1->node-2",
+        "It carries 2 MB from 2 ranks, for 'swap' (swap).",
+    )
 
 
 def test_regrouped_phases_are_judged_and_quoted_as_one(lab):
@@ -105,6 +132,10 @@ def test_a_phases_name_stays_text_in_the_terminal_and_in_the_command(lab):
     assert "<b>[red]it's $(x)" in printed
     assert "\x1b" not in printed
     assert shlex.split(cause["gains"][0]["command"])[-1] == f"balance.{HOSTILE}=true"
+    [pasted] = (line for line in printed.splitlines() if "--set" in line)
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {pasted}"], text=True).splitlines()
+    replayed = json.loads(lab.cli(*words[words.index("replay") :], "--json").stdout)
+    assert replayed["elapsed_ns"] == cause["gains"][0]["elapsed_ns"]
 
 
 @pytest.mark.parametrize(
