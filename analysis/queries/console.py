@@ -24,6 +24,7 @@ from .statements import Statement, parse
 
 Note = Callable[[str], None]
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _READS_THE_CATALOG = re.compile(
     r"\b(show|describe\W*$|information_schema|query_table|histogram|(duckdb|pg|sqlite)_)", re.IGNORECASE
 )
@@ -92,22 +93,23 @@ def run_query(store: Store, sql: str, phases: PhaseRules | None, note: Note) -> 
 
 @contextmanager
 def _stoppable(session: Session) -> Iterator[None]:
-    """Stops DuckDB's threads as Ctrl-C arrives. Left to itself, DuckDB may first wait for them to finish."""
-    usual = signal.getsignal(signal.SIGINT)
-    if not callable(usual) or threading.current_thread() is not threading.main_thread():
-        yield
-        return
+    """Stops DuckDB's threads as a signal arrives. Left to itself, DuckDB may first wait for them to finish."""
+    is_main = threading.current_thread() is threading.main_thread()
+    usual = {
+        number: handler for number in _ENDINGS if is_main and callable(handler := signal.getsignal(number))
+    }
     interrupts: list[KeyboardInterrupt] = []
 
     def stop(number: int, frame: FrameType | None) -> None:
         try:
-            usual(number, frame)
+            usual[signal.Signals(number)](number, frame)
         except KeyboardInterrupt as interrupt:
             interrupts.append(interrupt)
             session.interrupt()
             raise
 
-    signal.signal(signal.SIGINT, stop)
+    for number in usual:
+        signal.signal(number, stop)
     try:
         with interruptible(session):
             yield
@@ -116,7 +118,8 @@ def _stoppable(session: Session) -> Iterator[None]:
             raise interrupts[0] from None
         raise
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for number, handler in usual.items():
+            signal.signal(number, handler)
 
 
 def _runs_to_open(session: Session, sql: str) -> set[str] | None:
