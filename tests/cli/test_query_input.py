@@ -5,6 +5,8 @@ import pty
 import select
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -56,6 +58,11 @@ class Terminal:
             shown += os.read(self._fd, 1)
         return shown.decode().replace("\r", "")
 
+    def await_reading(self):
+        """Python's readline overlooks a signal that comes between its echo of a key and its wait for the next."""
+        while "State:\tS" not in Path(f"/proc/{self.process.pid}/status").read_text():
+            time.sleep(0.01)
+
     def close(self):
         self.process.kill()
         self.process.wait()
@@ -86,6 +93,7 @@ def test_the_prompt_outlives_mistakes_and_interrupts(open_prompt):
     assert "may only read" in prompt.type("SET threads = 1;\n")
     prompt.type("SELECT dropped\n", until="...> ")
     prompt.type("x", until="x")
+    prompt.await_reading()
     assert "Interrupted" in prompt.type("\x03")
     # The note about the run appears as the query starts.
     prompt.type(
