@@ -113,6 +113,7 @@ def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity 
     ranking.judge(
         [
             *program_causes.overheads(evidence),
+            *program_causes.slow_communication(evidence, trials, ranking.causes),
             *program_causes.unexplained_waiting(evidence, trials, ranking.causes),
         ]
     )

@@ -102,6 +102,16 @@ class Evidence:
         )
         return {row["phase"]: row for row in rows}
 
+    def exchanging_phases(self) -> set[str]:
+        """Those that start or complete a message or a collective, which is what overlap.PHASE can hide."""
+        rows = self._rows(
+            """SELECT DISTINCT phase FROM stored.spans JOIN stored.paths USING (run, path) WHERE span IN (
+                 SELECT unnest([send_span, send_done_span, recv_span, recv_done_span]) FROM stored.messages
+                 UNION ALL
+                 SELECT unnest([span, done_span]) FROM stored.collectives WHERE op NOT IN ('setup', 'fence'))"""
+        )
+        return {row["phase"] for row in rows}
+
     def collectives(self) -> list[Row]:
         """By operation and phase, with the time from their starts to their ends."""
         return self._rows(

@@ -76,7 +76,8 @@ def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Sus
     phases = evidence.summary.phases
     is_recording = evidence.summary.kind == "recorded"
     needs_progress = trials and trials.prediction.platform.messaging.progress == "in_mpi"
-    for phase in sorted(phases, key=lambda each: -phases[each].network_ns)[:_MOST_EXCHANGES]:
+    exchanging = sorted(evidence.exchanging_phases() & phases.keys())
+    for phase in sorted(exchanging, key=lambda each: -phases[each].network_ns)[:_MOST_EXCHANGES]:
         stake_ns = min(phases[phase].network_ns, evidence.time.compute_ns)
         if stake_ns < evidence.least_ns:
             return
@@ -104,9 +105,33 @@ def overheads(evidence: Evidence) -> Iterator[Suspect]:
         phase = max(phases, key=lambda each: phases[each].overhead_ns)
         detail = f"The largest part is in '{phase}': {duration(phases[phase].overhead_ns)} for each rank."
         title = "File access or MPI's own work takes time"
-        yield Suspect(
-            Cause("overhead", title, [detail], round(evidence.time.overhead_ns), phase), Depth.REMAINDER
+        # A recording's ranks may start before its elapsed time does, at the last exit from MPI_Init.
+        stake_ns = evidence.time.overhead_ns * min(evidence.whole_ns / evidence.time.total_ns, 1)
+        yield Suspect(Cause("overhead", title, [detail], round(stake_ns), phase), Depth.REMAINDER)
+
+
+def slow_communication(evidence: Evidence, trials: Trials | None, found: list[Cause]) -> Iterator[Suspect]:
+    """A recording's network cannot be changed by a replay, so it is named where most of its cost cannot be hidden."""
+    if evidence.summary.kind != "recorded":
+        return
+    time = evidence.time
+    stake_ns = evidence.whole_ns - trials.ideal_ns if trials else time.network_ns
+    hidable_ns = min(sum(cause.stake_ns for cause in found if cause.kind == "overlap"), time.compute_ns)
+    if stake_ns < max(2 * hidable_ns, _LEAST_UNEXPLAINED_SHARE * evidence.whole_ns, 1):
+        return
+    phases = evidence.summary.phases
+    phase = max(phases, key=lambda each: phases[each].network_ns)
+    details = [
+        "Its network or its MPI was slow, or its ranks shared cores. "
+        f"The largest part is in '{phase}': {duration(phases[phase].network_ns)} for each rank."
+    ]
+    if trials:
+        details.append(
+            f"The same computation takes {duration(trials.baseline.elapsed_ns)} on {trials.baseline.platform}, "
+            f"and {duration(trials.ideal_ns)} on an ideal network."
         )
+    title = "Communication was slow where this was recorded"
+    yield Suspect(Cause("communication", title, details, round(stake_ns), phase), Depth.REMAINDER)
 
 
 def unexplained_waiting(evidence: Evidence, trials: Trials | None, found: list[Cause]) -> Iterator[Suspect]:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from support.files import REFERENCE_TRACES
+from support.one_sided import Window
+from support.timed import lasting
 from tracewind import api
 from tracewind.capture import compile_program
 
@@ -162,3 +164,26 @@ def test_file_access_outranks_a_smaller_imbalance(lab):
     causes = analyze(lab, lab.record(4, program)).causes
 
     assert [cause.kind for cause in causes] == ["overhead", "imbalance"]
+
+
+def test_a_recording_whose_own_network_was_slow_says_so_first(lab):
+    def program(mpi):
+        mpi.compute(MS)
+        with lasting(mpi, mpi.now_ns, mpi.now_ns + 9 * MS):
+            mpi.collective("barrier")
+
+    first = api.analyze(lab.record(2, program).name, store=lab.store).causes[0]
+
+    assert (first.kind, first.stake_ns) == ("communication", about(9 * MS))
+
+
+def test_only_messages_and_collectives_are_exchanges_to_hide(lab):
+    def program(mpi):
+        window = Window(mpi)
+        with lasting(mpi, mpi.now_ns + 9 * MS, mpi.now_ns + 12 * MS):
+            window.fence()
+
+    diagnosis = api.analyze(lab.record(2, program).name, store=lab.store)
+
+    assert [cause.kind for cause in diagnosis.causes] == ["communication"]
+    assert not any("could not be tried" in note for note in diagnosis.notes)
