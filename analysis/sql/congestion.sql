@@ -83,13 +83,14 @@ SELECT
   run, link, phase, path, call_site, totals.flows, totals.bytes, if(saturated_ns IS NULL, NULL, delay_ns) AS delay_ns
 FROM totals JOIN stored.links USING (run, link_id) JOIN paths USING (run, path);
 
--- A bin of the flows' slowdowns: their time, over what it would be alone. Four bins make a doubling.
+-- A bin of the flows' slowdowns: their time, over what it would be alone. Four bins make a doubling. A flow within
+-- 1% of the next bin counts there, since sharing does not slow its latency: two on one link take just under twice as long.
 --   slowdown: the bin's lower edge
 --   flows, bytes: what falls in it
 CREATE VIEW slowdowns AS
 SELECT
   run,
-  pow(2, floor(4 * log2(greatest(coalesce((end_ns - start_ns) / nullif(ideal_ns, 0), 1), 1))) / 4) AS slowdown,
+  pow(2, floor(4 * log2(greatest(coalesce(1.01 * (end_ns - start_ns) / nullif(ideal_ns, 0), 1), 1))) / 4) AS slowdown,
   count(*) AS flows, sum(bytes)::BIGINT AS bytes
 FROM stored.flows
 GROUP BY ALL;
