@@ -57,15 +57,16 @@ class History:
         )
 
     def _edges(self) -> Columns:
-        spans = self._spans
+        spans, moved = self._spans, to_columns(self._run.table("moved_time"))
         lead_in = to_columns(self._paths.select(["lead_in"]))["lead_in"]
         sides = {
-            "location": (spans["location"], spans["location"]),
-            "path": (lead_in[spans["path"]], spans["path"]),
-            "time_ns": (spans["start_ns"], spans["end_ns"]),
+            "location": (spans["location"], spans["location"], moved["location"]),
+            "path": (lead_in[spans["path"]], spans["path"], moved["path"]),
+            "time_ns": (spans["start_ns"], spans["end_ns"], moved["end_ns"]),
         }
         # Stable sorts are quick on what is nearly in order. A replay of some steps has gaps in its positions.
-        order = np.argsort(np.concatenate([spans["span"], spans["end_position"]]), kind="stable")
+        positions = np.concatenate([spans["span"], spans["end_position"], moved["position"]])
+        order = np.argsort(positions, kind="stable")
         return {column: np.concatenate(values)[order] for column, values in sides.items()}
 
     def _places_of(self, locations: NDArray[np.int64]) -> NDArray[np.int32]:

@@ -25,13 +25,13 @@ def waits_table(plan: Plan, waits: Columns) -> pa.Table:
     span_at[spans["span"]] = span_at[spans["end_position"]] = spans["span"]
     table = pa.table(
         {
-            "location": _of_task(plan, "location", waits["op"]),
+            "location": plan.of_task("location", waits["op"]),
             "span": span_at[plan.positions[waits["op"]]],
             "path": waits["path"],
             "pattern": pa.array(_patterns(plan, waits), pa.string()),
             "start_ns": waits["start_ns"],
             "wait_ns": waits["wait_ns"],
-            "cause_location": _of_task(plan, "location", waits["cause_op"]),
+            "cause_location": plan.of_task("location", waits["cause_op"]),
             "cause_span": span_at[plan.positions[waits["cause_op"]]],
         }
     )
@@ -45,14 +45,9 @@ def stalls_table(plan: Plan, found: dict[str, Columns]) -> pa.Table:
     delayed, worst = np.unique(delays["flow"][worst_first], return_index=True)
     link_of_flow = np.full(len(found["flows"]["bytes"]), NONE, np.int32)
     link_of_flow[delayed] = delays["link_id"][worst_first[worst]]
-    stalls["location"] = _of_task(plan, "location", stalls.pop("op"))
+    stalls["location"] = plan.of_task("location", stalls.pop("op"))
     stalls["link_id"] = link_of_flow[stalls["flow"]]
     return to_arrow(stalls, {"link_id"}).sort_by([("location", "ascending"), ("start_ns", "ascending")])
-
-
-def _of_task(plan: Plan, field: str, ops: Array) -> Array:
-    task = np.searchsorted(plan.tables["tasks"]["end_op"], ops, "right")
-    return np.array([getattr(lane, field) for lane in plan.lanes], np.int64)[task]
 
 
 def _patterns(plan: Plan, waits: Columns) -> Array:
@@ -64,7 +59,7 @@ def _patterns(plan: Plan, waits: Columns) -> Array:
     issued, met = kind == OpKind.ISSUE, kind == OpKind.COLLECTIVE
     patterns[issued] = np.array(plan.relay_patterns, object)[subject[issued]]
     patterns[met] = _collective_patterns(
-        plan.parts.take(subject[met]), _of_task(plan, "rank", waits["op"][met])
+        plan.parts.take(subject[met]), plan.of_task("rank", waits["op"][met])
     )
     return patterns
 

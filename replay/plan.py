@@ -39,7 +39,8 @@ _POLLS = ("MPI_Test", "MPI_Testany", "MPI_Testsome", "MPI_Testall", "MPI_Iprobe"
 class Plan:
     """Each Enter and Leave becomes the operation that leads up to it. Communication follows its call's Enter.
 
-    `tables` go to the engine. `positions` holds, for each operation, its place in the timeline.
+    `tables` go to the engine. `positions` holds, for each operation, its place in the timeline, and `is_moved`
+    whether balance.PHASE or overlap.PHASE put it there, outside the spans of its path.
     """
 
     def __init__(
@@ -68,15 +69,16 @@ class Plan:
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in (*communication, awaits)]))
         before, after = self._library_work(messages, messaging)
         edges = self._edges(scales)
-        after += self._balance(edges)
+        moved = self._balance(edges)
+        after += moved
         if scenario.overlapped:
             awaits, in_due_calls, at_ends = self._postpone(awaits, messages, edges, messaging)
             before, after = [in_due_calls, *before], [*after, at_ends]
+            moved += [in_due_calls, at_ends]
         in_task = np.flatnonzero(self._is_in_task())
-        ops = in_order(
-            [new_ops(in_task, **selected(edges, in_task)), *before, *communication, awaits, *after]
-        )
-        self.positions = ops.pop("position")
+        groups = [new_ops(in_task, **selected(edges, in_task)), *before, *communication, awaits, *after]
+        ops = in_order([_marked(group, is_moved=any(group is each for each in moved)) for group in groups])
+        self.positions, self.is_moved = ops.pop("position"), ops.pop("is_moved")
         self.tables: dict[str, Columns] = {
             "ops": ops,
             "tasks": {
@@ -92,6 +94,11 @@ class Plan:
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, run.table("peer_bytes"), self.algorithms),
         }
+
+    def of_task(self, field: str, ops: Array) -> Array:
+        """A field of the lane that runs each of these operations."""
+        task = np.searchsorted(self.tables["tasks"]["end_op"], ops, "right")
+        return np.array([getattr(lane, field) for lane in self.lanes], np.int64)[task]
 
     def _keep_steps(self, phase: str | None, steps: slice) -> None:
         timeline = self.timeline
@@ -226,6 +233,10 @@ class Plan:
                 is_timed[first] = True
         duration_ns = np.where(kind == OpKind.COMPUTE, work_ns, wall_ns).clip(min=0) * is_timed
         return {"kind": kind, "path": timeline.charged_path, "duration_ns": duration_ns}
+
+
+def _marked(ops: Columns, *, is_moved: bool) -> Columns:
+    return ops | {"is_moved": np.full(len(ops["position"]), is_moved)}
 
 
 def _plan_probes(messages: Columns, relays: Relays) -> None:

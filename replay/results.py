@@ -29,6 +29,7 @@ class Results:
     def tables(self, platform: Platform, solver: str) -> Iterator[tuple[str, pa.Table]]:
         yield "paths", self._plan.timeline.paths
         yield "spans", self._spans()
+        yield "moved_time", self._moved_time()
         yield "messages", self._messages()
         yield "collectives", self._collectives()
         yield "rma", self._rma()
@@ -79,6 +80,19 @@ class Results:
             return table
         timed_so_far = self._plan.timeline.is_timed().cumsum()
         return table.filter(timed_so_far[spans["end_position"]] > timed_so_far[spans["span"]])
+
+    def _moved_time(self) -> pa.Table:
+        plan, end_ns = self._plan, self._found["ops"]["end_ns"]
+        ops = np.flatnonzero(plan.is_moved)
+        ops = ops[end_ns[ops] > end_ns[ops - 1]]
+        return pa.table(
+            {
+                "location": plan.of_task("location", ops),
+                "position": plan.positions[ops],
+                "path": plan.tables["ops"]["path"][ops],
+                "end_ns": end_ns[ops],
+            }
+        )
 
     def _messages(self) -> pa.Table:
         calls = to_columns(self._plan.messages.select(["send_span", "recv_span", "recv_done_span"]))

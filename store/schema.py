@@ -40,6 +40,7 @@ TABLES: dict[str, pa.Schema] = {
         cpu_start_ns="i64?",
         cpu_end_ns="i64?",
     ),
+    "moved_time": _schema(location="i64", position="i64", path="i32", end_ns="i64"),
     "messages": _schema(
         message="i64",
         sender="i32",

@@ -7,19 +7,21 @@ SELECT run, location, sum(compute_ns + wait_ns + transfer_ns + congestion_ns + o
 FROM stored.breakdown SEMI JOIN (FROM stored.locations WHERE thread = 0) USING (run, location)
 GROUP BY run, location;
 
--- The time that leads up to each Enter and Leave, whose `position` and `edge_path` it has. With `rank` in the
--- partition, a query on one rank sorts only that rank's events.
+-- The time that leads up to each Enter and Leave, whose `position` and `edge_path` it has, and the time that a
+-- scenario moved to just after one. With `rank` in the partition, a query on one rank sorts only that rank's events.
 CREATE VIEW _lead_ups AS
 WITH edges AS (
   SELECT run, location, span AS position, path AS edge_path, true AS is_enter, start_ns AS end_ns FROM stored.spans
   UNION ALL
   SELECT run, location, end_position, path, false, end_ns FROM stored.spans
+  UNION ALL
+  SELECT run, location, position, path, false, end_ns FROM stored.moved_time
 )
 SELECT
   run, location, rank, position, edge_path, is_enter, lag(end_ns) OVER events AS start_ns, end_ns,
   position - lag(position) OVER events > 1 AS follows_gap
 FROM edges JOIN stored.locations USING (run, location)
-WINDOW events AS (PARTITION BY run, location, rank ORDER BY position);
+WINDOW events AS (PARTITION BY run, location, rank ORDER BY position, end_ns);
 
 -- A location's time between two consecutive Enters or Leaves, if any passed. Its path is the innermost one, or the
 -- `before X` path that `breakdown` charges. Under the CPU clock, a recording's times include waiting for a core.

@@ -11,6 +11,7 @@ from tracewind.api import TracewindError
 LARGE = 1_000_000 - 16
 ALONE_NS = 1_001_000
 MS = 1_000_000
+ON_THE_PATH = "SELECT phase, critical_ns, imbalance_ns FROM critical_profile WHERE {run} ORDER BY phase"
 
 
 def balanced(lab, ranks, program, **settings):
@@ -86,6 +87,7 @@ def test_ranks_that_never_enter_the_phase_take_their_share_in_each_step(lab):
 
     assert computed(lab, run) == 4 * [6 * MS]
     assert run.manifest.elapsed_ns == 6 * MS
+    assert lab.rows(run, ON_THE_PATH) == [("work", 6 * MS, 0)]
 
 
 def steps_of(exchange, compute_ns):
@@ -117,6 +119,16 @@ def test_an_overlapped_step_takes_the_longer_of_exchange_and_computation(lab, ex
     assert lab.value(run, exposed) == 3 * max(ALONE_NS - compute_ns, 0)
     assert lab.times(run, 1)["hidden"] == 3 * min(ALONE_NS, compute_ns)
     assert "upper bound" in {problem.code: problem.message for problem in run.problems()}["overlap_bound"]
+
+
+def test_what_stays_exposed_is_the_exchanges_time_in_each_view(lab):
+    run = lab.replay(lab.record(2, steps_of(EXCHANGES["waitall"], 400_000)), **{"overlap.halo": True})
+
+    exposed_ns, hidden_ns = 3 * (ALONE_NS - 400_000), 3 * 400_000
+    assert lab.rows(run, ON_THE_PATH) == [("halo", exposed_ns, 0), ("work", hidden_ns, 0)]
+    overlap = """SELECT phase, achieved_ns, exposed_ns FROM overlap
+                 WHERE {run} AND rank = 0 AND communication_ns > 0 ORDER BY phase"""
+    assert lab.rows(run, overlap) == [("halo", 0, exposed_ns), ("work", hidden_ns, 0)]
 
 
 def test_packing_between_the_messages_of_an_exchange_is_not_the_computation_that_hides_it(lab):
@@ -204,3 +216,6 @@ def test_random_programs_keep_their_computation_and_their_shape(lab, seed):
     assert edges == sorted(edges, key=lambda edge: (edge[0], edge[2]))
     early = "SELECT count(*) FROM messages JOIN flows USING (run, message) WHERE {run} AND recv_ns < end_ns"
     assert lab.value(run, early) == 0
+    sums = "SELECT rank, phase, sum({}) AS ns FROM {} WHERE {{run}} GROUP BY ALL HAVING ns > 0 ORDER BY ALL"
+    computing = sums.format("if(activity = 'compute', end_ns - start_ns, 0)", "stretches")
+    assert lab.rows(run, computing) == lab.rows(run, sums.format("compute_ns", "breakdown"))
