@@ -58,13 +58,12 @@ def _patterns(plan: Plan, waits: Columns) -> Array:
         patterns[kind == each] = pattern
     issued, met = kind == OpKind.ISSUE, kind == OpKind.COLLECTIVE
     patterns[issued] = np.array(plan.relay_patterns, object)[subject[issued]]
-    patterns[met] = _collective_patterns(
-        plan.parts.take(subject[met]), plan.of_task("rank", waits["op"][met])
-    )
+    patterns[met] = _collective_patterns(plan.parts, subject[met], plan.of_task("rank", waits["op"][met]))
     return patterns
 
 
-def _collective_patterns(parts: pa.Table, waiting_ranks: Array) -> Array:
+def _collective_patterns(all_parts: pa.Table, late_parts: Array, waiting_ranks: Array) -> Array:
+    parts = all_parts.take(late_parts)
     ops = parts["op"].combine_chunks().dictionary_encode()
     names = [
         "wait_at_neighbors" if op.startswith("neighbor") else _PATTERN_OF_COLLECTIVE.get(op, "wait_at_nxn")
@@ -73,4 +72,20 @@ def _collective_patterns(parts: pa.Table, waiting_ranks: Array) -> Array:
     patterns: Array = np.array(names, object)[ops.indices.to_numpy()]
     is_root = to_columns(parts.select(["root"]))["root"] == waiting_ranks
     patterns[patterns == np.where(is_root, "late_broadcast", "early_reduce")] = "wait_in_collective"
+    scans = np.flatnonzero(patterns == "early_scan")
+    patterns[scans[_comes_before(all_parts, late_parts[scans], waiting_ranks[scans])]] = "wait_in_collective"
     return patterns
+
+
+def _comes_before(parts: pa.Table, late_parts: Array, ranks: Array) -> Array:
+    """Whether each rank precedes the late one in their communicator. Parts are sorted so, within an instance."""
+    if not len(late_parts):
+        return np.zeros(0, bool)
+    instance, rank = (parts[column].to_numpy() for column in ("instance", "rank"))
+    stride = int(rank.max()) + 1
+    keys = instance * stride + rank
+    order = np.argsort(keys)
+    comes_before: Array = (
+        order[np.searchsorted(keys, instance[late_parts] * stride + ranks, sorter=order)] < late_parts
+    )
+    return comes_before

@@ -52,6 +52,7 @@ def test_a_call_waits_first_for_its_senders_and_then_for_its_receivers(lab):
         ("bcast", 8, 0, [1, 2, 3], "late_broadcast"),
         ("reduce", 8, 1, [0], "early_reduce"),
         ("scan", 8, 0, [1, 2, 3], "early_scan"),
+        ("scan", 8, 3, [0, 1, 2], "wait_in_collective"),
         ("scatterv", LARGE, 3, [0], "wait_in_collective"),
     ],
 )
