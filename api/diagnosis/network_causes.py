@@ -98,9 +98,7 @@ def algorithms(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
 
 def protocols(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
     messaging = trials.prediction.platform.messaging
-    if wait := _notable_wait(evidence, "wait_for_progress"):
-        detail = f"A rank waits {duration(wait['wait_ns'])} for its partners to call MPI, most in '{wait['phase']}'."
-        cause = Cause("progress", "Messages stand still during computation", [detail], 0, wait["phase"])
+    if messaging.progress == "in_mpi" and (cause := _standstill(evidence)):
         yield Suspect(cause, Depth.ROOT, ((Remedy("With asynchronous progress", {"progress": "async"}),),))
     largest_bytes = evidence.largest_message_bytes()
     if largest_bytes >= messaging.eager_limit_bytes and (wait := _notable_wait(evidence, "late_receiver")):
@@ -131,6 +129,22 @@ def hardware(evidence: Evidence, trials: Trials, sensitivity: Sensitivity) -> It
         remedy = Remedy("With half the latency", {"latency_scale": f"{scale:.12g}"})
         cause = Cause("latency", "The run is bound by latency", [paid, where], 0, phase)
         yield Suspect(cause, Depth.HARDWARE, ((remedy,),))
+
+
+def _standstill(evidence: Evidence) -> Cause | None:
+    """Ranks that call MPI again at the same time do not wait for each other: their transfers only begin late."""
+    phases = evidence.summary.phases
+    if wait := _notable_wait(evidence, "wait_for_progress"):
+        phase = wait["phase"]
+        detail = f"A rank waits {duration(wait['wait_ns'])} for its partners to call MPI"
+    elif evidence.time.network_ns >= evidence.least_ns:
+        phase = max(phases, key=lambda each: phases[each].network_ns)
+        detail = f"A rank is blocked for {duration(evidence.time.network_ns)} in transfers"
+    else:
+        return None
+    return Cause(
+        "progress", "Messages stand still during computation", [f"{detail}, most in '{phase}'."], 0, phase
+    )
 
 
 def _placements(trials: Trials) -> tuple[Remedy, ...]:

@@ -104,6 +104,17 @@ def test_a_chain_of_ranks_is_called_serial_and_gets_no_gain(lab):
     assert (cause.kind, cause.stake_ns, cause.gains) == ("serialisation", 3 * MS, [])
 
 
+def test_an_exchange_that_only_lacks_progress_is_not_blamed_on_the_program(lab):
+    def program(mpi):
+        requests = mpi.irecv(1 - mpi.rank), mpi.isend(1 - mpi.rank, 1_000_000)
+        mpi.compute(3 * MS)
+        mpi.wait(*requests)
+
+    [cause] = analyze(lab, lab.record(2, program), settings={"progress": "in_mpi"}).causes
+
+    assert (cause.kind, cause.stake_ns) == ("progress", about(MS))
+
+
 def test_a_poor_algorithm_is_named_with_a_better_one(lab):
     def sums(mpi):
         for _ in range(5):
