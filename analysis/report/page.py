@@ -13,12 +13,12 @@ from .packing import Json, to_json
 
 _WEB = Path(__file__).parent / "web"
 _IMPORT = re.compile(r'^import [^;]* from "\./(\w+)\.js";\n', re.MULTILINE)
+_PLOTLY_FACTORY = re.compile(r"\A(.{0,1000}?: this, )(\(\) => \{.*\})(\)\);\s*)\Z", re.DOTALL)
 _SIGNATURE = b'<meta name="generator" content="Tracewind report">'
 
 
 def render_page(content: Json) -> str:
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    script = _joined_modules()
+    plotly, script = _plotly(), _joined_modules()
     return Template(_read("page.html")).substitute(
         title=html.escape(", ".join(run["name"] for run in content["runs"])),
         script_hashes=" ".join(map(_script_hash, (plotly, script))),
@@ -37,6 +37,12 @@ def is_report(path: Path) -> bool:
 
 def _read(name: str) -> str:
     return (_WEB / name).read_text(encoding="utf-8")
+
+
+def _plotly() -> str:
+    """Brackets tell a browser that a function is called at once. Without them it parses all of Plotly twice."""
+    source = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return _PLOTLY_FACTORY.sub(r"\1(\2)\3", source)
 
 
 def _joined_modules() -> str:
