@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -9,6 +10,11 @@ import pytest
 from support.files import cluster_xml
 from support.traces import write_trace
 from tracewind import api
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every process that a test starts and interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Lab:

@@ -3,7 +3,6 @@
 import os
 import pty
 import select
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -44,7 +43,6 @@ class Terminal:
         self.process = subprocess.Popen(
             ["setsid", "--ctty", "--wait", *lab.command("query", *arguments)],
             env=os.environ | {"XDG_STATE_HOME": str(lab.directory), "TERM": "dumb", "INPUTRC": os.devnull},
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **dict.fromkeys(("stdin", "stdout", "stderr"), its_end),
         )
         os.close(its_end)
