@@ -6,8 +6,8 @@ MS = 1_000_000
 EMPTY_NS = 1_016  # a message of no bytes, over one hop
 
 
-@pytest.mark.parametrize("probe", ["MPI_Probe", "MPI_Iprobe"])
-def test_the_wait_for_a_message_is_in_the_probe_that_found_it(lab, probe):
+@pytest.mark.parametrize(("probe", "recorded_as"), [("MPI_Probe", "wait"), ("MPI_Iprobe", "transfer")])
+def test_the_wait_for_a_message_is_in_the_probe_that_found_it(lab, probe, recorded_as):
     def program(mpi):
         if mpi.rank == 0:
             mpi.compute(5 * MS)
@@ -19,7 +19,8 @@ def test_the_wait_for_a_message_is_in_the_probe_that_found_it(lab, probe):
 
     recording = lab.record(2, program)
 
-    assert lab.times(recording, 1) == {"compute": 3 * MS, "wait": 5 * MS}
+    assert lab.times(recording, 1) == {"compute": 3 * MS, recorded_as: 5 * MS}
+    assert lab.times(lab.replay(recording), 1)["wait"] == 5 * MS
     assert lab.replay(recording, compute_scale=2).manifest.elapsed_ns == 2 * 8 * MS
 
 
