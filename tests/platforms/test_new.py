@@ -11,7 +11,7 @@ from tracewind import api
         ("fattree", "4x6", {"nodes_per_switch": 8}, 192, 6, 96),
         ("fattree", "4x6", {"nodes_per_switch": 12, "taper": 1.5}, 288, 6, 96),
         ("dragonfly", "4x6", {"nodes_per_switch": 2, "global_links": 3}, 48, 5, 12),
-        ("dragonfly", "4x2x3", {"nodes_per_switch": 2}, 48, 7, 16),
+        ("dragonfly", "4x2x3", {"nodes_per_switch": 2}, 48, 7, 12),  # 3 links in each of the 4 groups
     ],
 )
 def test_a_new_platform_is_the_machine_that_was_asked_for(

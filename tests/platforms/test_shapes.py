@@ -143,8 +143,6 @@ def brute_force(platform):
         (("DRAGONFLY", "2,2;1,1;3,1;2", 12, SPREAD), False),
         (("DRAGONFLY", "2,8;1,1;2,1;3", 12, SPREAD), False),
         (("DRAGONFLY", "3,2;1,1;2,1;2", 12, SPREAD | {"bandwidth/local": "100MBps"}), False),
-        (("DRAGONFLY", "4,1;1,1;2,1;1", 8, SPREAD | {"bandwidth/local": "100MBps"}), False),
-        (("DRAGONFLY", "2,6;3,1;1,1;2", 12, SPREAD | {"bandwidth/chassis": "100MBps"}), False),
         (("DRAGONFLY", "1,1;2,1;2,1;2", 8), False),
     ],
 )
@@ -157,6 +155,25 @@ def test_the_facts_are_those_that_brute_force_finds(shape, is_exact):
     assert (facts["diameter_hops"], facts["switches"]) == (longest, switches)
     assert facts["bisection_bytes_per_s"] == pytest.approx(cheapest_cut)
     assert facts["bisection_is"] == ("exact" if is_exact else "an upper bound")
+
+
+@pytest.mark.parametrize(
+    ("shape", "cut_bytes_per_s"),
+    [
+        # 4 local links and 2 global ones. An irregular cut is half as wide, so this is only a bound.
+        (("4,1;1,1;2,1;1", 8, SPREAD | {"bandwidth/local": "100MBps"}), 2.4e9),
+        # 4 links between chassis, and those of 2 nodes.
+        (("2,6;3,1;1,1;2", 12, SPREAD | {"bandwidth/chassis": "100MBps"}), 2.4e9),
+    ],
+)
+def test_a_cut_through_a_dragonflys_groups_bounds_its_bisection(shape, cut_bytes_per_s):
+    platform = machine("DRAGONFLY", *shape)
+
+    facts = platform.network.facts()
+
+    _, cheapest_cut, _ = brute_force(platform)
+    assert cheapest_cut <= facts["bisection_bytes_per_s"] == cut_bytes_per_s
+    assert facts["bisection_is"] == "an upper bound"
 
 
 def test_the_diameter_of_two_dimensional_groups_is_reached():
