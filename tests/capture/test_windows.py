@@ -36,8 +36,8 @@ def assert_consistent(trace: Trace) -> None:
     for rank in RANKS:
         assert count("MPI_COLLECTIVE_BEGIN", rank) == count("MPI_COLLECTIVE_END", rank)
         assert (
-            count("RMA_COLLECTIVE_END", rank)
-            == count("RMA_COLLECTIVE_BEGIN", 0)
+            count("RMA_COLLECTIVE_END", rank, "MPI_Win_fence")
+            == count("RMA_COLLECTIVE_BEGIN", 0, "MPI_Win_fence")
             == count("RMA_PUT", rank, "fence") + 1
         )
         assert (
@@ -97,10 +97,11 @@ def test_windows_that_differ_between_ranks_keep_exactly_what_all_sides_saw(captu
         assert steps_of(trace.select("RMA_PUT", location=0, within=phase), "Bytes") == list(steps)
 
 
-def test_a_window_by_time_is_consistent_wherever_it_cuts(capture, program):
-    trace, _ = capture([program("long_run"), "1000"], ranks=4, window=(0.1, 0.9))
+@pytest.mark.parametrize("start_s", [0.001, 0.1], ids=["during set-up", "during the steps"])
+def test_a_window_by_time_is_consistent_wherever_it_cuts(capture, program, start_s):
+    trace, _ = capture([program("long_run"), "1000"], ranks=4, window=(start_s, 0.9))
 
-    assert trace.properties["TRACEWIND::WINDOW"] == "from 0.1 s to 0.9 s after MPI_Init"
+    assert trace.properties["TRACEWIND::WINDOW"] == f"from {start_s} s to 0.9 s after MPI_Init"
     assert_consistent(trace)
     steps = steps_of(trace.sends(), "Length")
     assert 0 < max(steps) < 900
