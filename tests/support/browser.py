@@ -124,6 +124,7 @@ class OpenReport:
         return [row.split("\t") for row in self.page.locator(f"{selector} tbody tr").all_inner_texts()]
 
     def saved_svg(self, name):
+        self.page.wait_for_timeout(150)  # Chromium silently drops the eleventh download within a second
         with self.page.expect_download() as download:
             self.figure(name).get_by_text("Save SVG").click()
         return download.value.suggested_filename, download.value.path().read_text(encoding="utf-8")
