@@ -104,6 +104,8 @@ def source_of(store: Store, run: Run) -> Run:
 
 def _predict(store: Store, prediction: Prediction, name: str | None, reporter: Reporter) -> Run:
     source, platform = prediction.source.name, prediction.platform.name
-    name = store.free_name(f"{source}-{platform}") if name is None else name
-    with store.draft(name) as draft, reporter.working(f"Replaying {source} on {platform}") as on_progress:
+    with (
+        store.draft(name, wish=f"{source}-{platform}") as draft,
+        reporter.working(f"Replaying {source} on {platform}") as on_progress,
+    ):
         return prediction.run(draft, on_progress)

@@ -107,10 +107,9 @@ def convert(
             f"{path} holds a capture that was killed. --salvage stores it, marked incomplete."
         )
     anchor = path / "traces.otf2" if is_unfinished else find_anchor(path)
-    if name is None:
-        name = store.free_name(anchor.parent.resolve().name if anchor.stem == "traces" else anchor.stem)
+    wish = anchor.parent.resolve().name if anchor.stem == "traces" else anchor.stem
     provenance = {"archive": str(anchor.absolute())}
-    with store.draft(name) as draft, reporter.working("Converting the trace"):
+    with store.draft(name, wish=wish) as draft, reporter.working("Converting the trace"):
         if is_unfinished:
             anchor = assemble_remains(path, draft.directory / "otf2") or anchor
         return convert_archive(anchor, draft, provenance, salvage=salvage)

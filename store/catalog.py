@@ -13,6 +13,7 @@ from .errors import TracewindError, suggest
 from .manifest import MANIFEST_FILE, Manifest
 from .run import Run, table_file
 from .schema import TABLES
+from .scratch import clear_abandoned, hidden_path, in_use
 from .writer import write_table
 
 MAX_NAME_BYTES = 200
@@ -38,18 +39,31 @@ class Draft:
 
     directory: Path
     destination: Path
+    may_be_numbered: bool = False
 
     def publish(self, manifest: Manifest) -> Run:
         for table in TABLES:
             if not table_file(self.directory, table).exists():
                 write_table(self.directory, table, [])
         manifest.write(self.directory)
-        try:
-            self.directory.rename(self.destination)
-        except OSError:
-            _refuse_if_taken(self.destination)
-            raise
-        return Run(self.destination, manifest)
+        while True:
+            destination = _first_free(self.destination) if self.may_be_numbered else self.destination
+            try:
+                return Run(self.directory.rename(destination), manifest)
+            except OSError:
+                if not (self.may_be_numbered and os.path.lexists(destination)):
+                    _refuse_if_taken(destination)
+                    raise
+
+
+def _fit_name(wish: str) -> str:
+    stem = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in wish)
+    return stem.lstrip(".- ").encode()[: MAX_NAME_BYTES - 10].decode(errors="ignore") or "run"
+
+
+def _first_free(wish: Path) -> Path:
+    paths = (wish if number == 1 else wish.with_name(f"{wish.name}-{number}") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _refuse_if_taken(destination: Path) -> None:
@@ -78,7 +92,15 @@ class Store:
         )
 
     def runs(self) -> list[Run]:
-        return [Run(self.directory / name, Manifest.read(self.directory / name)) for name in self.names()]
+        runs = []
+        for directory in (self.directory / name for name in self.names()):
+            try:
+                runs.append(Run(directory, Manifest.read(directory)))
+            except TracewindError as error:
+                # Another process may have removed it since it was listed.
+                if not isinstance(error.__cause__, FileNotFoundError):
+                    raise
+        return runs
 
     def open(self, name: str) -> Run:
         directory = self._directory_of(name)
@@ -86,7 +108,7 @@ class Store:
 
     def remove(self, name: str) -> None:
         # Renamed first, so that an interrupted removal leaves no half of a run.
-        doomed = self._directory_of(name).rename(self._hidden_path("removed"))
+        doomed = self._directory_of(name).rename(self.directory / f".removed-{uuid.uuid4().hex}")
         if doomed.is_symlink():
             doomed.unlink()
         else:
@@ -98,29 +120,26 @@ class Store:
 
     def free_name(self, wish: str) -> str:
         """`wish` made fit to name a run, with a number after it if it is taken."""
-        stem = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in wish)
-        stem = stem.lstrip(".- ").encode()[: MAX_NAME_BYTES - 10].decode(errors="ignore") or "run"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        return next(name for name in names if not os.path.lexists(self.directory / name))
+        return _first_free(self.directory / _fit_name(wish)).name
 
     @contextmanager
-    def draft(self, name: str) -> Iterator[Draft]:
-        """A hidden folder to write the run `name` in. It is deleted unless it was published."""
-        self.check_free(name)
-        directory = self._hidden_path("draft")
+    def draft(self, name: str | None, *, wish: str = "run") -> Iterator[Draft]:
+        """A hidden folder to write the run `name` in. It is deleted unless it was published.
+
+        Without a name, the run takes what `free_name` makes of `wish` at the moment that it is published.
+        """
+        if name is not None:
+            self.check_free(name)
+        directory = hidden_path(self.directory)
         try:
             directory.mkdir(parents=True)
         except OSError as error:
             raise TracewindError(
                 f"Cannot write in the store {self.directory}: {error.strerror}. Name another with --store."
             ) from error
-        try:
-            yield Draft(directory, self.directory / name)
-        finally:
-            shutil.rmtree(directory, ignore_errors=True)
-
-    def _hidden_path(self, purpose: str) -> Path:
-        return self.directory / f".{purpose}-{uuid.uuid4().hex}"
+        with in_use(directory):
+            clear_abandoned(self.directory)
+            yield Draft(directory, self.directory / (name or _fit_name(wish)), may_be_numbered=name is None)
 
     def _directory_of(self, name: str) -> Path:
         check_run_name(name)
