@@ -1,0 +1,41 @@
+"""What suites and studies both say of a replay: its platform and its scenario."""
+
+from ..platforms import Platform, load_platform, shipped_platforms
+from ..platforms.placement import BY_TRAFFIC, STRATEGIES
+from ..replay import Scenario
+from ..store.errors import suggest
+from .toml_file import Entry
+
+_PLACEMENTS = (*STRATEGIES, BY_TRAFFIC)
+
+
+def read_platform(entry: Entry) -> Platform:
+    name, shipped = entry.of_kind(str), shipped_platforms()
+    if name not in shipped and not entry.path().exists():
+        raise entry.error(
+            f"There is no platform '{name}'.{suggest(name, shipped)} Name one of {', '.join(shipped)}, "
+            "or give the path of a SimGrid XML file from this file's folder."
+        )
+    with entry.blamed():
+        return load_platform(name if name in shipped else entry.path())
+
+
+def read_settings(table: Entry) -> dict[str, str]:
+    return {key: read_setting(key, entry) for key, entry in table.leaves()}
+
+
+def read_setting(key: str, entry: Entry) -> str:
+    """The value as --set would be given it."""
+    if not isinstance(entry.value, str | int | float):
+        raise entry.error(f"'{key}' takes one text or number here, which {entry.value!r} is not.")
+    text = str(entry.value).lower() if isinstance(entry.value, bool) else str(entry.value).strip()
+    if key == "placement" and text not in _PLACEMENTS:
+        if not entry.path().is_file():
+            raise entry.error(
+                f"There is no placement '{text}'.{suggest(text, _PLACEMENTS)} Use {', '.join(_PLACEMENTS)}, "
+                "or the path of a file from this file's folder."
+            )
+        text = str(entry.path().absolute())
+    with entry.blamed():
+        Scenario.from_settings({key: text})
+    return text
