@@ -3,10 +3,11 @@
 from .comparison import Comparison, LinkLoad, RunSummary, TimeSplit, compare_over_seeds, compare_runs
 from .efficiency import Efficiency
 from .queries import Console, open_console, run_query
-from .reference import View, describe_views
+from .reference import Column, View, describe_views
 from .spread import Spread
 
 __all__ = [
+    "Column",
     "Comparison",
     "Console",
     "Efficiency",

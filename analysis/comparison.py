@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import pyarrow as pa
+
+from ..store.display import Display
 from ..store.phases import PhaseRules
 from ..store.problems import Problem
+from ..store.records import columns_of, records_table, table_of
 from ..store.run import Run
 from ..store.session import fetch
+from ..store.tabular import Tabular, warnings_of
 from .library import open_library
 from .spread import Spread, too_close_to_rank
 
@@ -28,15 +33,19 @@ class TimeSplit:
 
     @property
     def network_ns(self) -> float:
+        """Transfer and congestion."""
         return self.transfer_ns + (self.congestion_ns or 0)
 
     @property
     def total_ns(self) -> float:
+        """All parts but `hidden_ns`."""
         return self.compute_ns + self.wait_ns + self.network_ns + self.overhead_ns + self.idle_ns
 
 
 @dataclass(frozen=True)
 class LinkLoad:
+    """What a link carried in a replay."""
+
     link: str
     link_class: str
     bytes: int
@@ -46,6 +55,8 @@ class LinkLoad:
 
 @dataclass(frozen=True)
 class RunSummary:
+    """Where one run's time goes. Unless `times_are_real`, only its computation means anything."""
+
     run: str
     kind: str
     parent: str | None
@@ -63,16 +74,75 @@ class RunSummary:
     problems: list[Problem]
     times_are_real: bool
 
+    def _known(self, split: TimeSplit) -> dict[str, float | None]:
+        return dict(vars(split)) if self.times_are_real else {"compute_ns": split.compute_ns}
 
-@dataclass(frozen=True)
-class Comparison:
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Tabular):
+    """Runs side by side. With several seeds, the replay in the middle stands for them all."""
+
     runs: list[RunSummary]
-    spreads: list[Spread] = field(
-        default_factory=list
-    )  # one for each of `runs`, if several seeds were asked for
-    too_close: list[tuple[str, str]] = field(
-        default_factory=list
-    )  # pairs of `runs` that cannot be told apart
+    spreads: list[Spread] = field(default_factory=list)  # one for each of `runs`, if there were several seeds
+    too_close: list[tuple[str, str]] = field(default_factory=list)  # the pairs that cannot be told apart
+
+    def vs_best(self) -> dict[str, float]:
+        """By run, how much longer it takes than the best replay of the same recording, or else than the best run.
+
+        0.02 is 2% longer. Left out are runs that are incomplete, whose times are not real or that have no rival,
+        and all runs if there were several seeds: `spreads` ranks those.
+        """
+        ranked = [run for run in self.runs if run.complete and run.times_are_real]
+        shares = {}
+        for run in ranked if len(ranked) > 1 and not self.spreads else ():
+            siblings = [other for other in ranked if other.parent == run.parent]
+            best_ns = min(other.elapsed_ns for other in (siblings if len(siblings) > 1 else ranked))
+            if best_ns or not run.elapsed_ns:
+                shares[run.run] = run.elapsed_ns / best_ns - 1 if best_ns else 0.0
+        return shares
+
+    def tables(self) -> dict[str, pa.Table]:
+        """`runs`, `phases`, `links` (the busiest), `spreads`, `too_close` and `problems`.
+
+        A time that is not real is null.
+        """
+        vs_best, times = self.vs_best(), columns_of(TimeSplit)
+        runs = (
+            vars(run)
+            | run._known(run.time)
+            | {
+                "elapsed_ns": run.elapsed_ns if run.times_are_real else None,
+                "vs_best_share": vs_best.get(run.run),
+            }
+            for run in self.runs
+        )
+        phases = (
+            {"run": run.run, "phase": phase, **run._known(split)}
+            for run in self.runs
+            for phase, split in run.phases.items()
+        )
+        links = ({"run": run.run, **vars(link)} for run in self.runs for link in run.busiest_links)
+        problems = ({"run": run.run, **vars(problem)} for run in self.runs for problem in run.problems)
+        pairs = ({"run": run, "other_run": other} for run, other in self.too_close)
+        return {
+            "runs": table_of(runs, {**columns_of(RunSummary), "vs_best_share": float, **times}),
+            "phases": table_of(phases, {"run": str, "phase": str, **times}),
+            "links": table_of(links, {"run": str, **columns_of(LinkLoad)}),
+            "spreads": records_table(self.spreads, Spread),
+            "too_close": table_of(pairs, {"run": str, "other_run": str}),
+            "problems": table_of(problems, {"run": str, **columns_of(Problem)}),
+        }
+
+    def _display(self) -> Display:
+        table = self.table()
+        parts = [part for part in ("vs_best_share", *columns_of(TimeSplit)) if any(table[part].to_pylist())]
+        remarks = [
+            *(f"{run.run} is incomplete." for run in self.runs if not run.complete),
+            *(f"{run} and {other} cannot be told apart." for run, other in self.too_close),
+            *warnings_of(problem for run in self.runs for problem in run.problems),
+        ]
+        title = "Time, mean over ranks" + (", under the middle seed" if self.spreads else "")
+        return Display(title, table.select(["run", "elapsed_ns", *parts]), remarks)
 
 
 _MEANS = ", ".join(f"sum({part.name}) / any_value(ranks) AS {part.name}" for part in fields(TimeSplit))

@@ -8,7 +8,7 @@ import duckdb
 from ..store.errors import TracewindError
 from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
-from ..store.session import Session, open_session
+from ..store.session import Session, interruptible, lasting_session, open_session
 from ..store.stored_views import STORED, view_runs
 from .definitions import definitions, needed_for
 from .walk_functions import register_walks
@@ -47,6 +47,17 @@ def open_library(
             yield session
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise unreadable(error) from error
+
+
+def connect_library(runs: Sequence[Run], phases: PhaseRules | None = None) -> Session:
+    """A session with all views, for the user to keep."""
+    session = lasting_session()
+    try:
+        with interruptible(session):
+            Library(session, runs, phases).define()
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise unreadable(error) from error
+    return session
 
 
 def unreadable(error: duckdb.Error) -> TracewindError:

@@ -20,6 +20,8 @@ _COLUMN_LINE = re.compile(r"^--   (\w+(?:, \w+)*): ", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a view, with its SQL type."""
+
     name: str
     type: str
     meaning: str
@@ -27,6 +29,8 @@ class Column:
 
 @dataclass(frozen=True)
 class View:
+    """One of the views of docs/views.md."""
+
     name: str
     topic: str
     description: str  # it begins with what a row is
@@ -34,6 +38,7 @@ class View:
 
     @property
     def row(self) -> str:
+        """What one of its rows is."""
         return re.split(r"[.:](?: |$)", self.description, maxsplit=1)[0]
 
 

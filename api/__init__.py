@@ -1,45 +1,78 @@
-"""The public Python face of Tracewind: all that the command line does."""
+"""The public Python face of Tracewind: all that the command line does. docs/python.md is the tour."""
 
-from ..analysis import Comparison, Console, Efficiency, LinkLoad, RunSummary, Spread, TimeSplit, View
-from ..capture import include_dir
+from ..analysis import Column, Comparison, Console, Efficiency, LinkLoad, RunSummary, Spread, TimeSplit, View
+from ..capture import Recording, include_dir
+from ..platforms.links import Link, LinkClass, Sharing
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
+from ..store.findings import Finding
+from ..store.manifest import Manifest
+from ..store.phases import PhaseRules
+from ..store.problems import Problem, Severity
 from ..store.run import Run
+from ..store.tabular import Facts, Rows, Tabular
+from .arguments import Command, PathLike, RunLike, Settings, StoreLike
+from .border import ArgumentError
 from .calibration import Calibration, calibrate
+from .calibration.model import FitPoint, NetworkModel, SizeRange
+from .calibration.piecewise import Line
 from .checking import Verdict, check
 from .demonstration import demo
 from .diagnosis import BaselineReplay, Cause, Diagnosis, Gain, Sensitivity, analyze
 from .exporting import EXPORT_FORMATS, Export, export
-from .installation import doctor
+from .installation import doctor, version
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
 from .new_machine import new_platform
 from .predicting import compare, replay
-from .querying import connect, console, query, remove_run, runs, views
+from .querying import connect, console, open_run, query, remove_run, runs, views
 from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
 from .reporting import report
 
 __all__ = [
     "EXPORT_FORMATS",
+    "ArgumentError",
     "BaselineReplay",
     "Calibration",
     "Cause",
+    "Column",
+    "Command",
     "Comparison",
     "Console",
     "DeadlockError",
     "Diagnosis",
     "Efficiency",
     "Export",
+    "Facts",
+    "Finding",
+    "FitPoint",
     "Gain",
+    "Line",
+    "Link",
+    "LinkClass",
     "LinkLoad",
+    "Manifest",
+    "NetworkModel",
+    "PathLike",
+    "PhaseRules",
     "PlatformVerdict",
+    "Problem",
     "ProgramFailedError",
+    "Recording",
     "Reporter",
+    "Rows",
     "Run",
+    "RunLike",
     "RunSummary",
     "Sensitivity",
+    "Settings",
+    "Severity",
+    "Sharing",
+    "SizeRange",
     "Spread",
     "Store",
+    "StoreLike",
+    "Tabular",
     "TimeSplit",
     "TracewindError",
     "Verdict",
@@ -62,6 +95,7 @@ __all__ = [
     "export",
     "include_dir",
     "new_platform",
+    "open_run",
     "platforms",
     "query",
     "remove_run",
@@ -69,5 +103,6 @@ __all__ = [
     "report",
     "route",
     "runs",
+    "version",
     "views",
 ]

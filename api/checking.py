@@ -3,20 +3,25 @@
 import tempfile
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from ..platforms import load_platform
 from ..replay import Prediction, Scenario, check_replayable
 from ..store.catalog import Store
+from ..store.display import Display
 from ..store.errors import DeadlockError
 from ..store.problems import Problem
 from ..store.run import Run
-from .arguments import StoreLike, store_at
+from ..store.tabular import Tabular, problems_table
+from .arguments import RunLike, StoreLike, find_run
+from .border import public
 from .reporter import SILENT, Reporter
 
 _SEVERITIES = ("error", "warning", "info")
 
 
-@dataclass(frozen=True)
-class Verdict:
+@dataclass(frozen=True, repr=False)
+class Verdict(Tabular):
     """`replayable`: no problem is an error. `trusted`: none is a warning either. The worst problems come first."""
 
     run: str
@@ -24,16 +29,34 @@ class Verdict:
     trusted: bool
     problems: list[Problem]
 
+    @property
+    def finding(self) -> str:
+        """The verdict as a sentence."""
+        if self.trusted:
+            return f"{self.run} can be replayed, and nothing is missing."
+        if self.replayable:
+            return f"{self.run} can be replayed, but read the warnings before you trust a prediction."
+        return f"{self.run} cannot be replayed as it is."
 
-def check(run: str, *, store: StoreLike = None, reporter: Reporter = SILENT) -> Verdict:
+    def tables(self) -> dict[str, pa.Table]:
+        """`problems`."""
+        return {"problems": problems_table(self.problems)}
+
+    def _display(self) -> Display:
+        return Display(self.finding, self.table())
+
+
+@public
+def check(run: RunLike, *, store: StoreLike = None, reporter: Reporter = SILENT) -> Verdict:
     """Lists a run's problems. A complete recording is also tried on the ideal network, which finds a deadlock."""
-    checked = store_at(store).open(run)
+    store, name = find_run(run, store)
+    checked = store.open(name)
     problems = checked.problems()
     if checked.manifest.complete and checked.manifest.kind != "replayed":
         problems += _problems_in_replay(checked, reporter)
     problems = sorted(dict.fromkeys(problems), key=lambda problem: _SEVERITIES.index(problem.severity))
     severities = {problem.severity for problem in problems}
-    return Verdict(run, "error" not in severities, severities <= {"info"}, problems)
+    return Verdict(name, "error" not in severities, severities <= {"info"}, problems)
 
 
 def _problems_in_replay(run: Run, reporter: Reporter) -> list[Problem]:

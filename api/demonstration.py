@@ -7,11 +7,13 @@ from ..analysis import Comparison
 from ..datasets import DEMO_RANKS, build_demo
 from ..replay import ENGINE
 from .arguments import StoreLike, store_at
+from .border import public
 from .predicting import compare
 from .recording import capture
 from .reporter import SILENT, Reporter
 
 
+@public
 def demo(*, store: StoreLike = None, reporter: Reporter = SILENT) -> Comparison:
     """Captures a heat solver, and compares it on the torus, the fat-tree and the dragonfly."""
     ENGINE.require()

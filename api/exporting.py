@@ -5,17 +5,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
 from ..analysis.library import open_library
 from ..convert.export import export_arrow, export_otf2, export_perfetto
+from ..store.display import Display
 from ..store.errors import TracewindError, suggest
 from ..store.problems import Problem
 from ..store.run import Run
-from .arguments import PathLike, StoreLike, store_at
+from ..store.tabular import Tabular, problems_table
+from .arguments import PathLike, RunLike, StoreLike, find_run
+from .border import public
 from .reporter import SILENT, Reporter
 
 
-@dataclass(frozen=True)
-class Export:
+@dataclass(frozen=True, repr=False)
+class Export(Tabular):
     """`path` is what to open: the anchor file, the trace, or the folder of tables. `problems` are what a reader of
     the export should know: the run's own warnings and errors, and any doubt about its times."""
 
@@ -23,6 +28,13 @@ class Export:
     format: str
     path: Path
     problems: list[Problem]
+
+    def tables(self) -> dict[str, pa.Table]:
+        """`problems`."""
+        return {"problems": problems_table(self.problems)}
+
+    def _display(self) -> Display:
+        return Display(f"{self.run}, as {self.format} in {self.path}", self.table())
 
 
 def _export_arrow(run: Run, output: Path, force: bool, on_progress: Callable[[float], None]) -> Path:
@@ -32,10 +44,12 @@ def _export_arrow(run: Run, output: Path, force: bool, on_progress: Callable[[fl
 
 _WRITERS = {"otf2": export_otf2, "perfetto": export_perfetto, "arrow": _export_arrow}
 EXPORT_FORMATS = tuple(_WRITERS)
+"""The formats that `export` writes."""
 
 
+@public
 def export(
-    run: str,
+    run: RunLike,
     format: str,
     output: PathLike,
     *,
@@ -52,7 +66,7 @@ def export(
         raise TracewindError(
             f"There is no format '{format}'.{suggest(format, _WRITERS)} Choose from {', '.join(_WRITERS)}."
         )
-    store = store_at(store)
+    store, run = find_run(run, store)
     source = store.open(run)
     problems = _doubts(source)
     if not os.fspath(output):

@@ -9,14 +9,16 @@ from ..store.catalog import Store
 from ..store.errors import TracewindError
 from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
-from .arguments import PathLike, Settings, StoreLike, store_at
+from .arguments import PathLike, RunLike, Settings, StoreLike, find_runs
+from .border import public
 from .reporter import SILENT, Reporter
 
 _MOST_SEEDS = 1_000
 
 
+@public
 def replay(
-    run: str,
+    run: RunLike,
     platform: PathLike,
     *,
     name: str | None = None,
@@ -30,14 +32,15 @@ def replay(
 
     `phases` regroups call paths, for the scenario's keys and in the stored replay.
     """
-    store = store_at(store)
-    [prediction] = _prepare(store, [run], [platform], settings, phases or {}, allow_incomplete)
+    store, names = find_runs(run, store)
+    [prediction] = _prepare(store, names, [platform], settings, phases or {}, allow_incomplete)
     return _predict(store, prediction, name, reporter)
 
 
+@public
 def compare(
-    runs: str | Sequence[str],
-    platforms: Sequence[PathLike] = (),
+    runs: RunLike | Sequence[RunLike],
+    platforms: PathLike | Sequence[PathLike] = (),
     *,
     settings: Settings = None,
     seeds: int = 1,
@@ -49,10 +52,13 @@ def compare(
     """Replays each run on each platform, and compares the stored replays; with no platform, the runs.
 
     With more than one of `seeds`, counted from the scenario's, the result holds the spread too.
-    `phases` regroups the result's phases: each name takes the call paths that its regular expression matches.
     """
-    store = store_at(store)
-    runs = [runs] if isinstance(runs, str) else runs
+    store, names = find_runs(runs, store)
+    platforms = (
+        platforms if isinstance(platforms, Sequence) and not isinstance(platforms, str) else [platforms]
+    )
+    if not names:
+        raise TracewindError("There is no run to compare. Name one or more.")
     if not 1 <= seeds <= _MOST_SEEDS:
         raise TracewindError(f"--seeds {seeds} does not fit. Ask for 1 to {_MOST_SEEDS:,}.")
     if not platforms:
@@ -61,8 +67,8 @@ def compare(
             raise TracewindError(
                 f"{option} applies to a replay, and none is asked for. Add --platform, or drop it."
             )
-        return compare_runs([store.open(run) for run in runs], phases)
-    predictions = _prepare(store, runs, platforms, settings, phases or {}, allow_incomplete)
+        return compare_runs([store.open(name) for name in names], phases)
+    predictions = _prepare(store, names, platforms, settings, phases or {}, allow_incomplete)
     replays = [
         [_predict(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions

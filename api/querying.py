@@ -1,28 +1,43 @@
 """Looking into the store."""
 
+import codecs
+import os
 from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import IO, Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
-from ..analysis import Console, View, describe_views, open_console, run_query
-from ..analysis.library import open_library
+from ..analysis import Column, Console, View, describe_views, open_console, run_query
+from ..analysis.library import connect_library
+from ..store.errors import TracewindError
 from ..store.phases import PhaseRules
-from ..store.session import Session
+from ..store.records import columns_of, table_of
+from ..store.run import Run
 from ..store.stored_views import manifest_table
-from .arguments import StoreLike, store_at
+from ..store.tabular import Rows
+from .arguments import RunLike, StoreLike, find_run, store_at
+from .border import public
 from .reporter import SILENT, Reporter
 
 
+@public
 def query(
-    sql: str, *, phases: PhaseRules | None = None, store: StoreLike = None, reporter: Reporter = SILENT
+    sql: str | os.PathLike[str] | IO[Any],
+    *,
+    phases: PhaseRules | None = None,
+    store: StoreLike = None,
+    reporter: Reporter = SILENT,
 ) -> pa.Table:
     """Runs `sql`, which can only read, on the views of docs/views.md. They span all runs in the store.
 
-    `phases` regroups phases: each name takes the call paths that its regular expression matches.
+    A `Path` or an open file is read for its SQL. `reporter` gets the notes on a doubtful query.
     """
-    return run_query(store_at(store), sql, phases, reporter.note)
+    return run_query(store_at(store), sql if isinstance(sql, str) else _read_sql(sql), phases, reporter.note)
 
 
+@public
 def console(
     *, phases: PhaseRules | None = None, store: StoreLike = None, reporter: Reporter = SILENT
 ) -> AbstractContextManager[Console]:
@@ -30,20 +45,59 @@ def console(
     return open_console(store_at(store), phases, reporter.note)
 
 
-def connect(*, phases: PhaseRules | None = None, store: StoreLike = None) -> AbstractContextManager[Session]:
-    """A plain DuckDB connection with all views, for notebooks. Nothing keeps it from writing files."""
-    return open_library(store_at(store).runs(), phases)
+@public
+def connect(*, phases: PhaseRules | None = None, store: StoreLike = None) -> DuckDBPyConnection:
+    """A plain DuckDB connection with all views, for notebooks. Nothing keeps it from writing files.
+
+    It sees the runs that are stored now, and no later ones. What it spills to disk is deleted when it is closed,
+    by `close()` or `with`, or dropped.
+    """
+    return connect_library(store_at(store).runs(), phases)
 
 
-def views(name: str | None = None) -> list[View]:
-    """What the views and their columns mean: all, or the one with this name."""
-    return describe_views(name)
+@public
+def views(name: str | None = None) -> Rows[View]:
+    """What the views and their columns mean: all, or the one with this name. The tables are `views` and `columns`."""
+    found = describe_views(name)
+    return Rows(
+        found,
+        views=table_of(({"view": view.name, "row": view.row} for view in found), {"view": str, "row": str}),
+        columns=table_of(
+            ({"view": view.name, **vars(column)} for view in found for column in view.columns),
+            {"view": str, **columns_of(Column)},
+        ),
+    )
 
 
+@public
 def runs(*, store: StoreLike = None) -> pa.Table:
     """The stored runs, the oldest first."""
     return manifest_table(store_at(store).runs()).sort_by("created")
 
 
-def remove_run(name: str, *, store: StoreLike = None) -> None:
-    store_at(store).remove(name)
+@public
+def open_run(name: str, *, store: StoreLike = None) -> Run:
+    """The stored run with this name."""
+    return store_at(store).open(name)
+
+
+@public
+def remove_run(name: RunLike, *, store: StoreLike = None) -> None:
+    """Deletes a run. Replays of it stay."""
+    store, name = find_run(name, store)
+    store.remove(name)
+
+
+def _read_sql(file: os.PathLike[str] | IO[Any]) -> str:
+    """UTF-8, or the UTF-16 that Windows' shell writes."""
+    try:
+        data = Path(file).read_bytes() if isinstance(file, os.PathLike) else file.read()
+        if isinstance(data, bytes):
+            is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            data = data.decode("utf-16" if is_wide else "utf-8-sig")
+        return data.replace("\r\n", "\n")
+    except (OSError, UnicodeDecodeError) as error:
+        source = file if isinstance(file, os.PathLike) else str(getattr(file, "name", "the file")).strip("<>")
+        raise TracewindError(
+            f"The SQL in {source} cannot be read ({error}). Give it as UTF-8 text."
+        ) from error

@@ -1,41 +1,49 @@
 """From a program, or an OTF2 archive, to a stored run."""
 
+import math
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ..capture import Recording, assemble_remains, holds_remains, record
 from ..convert import READER, convert_archive, find_anchor
 from ..store.errors import TracewindError
 from ..store.problems import CAPTURE_WARNING, Problem
 from ..store.run import Run
-from .arguments import PathLike, StoreLike, store_at
+from ..store.units import SECONDS
+from .arguments import Command, PathLike, StoreLike, store_at, words_of
+from .border import public
 from .reporter import SILENT, Reporter
 
-Window = tuple[float, float | None]  # seconds after MPI_Init: the start, and the end if any
+Window = tuple[float, float | None]
+"""The part of a run to record, in seconds after MPI_Init: its start, and its end if it has one."""
 
 
+@public
 def capture(
-    command: Sequence[str],
+    command: Command,
     *,
     name: str,
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
-    window: Window | None = None,
-    stdout: IO[bytes] | int | None = None,
+    window: Window | str | None = None,
+    stdout: IO[Any] | int | None = None,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
 ) -> Run:
     """Records `command` and stores it as the run `name`, which keeps the archive in its folder `otf2`.
 
-    With `ranks`, the command is launched on that many; without, it is run as it stands.
+    With `ranks`, the command is launched on that many; without, it is run as it stands. `window` can be text,
+    like "2s:5s". The program writes to this process's stdout, unless `stdout` is a file or `subprocess.DEVNULL`.
     """
     READER.require()
+    words, window = words_of(command), _checked_window(window)
+    _check_stdout(stdout)
     warnings = []
 
     def notify(line: str) -> None:
@@ -49,7 +57,7 @@ def capture(
         archive = draft.directory / "otf2"
         with _keeping_remains(archive, beside=draft.destination):
             recording = record(
-                command,
+                words,
                 archive,
                 ranks=ranks,
                 backend=backend,
@@ -58,26 +66,29 @@ def capture(
                 notify=notify,
                 stdout=stdout,
             )
-        provenance = {"command": list(command), "backend": recording.backend}
+        provenance = {"command": words, "backend": recording.backend}
         with reporter.working("Converting the trace"):
             return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)
 
 
+@public
 def capture_archive(
-    command: Sequence[str],
+    command: Command,
     directory: PathLike,
     *,
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
-    window: Window | None = None,
-    stdout: IO[bytes] | int | None = None,
+    window: Window | str | None = None,
+    stdout: IO[Any] | int | None = None,
     reporter: Reporter = SILENT,
 ) -> Recording:
     """Records `command` as `capture` does, but leaves only the OTF2 archive, in `directory`."""
+    words, window = words_of(command), _checked_window(window)
+    _check_stdout(stdout)
     with _keeping_remains(Path(directory)):
         return record(
-            command,
+            words,
             Path(directory),
             ranks=ranks,
             backend=backend,
@@ -88,6 +99,7 @@ def capture_archive(
         )
 
 
+@public
 def convert(
     path: PathLike,
     *,
@@ -113,6 +125,33 @@ def convert(
         if is_unfinished:
             anchor = assemble_remains(path, draft.directory / "otf2") or anchor
         return convert_archive(anchor, draft, provenance, salvage=salvage)
+
+
+def _checked_window(window: Window | str | None) -> Window | None:
+    if window is None:
+        return None
+    if isinstance(window, str):
+        start, colon, end = (part.strip() for part in window.partition(":"))
+        start_s, end_s = SECONDS.parse(start or "0"), SECONDS.parse(end) if end else None
+        is_whole = bool(colon)
+    else:
+        (start_s, end_s), is_whole = window, True
+    if not (is_whole and 0 <= start_s < math.inf and (end_s is None or start_s < end_s < math.inf)):
+        raise TracewindError(
+            f"The window {window!r} does not fit. Write a start and a later end, like 2s:5s, "
+            "or 10s: for the rest of the run."
+        )
+    return start_s, end_s
+
+
+def _check_stdout(stdout: IO[Any] | int | None) -> None:
+    try:
+        if stdout is not None and not isinstance(stdout, int):
+            stdout.fileno()
+    except (AttributeError, OSError, ValueError) as error:
+        raise TracewindError(
+            "Another program cannot write to this `stdout`. Give an open file on disk, or subprocess.DEVNULL."
+        ) from error
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -12,20 +12,23 @@ from ..analysis.report import Machine, Vertex, gather_content, is_report, render
 from ..platforms.reading import read_platform
 from ..platforms.shaped_network import ShapedNetwork
 from ..store.errors import TracewindError
+from ..store.phases import PhaseRules
 from ..store.run import Run
 from ..store.units import SECONDS, format_duration
-from .arguments import PathLike, StoreLike, store_at
+from .arguments import PathLike, RunLike, StoreLike, find_runs
+from .border import public
 from .reporter import SILENT, Reporter
 
 MOST_RUNS = 16
 _SWITCH = re.compile(r"(switch|router|slot)-(?:([0-9]+)\.)?([0-9]+)")  # as platforms/shapes names them
 
 
+@public
 def report(
-    runs: str | Sequence[str],
+    runs: RunLike | Sequence[RunLike],
     output: PathLike,
     *,
-    phases: Mapping[str, str] | None = None,
+    phases: PhaseRules | None = None,
     window: str | None = None,
     force: bool = False,
     store: StoreLike = None,
@@ -35,12 +38,13 @@ def report(
 
     An earlier report at `output` is replaced, and any other file only with `force`.
     """
-    names = [runs] if isinstance(runs, str) else list(dict.fromkeys(runs))
+    store, names = find_runs(runs, store)
+    names = list(dict.fromkeys(names))
     if not 1 <= len(names) <= MOST_RUNS:
         raise TracewindError(
             f"A report holds from 1 to {MOST_RUNS} runs, and {len(names)} are named. `compare` takes any number."
         )
-    opened = list(map(store_at(store).open, names))
+    opened = list(map(store.open, names))
     window_ns = None if window is None else _read_window(window, opened)
     machines = {run.name: _machine_of(run, reporter) for run in opened if run.manifest.kind == "replayed"}
     with _replacing(Path(output), force) as file, reporter.working("Writing the report"):

@@ -3,28 +3,16 @@ import sys
 import click
 
 from .. import api
-from ..store.units import SECONDS
+from ..store.display import printable
 from .options import json_option
 from .output.recording import show_recording
-from .output.terminal import TerminalReporter, print_json, printable, suggest_next
+from .output.terminal import TerminalReporter, print_json, suggest_next
 
 
 def _print_include_dir(context: click.Context, option: click.Parameter, wanted: bool) -> None:
     if wanted:
         click.echo(api.include_dir())
         context.exit()
-
-
-def _read_window(context: click.Context, option: click.Parameter, text: str | None) -> api.Window | None:
-    if text is None:
-        return None
-    start, colon, end = (part.strip() for part in text.partition(":"))
-    start_s, end_s = SECONDS.parse(start or "0"), SECONDS.parse(end) if end else None
-    if not colon or (end_s is not None and end_s <= start_s):
-        raise click.BadParameter(
-            "write a start and a later end, like 2s:5s, or 10s: for the rest of the run."
-        )
-    return start_s, end_s
 
 
 @click.command("capture", context_settings={"allow_interspersed_args": False})
@@ -42,12 +30,7 @@ def _read_window(context: click.Context, option: click.Parameter, text: str | No
     default="auto",
     help="What times computation. auto takes cpu when ranks outnumber cores.",
 )
-@click.option(
-    "--window",
-    metavar="START:END",
-    callback=_read_window,
-    help="Record only this time after MPI_Init, like 2s:5s.",
-)
+@click.option("--window", metavar="START:END", help="Record only this time after MPI_Init, like 2s:5s.")
 @click.option(
     "--include-dir",
     is_flag=True,
@@ -66,7 +49,7 @@ def command(
     ranks: int | None,
     backend: str,
     clock: str,
-    window: api.Window | None,
+    window: str | None,
     as_json: bool,
     program: tuple[str, ...],
 ) -> None:

@@ -3,8 +3,9 @@ from dataclasses import asdict
 import click
 
 from .. import api
+from ..store.display import printable
 from .options import json_option
-from .output.terminal import TerminalReporter, print_json, printable, stdout
+from .output.terminal import TerminalReporter, print_json, stdout
 
 _STYLES = {"error": "red", "warning": "yellow", "info": "dim"}
 
@@ -28,14 +29,8 @@ def command(store: str | None, run: str, as_json: bool) -> int:
 
 
 def _print_verdict(verdict: api.Verdict) -> None:
-    if verdict.trusted:
-        finding = "can be replayed, and nothing is missing."
-    elif verdict.replayable:
-        finding = "can be replayed, but read the warnings before you trust a prediction."
-    else:
-        finding = "cannot be replayed as it is."
     console = stdout()
-    console.print(printable(f"{verdict.run} {finding}"), style="bold", soft_wrap=True)
+    console.print(printable(verdict.finding), style="bold", soft_wrap=True)
     for problem in verdict.problems:
         console.print(
             f"\n{problem.severity}: {problem.code} ({problem.count:,})", style=_STYLES[problem.severity]

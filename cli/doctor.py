@@ -4,8 +4,9 @@ import click
 from rich.text import Text
 
 from .. import api
+from ..store.display import printable
 from .options import json_option
-from .output.terminal import new_table, print_json, print_table, printable
+from .output.terminal import new_table, print_json, print_table
 
 
 @click.command("doctor")

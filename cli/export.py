@@ -3,8 +3,9 @@ from dataclasses import asdict
 import click
 
 from .. import api
+from ..store.display import printable
 from .options import json_option
-from .output.terminal import TerminalReporter, print_json, printable, warn_of
+from .output.terminal import TerminalReporter, print_json, warn_of
 
 
 @click.command("export")

@@ -1,11 +1,10 @@
-import codecs
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from .. import api
-from ..store.errors import TracewindError
 from .options import phases_option
 from .output.rows import BINARY_FORMATS, WRITERS
 from .output.terminal import TerminalReporter
@@ -57,18 +56,13 @@ def command(
         with api.console(phases=phases, store=store, reporter=TerminalReporter()) as console:
             converse(console, output_format)
     else:
-        text = _read(file or "-") if sql in (None, "-") else str(sql)
-        WRITERS[output_format](api.query(text, phases=phases, store=store, reporter=TerminalReporter()))
+        source = _source(sql, file)
+        WRITERS[output_format](api.query(source, phases=phases, store=store, reporter=TerminalReporter()))
 
 
-def _read(file: str) -> str:
-    """UTF-8, or the UTF-16 that Windows' shell writes."""
-    try:
-        data = Path(file).read_bytes() if file != "-" else sys.stdin.buffer.read() if sys.stdin else b""
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n")
-    except (OSError, UnicodeDecodeError) as error:
-        source = "stdin" if file == "-" else file
-        raise TracewindError(
-            f"The SQL in {source} cannot be read ({error}). Give it as UTF-8 text."
-        ) from error
+def _source(sql: str | None, file: str | None) -> str | Path | BinaryIO:
+    if sql is not None and sql != "-":
+        return sql
+    if file is not None and file != "-":
+        return Path(file)
+    return sys.stdin.buffer if sys.stdin else ""

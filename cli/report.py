@@ -1,9 +1,10 @@
 import click
 
 from .. import api
+from ..store.display import printable
 from ..store.units import format_size
 from .options import json_option, phases_option
-from .output.terminal import TerminalReporter, print_json, printable
+from .output.terminal import TerminalReporter, print_json
 
 
 @click.command("report")

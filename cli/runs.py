@@ -1,9 +1,10 @@
 import click
 
 from .. import api
+from ..store.display import printable
 from ..store.units import format_duration
 from .options import json_option
-from .output.terminal import new_table, print_json, print_table, printable, say
+from .output.terminal import new_table, print_json, print_table, say
 
 
 @click.group("runs", invoke_without_command=True)

@@ -14,6 +14,8 @@ class Sharing(IntEnum):
 
 @dataclass(frozen=True)
 class LinkClass:
+    """What the links of one kind have in common. Each is a bundle of `cables`."""
+
     name: str
     cable_bytes_per_s: float
     latency_s: float
@@ -22,11 +24,14 @@ class LinkClass:
 
     @property
     def bytes_per_s(self) -> float:
+        """Of all its cables together."""
         return self.cable_bytes_per_s * self.cables
 
 
 @dataclass(frozen=True)
 class Link:
+    """One step of a route, between two nodes or switches."""
+
     name: str
     source: str
     target: str

@@ -82,7 +82,11 @@ class Store:
         if self.directory.exists() and not self.directory.is_dir():
             raise TracewindError(f"The store {self.directory} is not a folder. Name another with --store.")
 
+    def __repr__(self) -> str:
+        return f"Store({str(self.directory)!r})"
+
     def names(self) -> list[str]:
+        """Of its runs, sorted."""
         if not self.directory.exists():
             return []
         return sorted(
@@ -92,6 +96,7 @@ class Store:
         )
 
     def runs(self) -> list[Run]:
+        """All its runs, by name."""
         runs = []
         for directory in (self.directory / name for name in self.names()):
             try:
@@ -103,10 +108,12 @@ class Store:
         return runs
 
     def open(self, name: str) -> Run:
+        """The run with this name."""
         directory = self._directory_of(name)
         return Run(directory, Manifest.read(directory))
 
     def remove(self, name: str) -> None:
+        """Deletes the run with this name."""
         # Renamed first, so that an interrupted removal leaves no half of a run.
         doomed = self._directory_of(name).rename(self.directory / f".removed-{uuid.uuid4().hex}")
         if doomed.is_symlink():
@@ -115,6 +122,7 @@ class Store:
             shutil.rmtree(doomed)
 
     def check_free(self, name: str) -> None:
+        """Raises unless a new run can take this name."""
         check_run_name(name)
         _refuse_if_taken(self.directory / name)
 

@@ -16,6 +16,8 @@ MANIFEST_FILE = "manifest.json"
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    """A run's row in the view `runs`, and how the run was made."""
+
     format_version: int = FORMAT_VERSION
     kind: Literal["recorded", "replayed", "synthetic"]
     ranks: int

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from .errors import TracewindError, suggest
 
-PhaseRules = Mapping[str, str]  # a phase's name, and the regular expression that picks its paths
+PhaseRules = Mapping[str, str]
+"""Regroups phases, as `--phase` does: each name takes the call paths that its regular expression matches."""
 
 _BEFORE = "before"
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Severity = Literal["info", "warning", "error"]
+"""How grave a `Problem` is."""
 
 CAPTURE_WARNING = "capture_warning"  # the code of what a recorder said while it ran
 

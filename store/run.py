@@ -6,10 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .errors import TracewindError
+from .errors import TracewindError, suggest
 from .manifest import Manifest
 from .problems import Problem
 from .schema import TABLES
+from .units import counted, format_duration
 
 
 def table_file(directory: Path, table: str) -> Path:
@@ -18,16 +19,29 @@ def table_file(directory: Path, table: str) -> Path:
 
 @dataclass(frozen=True)
 class Run:
+    """A stored run: a recording or a replay. `manifest.elapsed_ns` is the time that is compared."""
+
     directory: Path
     manifest: Manifest
 
     @property
     def name(self) -> str:
+        """Its value in the column `run` of each view."""
         return self.directory.name
 
+    def __repr__(self) -> str:
+        manifest = self.manifest
+        facts = [
+            f"{manifest.parent!r} on {manifest.platform!r}" if manifest.kind == "replayed" else manifest.kind,
+            counted(manifest.ranks, "rank"),
+            format_duration(manifest.elapsed_ns) if manifest.times_are_real else "CPU clock",
+            *([] if manifest.complete else ["incomplete"]),
+        ]
+        return f"<Run {self.name!r}: {', '.join(facts)}>"
+
     def table(self, table: str) -> pa.Table:
-        """One of the stored tables, whole."""
-        path = table_file(self.directory, table)
+        """One of the stored tables, whole and as docs/store.md describes it."""
+        path = self._file_of(table)
         try:
             # Not a Python file: Arrow's threads may let go of it as Python exits, which aborts the process.
             with pa.OSFile(str(path)) as file:
@@ -39,8 +53,18 @@ class Run:
             ) from error
 
     def row_count(self, table: str) -> int:
-        with pa.OSFile(str(table_file(self.directory, table))) as file:
+        """The length of a stored table, without reading it."""
+        with pa.OSFile(str(self._file_of(table))) as file:
             return int(pq.read_metadata(file).num_rows)
 
     def problems(self) -> list[Problem]:
+        """Whatever was missing, repaired or assumed in making it."""
         return [Problem(**row) for row in self.table("problems").to_pylist()]
+
+    def _file_of(self, table: str) -> Path:
+        if table not in TABLES:
+            raise TracewindError(
+                f"A run stores no table '{table}'.{suggest(str(table), TABLES)} It stores {', '.join(TABLES)}; "
+                "`query` gives the other views."
+            )
+        return table_file(self.directory, table)

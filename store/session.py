@@ -1,9 +1,13 @@
 """DuckDB sessions over Parquet files. No database file holds data."""
 
+import atexit
 import glob
+import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -19,18 +23,39 @@ Session = duckdb.DuckDBPyConnection
 @contextmanager
 def open_session(*, spill_in: Path | None = None, memory_limit: str | None = None) -> Iterator[Session]:
     """An empty session that never reaches for the network, and spills to a folder of its own."""
-    with tempfile.TemporaryDirectory(prefix="tracewind-", dir=spill_in) as spill:
-        settings: dict[str, str | bool | int | float | list[str]] = {
-            "temp_directory": spill,
-            "autoinstall_known_extensions": False,
-            "python_enable_replacements": False,
-        }
-        if memory_limit:
-            settings["memory_limit"] = memory_limit
-        with duckdb.connect(config=settings) as session:
-            session.execute("SET enable_progress_bar = false")
-            with interruptible(session):
-                yield session
+    with (
+        tempfile.TemporaryDirectory(prefix="tracewind-", dir=spill_in) as spill,
+        _connect(spill, memory_limit=memory_limit) as session,
+        interruptible(session),
+    ):
+        yield session
+
+
+def lasting_session() -> Session:
+    """A session for the user to keep, whose SQL can name their Python variables."""
+    # DuckDB makes this folder when it first spills, and deletes it on closing.
+    return _connect(f"{_private_folder()}/{uuid.uuid4().hex}", sees_variables=True)
+
+
+@cache
+def _private_folder() -> str:
+    """No other user can read it, and it is deleted when Python exits."""
+    folder = tempfile.mkdtemp(prefix="tracewind-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _connect(spill: str, *, memory_limit: str | None = None, sees_variables: bool = False) -> Session:
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "temp_directory": spill,
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": sees_variables,
+    }
+    if memory_limit:
+        settings["memory_limit"] = memory_limit
+    session = duckdb.connect(config=settings)
+    session.execute("SET enable_progress_bar = false")
+    return session
 
 
 @contextmanager

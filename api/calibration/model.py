@@ -27,12 +27,15 @@ class SizeRange:
     receive: Line
 
     def one_way_s(self, size_bytes: int) -> float:
+        """The time of a lone message, overheads included."""
         flow_s = self.latency_s + (size_bytes + ENVELOPE_BYTES) / self.bytes_per_s
         return self.send.at(size_bytes) + flow_s + self.receive.at(size_bytes)
 
 
 @dataclass(frozen=True)
 class NetworkModel:
+    """What was found of a network. docs/calibration.md explains each figure."""
+
     nodes: int
     latency_s: float  # of an empty message, overheads included
     bytes_per_s: float  # that a stream sustains
@@ -47,11 +50,14 @@ class NetworkModel:
     ranges: list[SizeRange]
 
     def one_way_s(self, size_bytes: int) -> float:
+        """The time of a lone message, overheads included."""
         return [each for each in self.ranges if each.from_bytes <= size_bytes][-1].one_way_s(size_bytes)
 
 
 @dataclass(frozen=True)
 class FitPoint:
+    """The measured and the fitted time of a message, one way."""
+
     size_bytes: int
     measured_s: float
     fitted_s: float
@@ -59,6 +65,7 @@ class FitPoint:
 
     @property
     def error(self) -> float:
+        """0.02 where the fit is 2% too slow."""
         return self.fitted_s / self.measured_s - 1
 
 

@@ -17,10 +17,13 @@ _PIECE_PRICE = 0.1  # a further piece must save this much error, summed over its
 
 @dataclass(frozen=True)
 class Line:
+    """A time that grows with a message's size."""
+
     base_s: float
     per_byte_s: float
 
     def at(self, size_bytes: float) -> float:
+        """In seconds."""
         return self.base_s + self.per_byte_s * size_bytes
 
 

@@ -10,7 +10,8 @@ from ...store.catalog import Store
 from ...store.phases import PhaseRules
 from ...store.run import Run
 from ...store.units import counted
-from ..arguments import PathLike, Settings, StoreLike, store_at
+from ..arguments import PathLike, RunLike, Settings, StoreLike, find_run
+from ..border import public
 from ..reporter import SILENT, Reporter
 from . import network_causes, program_causes
 from .evidence import Evidence
@@ -26,8 +27,9 @@ __all__ = ["BaselineReplay", "Cause", "Diagnosis", "Gain", "Sensitivity", "analy
 _LONGEST_PHASES = 3
 
 
+@public
 def analyze(
-    run: str,
+    run: RunLike,
     platform: PathLike | None = None,
     *,
     settings: Settings = None,
@@ -40,10 +42,11 @@ def analyze(
 
     Each gain comes from a replay, and none of those is stored.
     """
-    stored, phases = store_at(store).open(run), phases or {}
-    setting = choose_setting(
-        store_at(store), stored, platform, settings, phases, allow_incomplete=allow_incomplete
-    )
+    home, run = find_run(run, store)
+    if store is None and home.directory != Store().directory:
+        store = home
+    stored, phases = home.open(run), phases or {}
+    setting = choose_setting(home, stored, platform, settings, phases, allow_incomplete=allow_incomplete)
     if setting.prediction is None:
         return _diagnose(run, stored, phases, None, setting.notes)
     command = [

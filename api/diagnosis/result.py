@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from ...analysis import Efficiency, TimeSplit
+from ...store.display import Display
 from ...store.problems import Problem
+from ...store.records import columns_of, records_table, table_of
+from ...store.tabular import Tabular, problems_table, warnings_of
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,18 @@ class Cause:
 
 @dataclass(frozen=True)
 class Sensitivity:
+    """How much the time depends on the network's latency and bandwidth."""
+
     latency_share: float  # L (dT/dL) / T, for the links' latency
     bandwidth_share: float  # the same for their time per byte
     critical_latencies: float  # dT/dL: the messages whose latency the run pays in full
     tolerated_latency_ns: float | None  # added to each message, for 1% more time; None if there is no limit
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+@dataclass(frozen=True, repr=False)
+class Diagnosis(Tabular):
+    """Where a run loses its time, the largest cause first. docs/analyze.md explains each field."""
+
     run: str
     subject: str  # what was judged: the recording, or a replay of it
     elapsed_ns: int | None  # None where a recording's own times are not real, and there was no replay
@@ -65,3 +74,29 @@ class Diagnosis:
     replays: int
     notes: list[str]
     problems: list[Problem]
+
+    def tables(self) -> dict[str, pa.Table]:
+        """`causes` and `gains`, which `cause` joins; `time`, `efficiency` and `sensitivity`, each with one row if
+        it is known; `phases` (the longest) and `problems`."""
+        numbered = list(enumerate(self.causes, start=1))
+        causes = ({"cause": number, **vars(cause)} for number, cause in numbered)
+        gains = ({"cause": number, **vars(gain)} for number, cause in numbered for gain in cause.gains)
+        time = [{"elapsed_ns": self.elapsed_ns, **vars(self.time)}] if self.time else []
+        phases = ({"phase": phase, "compute_ns": time_ns} for phase, time_ns in self.longest_phases.items())
+        return {
+            "causes": table_of(causes, {"cause": int, **columns_of(Cause)}),
+            "gains": table_of(gains, {"cause": int, **columns_of(Gain)}),
+            "time": table_of(time, {"elapsed_ns": int, **columns_of(TimeSplit)}),
+            "efficiency": records_table([self.efficiency], Efficiency),
+            "sensitivity": records_table([self.sensitivity] if self.sensitivity else [], Sensitivity),
+            "phases": table_of(phases, {"phase": str, "compute_ns": float}),
+            "problems": problems_table(self.problems),
+        }
+
+    def _display(self) -> Display:
+        remarks = [
+            *([] if self.causes else ["No cause stands out."]),
+            *self.notes,
+            *warnings_of(self.problems),
+        ]
+        return Display(self.subject, self.table().select(["cause", "stake_ns", "title"]), remarks)

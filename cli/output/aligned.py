@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from .terminal import printable, stdout
+from ...store.display import printable
+from .terminal import stdout
 
 Row = Sequence[str] | str  # a plain string is a line of its own, such as a long name
 

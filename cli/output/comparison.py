@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import asdict
 
 from ...api import Comparison, RunSummary, TimeSplit
+from ...store.display import printable
 from ...store.units import TimeScale, counted, format_size
 from .aligned import Row, print_aligned
 from .spread import print_spreads
-from .terminal import print_json, printable, stdout, warn_of
+from .terminal import print_json, stdout, warn_of
 
 _LONGEST_PHASES = 5
 _NETWORK_PHASES = 3
@@ -33,7 +34,7 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
     tables.print_introduction()
     if comparison.spreads:
         print_spreads(comparison, tables.labels, tables.scale)
-    tables.print_totals(may_rank=not comparison.spreads)
+    tables.print_totals(comparison.vs_best())
     tables.print_phases()
     tables.print_links()
 
@@ -60,14 +61,14 @@ class _Tables:
             what = replayed if run.kind == "replayed" else f"{counted(run.ranks, 'rank')}, as {run.kind}"
             stdout().print(printable(f"{label}: {what}"), soft_wrap=True)
 
-    def print_totals(self, *, may_rank: bool) -> None:
+    def print_totals(self, vs_best: dict[str, float]) -> None:
         ranked = [run for run in self._runs.values() if run.complete and run.times_are_real]
-        is_contest = may_rank and len(ranked) > 1
+        is_contest = bool(vs_best)
         rows = [
             [
                 label if run.complete else f"{label} (incomplete)",
                 self.scale.format(run.elapsed_ns) if run.times_are_real else "-",
-                *([_standing(run, ranked) if run in ranked else "-"] if is_contest else []),
+                *([_standing(vs_best.get(run.run))] if is_contest else []),
                 *self._cells(run, [run.time]),
             ]
             for label, run in self._runs.items()
@@ -134,10 +135,7 @@ class _Tables:
         return self.scale.format(sum(getattr(split, part) for split in splits)) if is_known else "-"
 
 
-def _standing(run: RunSummary, ranked: list[RunSummary]) -> str:
-    """Against the other replays of the same recording, if there are any."""
-    siblings = [other for other in ranked if other.parent == run.parent]
-    best_ns = min(other.elapsed_ns for other in (siblings if len(siblings) > 1 else ranked))
-    if run.elapsed_ns == best_ns:
-        return "best"
-    return f"+{run.elapsed_ns / best_ns - 1:.2%}" if best_ns else "-"
+def _standing(vs_best: float | None) -> str:
+    if vs_best is None:
+        return "-"
+    return f"+{vs_best:.2%}" if vs_best else "best"

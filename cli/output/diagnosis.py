@@ -4,8 +4,9 @@ import textwrap
 from dataclasses import asdict
 
 from ...api import BaselineReplay, Cause, Diagnosis, Efficiency, Gain, Sensitivity, TimeSplit
+from ...store.display import printable
 from ...store.units import counted, format_duration
-from .terminal import print_json, printable, stdout, warn_of
+from .terminal import print_json, stdout, warn_of
 
 _MOST_CAUSES = 4
 _WIDEST = 110

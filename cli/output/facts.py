@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
+from ...store.display import printable
 from ...store.units import format_duration, format_size
 from .aligned import print_aligned
-from .terminal import print_json, printable, stdout
+from .terminal import print_json, stdout
 
 _UNITS: dict[str, Callable[[float], str]] = {
     "_bytes_per_s": lambda value: f"{format_size(value)}/s",

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from ...api import Run
+from ...store.display import printable
 from ...store.problems import CAPTURE_WARNING
 from ...store.units import counted
-from .terminal import print_json, printable, stdout, suggest_next, warn_of
+from .terminal import print_json, stdout, suggest_next, warn_of
 
 
 def show_recording(run: Run, *, as_json: bool) -> None:

@@ -11,10 +11,11 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ...store.display import printable
 from ...store.errors import TracewindError
 from ...store.units import counted
 from .grid import print_grid
-from .terminal import printable, say
+from .terminal import say
 
 _MOST_TABLE_ROWS = 1000
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![0-9.]*$)")

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from ...api import Comparison
+from ...store.display import printable
 from ...store.units import TimeScale
 from .aligned import print_aligned
-from .terminal import printable, stdout
+from .terminal import stdout
 
 
 def print_spreads(comparison: Comparison, labels: Mapping[str, str], scale: TimeScale) -> None:

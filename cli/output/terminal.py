@@ -17,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...api import Reporter
+from ...store.display import printable
 from ...store.problems import Problem
 
 _UNWRAPPED_WIDTH = 10_000
@@ -37,11 +38,6 @@ def stdout() -> Console:
 
 def stderr() -> Console:
     return _console(sys.stderr)
-
-
-def printable(text: object, *, keep: str = "") -> str:
-    """Control characters spelled out, so that no name can drive the terminal."""
-    return "".join(each if each.isprintable() or each in keep else ascii(each)[1:-1] for each in str(text))
 
 
 def say(text: str, label: str = "", style: str = "") -> None:

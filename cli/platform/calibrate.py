@@ -1,4 +1,3 @@
-import statistics
 from dataclasses import asdict
 from typing import Any
 
@@ -37,17 +36,16 @@ def command(output: str, force: bool, timeout_s: float, as_json: bool, launcher:
       tracewind platform calibrate -o ours.xml -- srun -N 4 --ntasks-per-node 1
     """
     found = api.calibrate(launcher, output, force=force, timeout_s=timeout_s, reporter=TerminalReporter())
-    errors = [abs(point.error) for point in found.fit]
     if as_json:
-        match = {"median_fit_error": statistics.median(errors), "worst_fit_error": max(errors)}
+        match = {"median_fit_error": found.median_fit_error, "worst_fit_error": found.worst_fit_error}
         print_json(asdict(found) | {"file": str(found.file)} | match)
     else:
-        print_facts(_facts(found, errors))
+        print_facts(_facts(found))
     warn_of(found.problems)
     suggest_next("replay", "RUN", "--platform", output)
 
 
-def _facts(found: api.Calibration, errors: list[float]) -> dict[str, Any]:
+def _facts(found: api.Calibration) -> dict[str, Any]:
     network = found.network
     sharing = "not measured" if network.all_pairs_slowdown is None else "nothing"
     return {
@@ -63,17 +61,7 @@ def _facts(found: api.Calibration, errors: list[float]) -> dict[str, Any]:
         "eager_limit_bytes": network.eager_limit_bytes,
         "progress": network.progress,
         "delivery": network.delivery,
-        "fit": f"off by {statistics.median(errors):.1%} at the median of {len(errors)} sizes, "
-        f"and {max(errors):.1%} at worst",
-        "by_size, with the overheads of each range's first": [
-            {
-                "from_bytes": each.from_bytes,
-                "latency_s": each.latency_s,
-                "bandwidth_bytes_per_s": each.bytes_per_s,
-                "send_s": each.send.at(each.from_bytes),
-                "isend_s": each.isend.at(each.from_bytes),
-                "receive_s": each.receive.at(each.from_bytes),
-            }
-            for each in network.ranges
-        ],
+        "fit": f"off by {found.median_fit_error:.1%} at the median of {len(found.fit)} sizes, "
+        f"and {found.worst_fit_error:.1%} at worst",
+        "by_size, with the overheads of each range's first": found.table("ranges").to_pylist(),
     }

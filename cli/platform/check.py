@@ -3,8 +3,9 @@ from dataclasses import asdict
 import click
 
 from ... import api
+from ...store.display import printable
 from ..options import json_option
-from ..output.terminal import print_json, printable, say, stdout, warn_of
+from ..output.terminal import print_json, say, stdout, warn_of
 
 
 @click.command("check")
@@ -20,8 +21,7 @@ def command(platform: str, as_json: bool) -> int:
     if as_json:
         print_json(asdict(verdict))
     else:
-        finding = "can be replayed on" if verdict.usable else "cannot be replayed on as it is"
-        stdout().print(printable(f"{verdict.platform} {finding}."), style="bold", soft_wrap=True)
+        stdout().print(printable(verdict.finding), style="bold", soft_wrap=True)
     warn_of(problem for problem in verdict.problems if problem.severity != "error")
     for fault in verdict.problems:
         if fault.severity == "error":

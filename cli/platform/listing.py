@@ -1,9 +1,10 @@
 import click
 
 from ... import api
+from ...store.display import printable
 from ..options import json_option
 from ..output.facts import print_facts_json
-from ..output.terminal import new_table, print_table, printable, suggest_next
+from ..output.terminal import new_table, print_table, suggest_next
 
 
 @click.command("list")
