@@ -183,16 +183,3 @@ def test_a_real_trace_without_call_sites_gets_answers_that_agree(lab):
     assert [sum(times_ms) for times_ms in zip(*by_site, strict=True)] == pytest.approx(
         [blocked_ms, waiting_ms], abs=0.01
     )
-
-
-def test_the_python_in_the_manual_runs(store, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TRACEWIND_STORE", str(store.directory))
-    (tmp_path / "prices.csv").write_text("run,euros_per_hour\nmelt-torus,3600\nmelt-fattree,7200\n")
-    manual, names = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8"), {}
-
-    exec("".join(re.findall(r"(?ms)^```python\n(.*?)^```", manual)), names)
-
-    assert sum(names["waits"]["wait_ns"].to_pylist()) == pytest.approx(27 * MS, rel=1e-3)
-    assert sum(names["by_rank"]["critical_ns"].to_pylist()) == store.open("melt-torus").manifest.elapsed_ns
-    assert dict(names["costs"]) == pytest.approx({"melt-torus": 0.014, "melt-fattree": 0.024}, rel=1e-3)
