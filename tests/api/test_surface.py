@@ -1,9 +1,11 @@
 """What `tracewind.api` offers: all that the command line does, with types and descriptions."""
 
 import inspect
+import os
 import re
 import subprocess
 import sys
+import tomllib
 from dataclasses import is_dataclass
 from typing import get_args, get_origin, get_type_hints
 
@@ -140,11 +142,20 @@ api.replay(run, 8)
 
 
 def test_a_type_checker_sees_the_types_of_the_installed_package(tmp_path):
+    """An editable install hides from mypy, so the folders are laid out as the wheel has them."""
     pytest.importorskip("mypy")
+    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["scikit-build"]["wheel"]
+    (tmp_path / "site" / "tracewind").mkdir(parents=True)
+    for installed, folder in wheel["packages"].items():
+        (tmp_path / "site" / installed).symlink_to(ROOT / folder)
     (tmp_path / "study.py").write_text(USERS_SCRIPT)
 
     done = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "study.py"], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-m", "mypy", "--strict", "study.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+        capture_output=True,
+        text=True,
     )
 
     assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)"', done.stdout) == [
