@@ -1,8 +1,20 @@
 """Predicts a run on a platform: scenario, plan, native engine, results."""
 
-from .child import ENGINE, diagnose
+from .child import ENGINE, EngineKilledError, diagnose, engine_kept_loaded
 from .prediction import Prediction, check_replayable
-from .scenario import Scenario
+from .scenario import SCENARIO_KEYS, Scenario, read_value
 from .stock_routes import find_route, try_routes
 
-__all__ = ["ENGINE", "Prediction", "Scenario", "check_replayable", "diagnose", "find_route", "try_routes"]
+__all__ = [
+    "ENGINE",
+    "SCENARIO_KEYS",
+    "EngineKilledError",
+    "Prediction",
+    "Scenario",
+    "check_replayable",
+    "diagnose",
+    "engine_kept_loaded",
+    "find_route",
+    "read_value",
+    "try_routes",
+]

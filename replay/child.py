@@ -3,9 +3,10 @@
 import pickle
 import signal
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,29 @@ from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.findings import Finding
 from ..store.native import NativePart
-from .exchange import PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
+from .engine_server import EngineServer, worker_command
+from .exchange import LOG, PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
 
 ENGINE = NativePart(
     "replay engine", "tracewind.replay._engine", "replay", "SimGrid 3.32 or later", "libsimgrid-dev"
 )
 _REJECTED_STATUS = 3  # see engine/smpi/platform_file.hpp
+_server: ContextVar[EngineServer | None] = ContextVar("server", default=None)
+
+
+class EngineKilledError(TracewindError):
+    """Not the fault of the replay's inputs, so another try may succeed."""
+
+
+@contextmanager
+def engine_kept_loaded() -> Iterator[EngineServer]:
+    """Within it, this thread's replays start their engines from one server. For many replays in a row."""
+    with closing(EngineServer()) as server:
+        token = _server.set(server)
+        try:
+            yield server
+        finally:
+            _server.reset(token)
 
 
 def simulate(
@@ -60,11 +78,20 @@ def _results(
 
 
 def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> tuple[int, list[str]]:
-    command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(directory)]
-    log = directory / "stderr"
+    log = directory / LOG
+    log.touch()
+    server = _server.get()
+    status = server.run(directory, on_progress) if server else None
+    if status is None:
+        status = _run_new_process(directory, on_progress)
+    return status, log.read_text(errors="replace").strip().splitlines()
+
+
+def _run_new_process(directory: Path, on_progress: Callable[[float], None]) -> int:
+    command = worker_command(str(directory))
     # In a process group of its own, Ctrl-C reaches the worker only through us, and SimGrid prints nothing.
     with (
-        log.open("wb") as stderr,
+        (directory / LOG).open("wb") as stderr,
         subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, process_group=0
         ) as worker,
@@ -72,16 +99,15 @@ def _run_worker(directory: Path, on_progress: Callable[[float], None]) -> tuple[
         try:
             for line in worker.stdout or ():
                 on_progress(float(line))
-            status = worker.wait()
+            return worker.wait()
         finally:
             worker.kill()
             worker.wait()
-    return status, log.read_text(errors="replace").strip().splitlines()
 
 
 def _failure(status: int, log: list[str]) -> TracewindError:
     if status == -signal.SIGKILL or any("MemoryError" in line or "bad_alloc" in line for line in log):
-        return TracewindError(
+        return EngineKilledError(
             "The replay ran out of memory, or was killed. Free memory, or record a shorter run."
         )
     # SimGrid states the cause first and Python last; the rest is a backtrace.

@@ -7,7 +7,7 @@ import pyarrow as pa
 from ..store.columns import Columns, to_columns
 
 PLAN, RESULTS, SETTINGS, REFUSAL = "plan", "results", "settings.pickle", "refusal.txt"
-PLATFORM = "platform.xml"
+PLATFORM, LOG = "platform.xml", "stderr"
 
 
 def write_tables(directory: Path, tables: dict[str, Columns]) -> None:

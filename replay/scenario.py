@@ -43,6 +43,7 @@ _KEYS = {
     "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
 _FAMILIES = {name.partition(".")[0]: name for name in _KEYS if "." in name}
+SCENARIO_KEYS = tuple(_KEYS)
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,14 @@ class Scenario:
         network = platform.network.adjusted(change).routed(self.routing, self.seed)
         compute_scale = platform.compute_scale if self.compute_scale is None else self.compute_scale
         return replace(platform, network=network, messaging=messaging, compute_scale=compute_scale)
+
+
+def read_value(name: str, text: str) -> tuple[str, Any]:
+    """The key in its one spelling, since rank_scale.01 is rank_scale.1, and the value in base units."""
+    key, member = _key_named(name)
+    if member != name and key.parse_member:
+        name = f"{name.partition('.')[0]}.{key.parse_member(member)}"
+    return name, key.parse(text)
 
 
 def _key_named(name: str) -> tuple[_Key, str]:

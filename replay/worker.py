@@ -1,8 +1,12 @@
-"""The engine's process: `python -m tracewind.replay.worker FOLDER`."""
+"""The engine's process: `python -m tracewind.replay.worker PARENT FOLDER`. Without a folder, an `EngineServer`."""
 
+import ctypes
+import json
 import os
 import pickle
+import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -10,7 +14,10 @@ from ..platforms import Link, Router, ZonedNetwork, link_columns
 from ..store.columns import Columns
 from ..store.errors import TracewindError
 from . import _engine
-from .exchange import PLAN, PLATFORM, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
+from .engine_server import ENDED, STARTED
+from .exchange import LOG, PLAN, PLATFORM, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
+
+_PR_SET_PDEATHSIG = 1
 
 
 class _StockFabric:
@@ -71,7 +78,7 @@ def _refuse(directory: Path, reason: str) -> NoReturn:
     os._exit(0)
 
 
-def main(directory: Path) -> None:
+def _work_in(directory: Path) -> NoReturn:
     settings = pickle.loads((directory / SETTINGS).read_bytes())
     job = _find_routes if "pairs" in settings else _simulate
     try:
@@ -84,5 +91,41 @@ def main(directory: Path) -> None:
     os._exit(0)
 
 
+def _die_with(parent: int) -> None:
+    """Even if that is killed, and while the engine is too busy to notice that nobody reads its progress."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def _work_in_copy(directory: Path, server: int) -> NoReturn:
+    try:
+        _die_with(server)
+        print(STARTED, os.getpid(), flush=True)
+        os.dup2(os.open(directory / LOG, os.O_WRONLY), sys.stderr.fileno())
+        _work_in(directory)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _serve() -> None:
+    server = os.getpid()
+    for line in sys.stdin:
+        if not (copy := os.fork()):
+            _work_in_copy(Path(json.loads(line)), server)
+        print(ENDED, os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1]), flush=True)
+
+
+def main(parent: str, folder: str | None = None) -> None:
+    _die_with(int(parent))
+    if folder is None:
+        _serve()
+    else:
+        _work_in(Path(folder))
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])
