@@ -28,6 +28,7 @@ from .querying import connect, console, open_run, query, remove_run, runs, views
 from .recording import Window, capture, capture_archive, convert
 from .reporter import Reporter
 from .reporting import report
+from .sweeping import sweep
 
 __all__ = [
     "EXPORT_FORMATS",
@@ -103,6 +104,7 @@ __all__ = [
     "report",
     "route",
     "runs",
+    "sweep",
     "version",
     "views",
 ]

@@ -1,14 +1,10 @@
 """The HTML report."""
 
-import os
 import re
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
 
-from ..analysis.report import Machine, Vertex, gather_content, is_report, render_page
+from ..analysis.report import Machine, Vertex, gather_content, render_page
 from ..platforms.reading import read_platform
 from ..platforms.shaped_network import ShapedNetwork
 from ..store.errors import TracewindError
@@ -17,9 +13,11 @@ from ..store.run import Run
 from ..store.units import SECONDS, format_duration
 from .arguments import PathLike, RunLike, StoreLike, find_runs
 from .border import public
+from .html_file import replacing
 from .reporter import SILENT, Reporter
 
 MOST_RUNS = 16
+_FORCE = "Choose another name, or replace it with --force."
 _SWITCH = re.compile(r"(switch|router|slot)-(?:([0-9]+)\.)?([0-9]+)")  # as platforms/shapes names them
 
 
@@ -47,7 +45,7 @@ def report(
     opened = list(map(store.open, names))
     window_ns = None if window is None else _read_window(window, opened)
     machines = {run.name: _machine_of(run, reporter) for run in opened if run.manifest.kind == "replayed"}
-    with _replacing(Path(output), force) as file, reporter.working("Writing the report"):
+    with replacing(Path(output), force=force, remedy=_FORCE) as file, reporter.working("Writing the report"):
         file.write(render_page(gather_content(opened, machines, phases=phases, window_ns=window_ns)))
     return Path(output)
 
@@ -86,33 +84,3 @@ def _machine_of(replay: Run, reporter: Reporter) -> Machine | None:
         raise TracewindError(f"{path} has no '{name}', which the replay used. Make the replay again.")
 
     return Machine(platform.network.shape.kind, platform.network.shape.sizes, vertex_named)
-
-
-@contextmanager
-def _replacing(output: Path, force: bool) -> Iterator[TextIO]:
-    """A file that takes the place of `output` once it is whole."""
-    target = Path(os.path.realpath(output))
-    draft = target.parent / f".report-{uuid.uuid4().hex}"
-    try:
-        _check_replaceable(output, force)
-        with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
-            try:
-                yield file
-                file.close()
-                _check_replaceable(output, force)
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise TracewindError(f"Cannot write {output}: {error.strerror}. Choose another path.") from error
-
-
-def _check_replaceable(output: Path, force: bool) -> None:
-    if not output.exists():
-        return
-    if not output.is_file():
-        raise TracewindError(f"{output} is not a plain file. Name one, such as report.html.")
-    if not (force or output.stat().st_size == 0 or is_report(output)):
-        raise TracewindError(
-            f"{output} exists, and is not a Tracewind report. Choose another name, or replace it with --force."
-        )

@@ -36,6 +36,9 @@ class Entry:
     def __getitem__(self, key: Key) -> "Entry":
         return Entry(self.value[key], self.file, (*self.keys, key), self._text)
 
+    def get(self, key: str, default: "Entry") -> "Entry":
+        return self[key] if key in self.of_kind(dict) else default
+
     @property
     def name(self) -> str:
         return next((key for key in reversed(self.keys) if isinstance(key, str)), self.file.name)
@@ -96,9 +99,9 @@ def read_toml(file: Path, kind: str) -> Entry:
     except UnicodeError as error:
         raise TracewindError(f"The {kind} {file} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise TracewindError(
-            f"The {kind} {file} is not valid TOML: {error}. Text, and a quantity with its unit, goes in quotes."
-        ) from error
+        is_repeat = "overwrite" in str(error) or "twice" in str(error)
+        remedy = "Give each key once." if is_repeat else "Text, and a quantity with its unit, goes in quotes."
+        raise TracewindError(f"The {kind} {file} is not valid TOML: {error}. {remedy}") from error
 
 
 def _line_of(keys: tuple[Key, ...], text: str) -> int:

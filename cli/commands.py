@@ -20,6 +20,7 @@ from . import (
     replay,
     report,
     runs,
+    sweep,
 )
 from .output.terminal import say
 
@@ -54,6 +55,7 @@ for module in (
     replay,
     report,
     runs,
+    sweep,
 ):
     tracewind.add_command(module.command)
 

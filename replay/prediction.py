@@ -86,7 +86,8 @@ class Prediction:
             for seed in range(self.scenario.seed + 1, self.scenario.seed + count):
                 yield self.changed({"seed": seed})
 
-    def run(self, draft: Draft, on_progress: Callable[[float], None]) -> Run:
+    def run(self, draft: Draft, on_progress: Callable[[float], None], study: str | None = None) -> Run:
+        (draft.directory / "platform.xml").write_bytes(self.platform.xml)
         plan, found = self._simulate(draft.directory, on_progress)
         results = Results(plan, found)
         for table, rows in results.tables(self.platform, self.scenario.solver):
@@ -96,16 +97,14 @@ class Prediction:
         write_problems(
             draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
         )
-        (draft.directory / "platform.xml").write_bytes(self.platform.xml)
-        return draft.publish(self._manifest(results))
+        return draft.publish(self._manifest(results, study))
 
     def elapsed_ns(self, scratch: Path, on_progress: Callable[[float], None]) -> int:
         """Replays, and keeps only the time."""
         return Results(*self._simulate(scratch, on_progress)).elapsed_ns
 
-    def _simulate(
-        self, scratch: Path, on_progress: Callable[[float], None]
-    ) -> tuple[Plan, dict[str, Columns]]:
+    def plan(self) -> Plan:
+        """Checks what takes the whole run to check: steps, balance, overlap and algorithms."""
         plan = Plan(self.source, self._paths, self.scenario, self._scales, self.platform.messaging)
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
@@ -114,6 +113,12 @@ class Prediction:
                 f"SMPI's algorithms need {plan.algorithms.deputies:,} ranks beside the run's own, and a replay holds "
                 f"{MOST_RANKS:,} in all. Choose algorithms that are not SMPI's."
             )
+        return plan
+
+    def _simulate(
+        self, scratch: Path, on_progress: Callable[[float], None]
+    ) -> tuple[Plan, dict[str, Columns]]:
+        plan = self.plan()
         settings = {
             "fabric": self.platform.network.describe_fabric(),
             "node_of_rank": self.placement.nodes,
@@ -133,7 +138,7 @@ class Prediction:
         ]
         return locations.drop_columns("node").append_column("node", pa.array(nodes, pa.string()))
 
-    def _manifest(self, results: Results) -> Manifest:
+    def _manifest(self, results: Results, study: str | None) -> Manifest:
         source = self.source.manifest
         return Manifest(
             kind="replayed",
@@ -151,5 +156,6 @@ class Prediction:
                 "scenario": dict(self.scenario.settings),
                 "phases": list(self.phases.items()),  # their order counts, and a manifest sorts its keys
                 "engine": diagnose().detail,
+                **({"study": study} if study else {}),
             },
         )

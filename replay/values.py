@@ -5,12 +5,9 @@ import re
 from collections.abc import Callable
 
 from ..store.errors import TracewindError, suggest
-from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS
+from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SWITCHES
 
 _LARGEST_FACTOR = 1e9
-_SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -32,9 +29,9 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def switch(text: str) -> bool:
-    if text.lower() not in _SWITCHES:
+    if text.lower() not in SWITCHES:
         raise TracewindError(f"'{text}' is neither true nor false. Write one of them.")
-    return _SWITCHES[text.lower()]
+    return SWITCHES[text.lower()]
 
 
 def factor(text: str) -> float:

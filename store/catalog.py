@@ -85,6 +85,9 @@ class Store:
     def __repr__(self) -> str:
         return f"Store({str(self.directory)!r})"
 
+    def __contains__(self, name: str) -> bool:
+        return (self.directory / name / MANIFEST_FILE).exists()
+
     def names(self) -> list[str]:
         """Of its runs, sorted."""
         if not self.directory.exists():

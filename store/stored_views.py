@@ -9,8 +9,9 @@ from .phases import PhaseRules, regrouped
 from .run import Run, table_file
 from .schema import TABLES
 from .session import Session, parquet_scan
+from .settings import scenario_table
 
-STORED = ("runs", *TABLES)
+STORED = ("runs", "scenarios", *TABLES)
 
 # A manifest's fields, but for the first.
 _RUNS = pa.schema(
@@ -42,6 +43,8 @@ def view_runs(
     for table in tables:
         if table == "runs":
             _load(session, table, manifest_table(runs))
+        elif table == "scenarios":
+            _load(session, table, scenario_table(runs))
         elif table == "paths" and phases and runs:
             _load(session, table, pa.concat_tables(_regrouped_paths(run, phases) for run in runs))
         elif files := [table_file(run.directory, table) for run in runs]:

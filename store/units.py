@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .errors import TracewindError
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(\S*)\s*")
+SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _PREFIXES = (
     {"": 1.0}
     | {prefix: 1000.0**power for power, prefix in enumerate("kMGTPE", start=1)}

@@ -2,6 +2,6 @@
 
 from .content import gather_content
 from .layouts import Machine, Vertex
-from .page import is_report, render_page
+from .page import is_report, render_page, render_study
 
-__all__ = ["Machine", "Vertex", "gather_content", "is_report", "render_page"]
+__all__ = ["Machine", "Vertex", "gather_content", "is_report", "render_page", "render_study"]

@@ -18,9 +18,17 @@ _SIGNATURE = b'<meta name="generator" content="Tracewind report">'
 
 
 def render_page(content: Json) -> str:
-    plotly, script = _plotly(), _joined_modules()
+    return _render(", ".join(run["name"] for run in content["runs"]), content, "main")
+
+
+def render_study(content: Json) -> str:
+    return _render(content["name"], content, "study")
+
+
+def _render(title: str, content: Json, main_module: str) -> str:
+    plotly, script = _plotly(), _joined_modules(main_module)
     return Template(_read("page.html")).substitute(
-        title=html.escape(", ".join(run["name"] for run in content["runs"])),
+        title=html.escape(title),
         script_hashes=" ".join(map(_script_hash, (plotly, script))),
         style=_read("theme.css") + _read("page.css"),
         content=to_json(content),
@@ -45,9 +53,14 @@ def _plotly() -> str:
     return _PLOTLY_FACTORY.sub(r"\1(\2)\3", source)
 
 
-def _joined_modules() -> str:
+def _joined_modules(main: str) -> str:
     """A lone file cannot import, so each module follows those that it needs. They share their top-level names."""
-    sources = {path.stem: _read(path.name) for path in sorted(_WEB.glob("*.js"))}
+    sources: dict[str, str] = {}
+    needed = [main]
+    while needed:
+        if (name := needed.pop()) not in sources:
+            sources[name] = _read(f"{name}.js")
+            needed += _IMPORT.findall(sources[name])
     order = TopologicalSorter({name: _IMPORT.findall(source) for name, source in sources.items()})
     return "\n".join(_IMPORT.sub("", sources[name]) for name in order.static_order())
 

@@ -12,7 +12,15 @@ from typing import TextIO
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
 from rich.table import Table
 from rich.text import Text
 
@@ -93,10 +101,25 @@ class TerminalReporter(Reporter):
             BarColumn(),
             TaskProgressColumn(),
             TimeElapsedColumn(),
+            _TimeLeftColumn(),
         )
         with Progress(*columns, console=stderr(), transient=True) as progress:
             task = progress.add_task(printable(description), total=None)
             yield lambda share: progress.update(task, total=1, completed=share)
+
+
+def _time_left(elapsed_s: float, share: float) -> str:
+    """Empty while it is too early to tell."""
+    if elapsed_s < 2 or not 0 < share < 1:
+        return ""
+    left_s = elapsed_s * (1 - share) / share
+    unit, unit_s = ("h", 3600) if left_s > 7200 else ("min", 60) if left_s > 120 else ("s", 1)
+    return f"about {max(round(left_s / unit_s), 1):,} {unit} left"
+
+
+class _TimeLeftColumn(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(_time_left(task.elapsed or 0, task.completed), style="dim")
 
 
 class _LoggedProgress:
@@ -105,9 +128,10 @@ class _LoggedProgress:
     _PERIOD_S = 10
 
     def __init__(self) -> None:
-        self._last_s = time.monotonic()
+        self._started_s = self._last_s = time.monotonic()
 
     def __call__(self, share: float) -> None:
         if time.monotonic() - self._last_s >= self._PERIOD_S:
             self._last_s = time.monotonic()
-            say(f"  {share:.0%}")
+            left = _time_left(self._last_s - self._started_s, share)
+            say(f"  {share:.0%}{left and f', {left}'}")

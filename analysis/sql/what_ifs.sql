@@ -1,0 +1,67 @@
+-- What-if settings
+-- Needs: tables
+
+-- A replay, with a column for each [scenario key](scenarios.md). A key that was not set has its default, or null where
+-- that is the platform's.
+--   study: the [study](sweep.md) that it is a point of; null if none, or no longer
+--   superseded: true if a study made it, but that study's latest sweep has no such point
+--   parent, platform, elapsed_ns: as in `runs`
+--   placement, ranks_per_node, seed: where the ranks are
+--   bandwidth: bytes a second
+--   latency, extra_latency: seconds
+--   bandwidth_scale, latency_scale, compute_scale: factors
+--   eager_limit: bytes
+--   routing, progress, delivery: how messages travel
+--   barrier, bcast, gather, gatherv, scatter, scatterv, allgather: the collective's algorithm
+--   allgatherv, alltoall, alltoallv, allreduce, reduce, reduce_scatter, scan: the collective's algorithm
+--   phase_scale, rank_scale: factors by phase and by rank, as in `phase_scale['forces']` and `rank_scale[0]`
+--   balance, overlap: by phase, as in `overlap['halo']`
+--   recorded_speed: flops a second
+--   step_phase, steps: the steps that were replayed
+--   engine, solver: what computed it
+--   as_written: all that was set, as text by key
+CREATE VIEW settings AS
+SELECT
+  run,
+  CASE WHEN NOT superseded THEN study END AS study,
+  superseded,
+  parent,
+  platform,
+  elapsed_ns,
+  coalesce(texts['placement'], 'block') AS placement,
+  texts['ranks_per_node']::BIGINT AS ranks_per_node,
+  coalesce(texts['seed']::BIGINT, 0) AS seed,
+  numbers['bandwidth'] AS bandwidth,
+  numbers['latency'] AS latency,
+  coalesce(numbers['extra_latency'], 0) AS extra_latency,
+  coalesce(numbers['bandwidth_scale'], 1) AS bandwidth_scale,
+  coalesce(numbers['latency_scale'], 1) AS latency_scale,
+  numbers['compute_scale'] AS compute_scale,
+  CASE WHEN numbers['eager_limit'] > 2 ** 62 THEN 2 ** 62 ELSE ceil(numbers['eager_limit']) END::BIGINT AS eager_limit,
+  texts['routing'] AS routing,
+  texts['progress'] AS progress,
+  texts['delivery'] AS delivery,
+  texts['barrier'] AS barrier,
+  texts['bcast'] AS bcast,
+  texts['gather'] AS gather,
+  texts['gatherv'] AS gatherv,
+  texts['scatter'] AS scatter,
+  texts['scatterv'] AS scatterv,
+  texts['allgather'] AS allgather,
+  texts['allgatherv'] AS allgatherv,
+  texts['alltoall'] AS alltoall,
+  texts['alltoallv'] AS alltoallv,
+  texts['allreduce'] AS allreduce,
+  texts['reduce'] AS reduce,
+  texts['reduce_scatter'] AS reduce_scatter,
+  texts['scan'] AS scan,
+  -- The keys that take a phase or a rank.
+  scenarios.* EXCLUDE (run, study, superseded, texts, numbers),
+  numbers['recorded_speed'] AS recorded_speed,
+  texts['step_phase'] AS step_phase,
+  texts['steps'] AS steps,
+  coalesce(texts['engine'], 'auto') AS engine,
+  coalesce(texts['solver'], 'fast') AS solver,
+  texts AS as_written
+FROM stored.scenarios
+JOIN stored.runs USING (run);

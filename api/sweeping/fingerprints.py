@@ -1,0 +1,59 @@
+"""Digests of content. They name the runs of a study, so a run whose name exists is up to date."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...replay import diagnose
+
+DIGITS = 16
+_REPLAYING = ("store", "platforms", "replay")
+_CONVERTING = ("store", "convert")
+
+
+def digest(*parts: object) -> str:
+    """Of what JSON can hold, and of anything else by its repr."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:DIGITS]
+
+
+def archive_digest(anchor: Path) -> str:
+    """Of an OTF2 archive, wherever it lies, and of the code that converts it."""
+    files = [anchor, anchor.with_suffix(".def"), *anchor.with_suffix("").glob("*")]
+    return digest(_files_digest(files, anchor.parent), _sources(_CONVERTING), _native("convert._reader"))
+
+
+@cache
+def installation() -> str:
+    """What two machines must agree on to give the same numbers. Their compilers may differ."""
+    return f"Tracewind {version('tracewind')} (sources {_sources(_REPLAYING)[:8]}), {diagnose().detail}"
+
+
+@cache
+def replayer_digest() -> str:
+    """A version's number alone would miss a change between two releases."""
+    return digest(installation(), _native("replay._engine"), _native("platforms._topology"))
+
+
+@cache
+def _sources(packages: tuple[str, ...]) -> str:
+    root = Path(__file__).parents[2]
+    files = [file for name in packages for kind in ("*.py", "*.sql") for file in (root / name).rglob(kind)]
+    return _files_digest(files, root)
+
+
+def _native(module: str) -> str | None:
+    spec = find_spec(f"tracewind.{module}")
+    return _file_digest(Path(spec.origin)) if spec and spec.origin else None
+
+
+def _files_digest(files: Iterable[Path], root: Path) -> str:
+    return digest({str(file.relative_to(root)): _file_digest(file) for file in files if file.is_file()})
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
