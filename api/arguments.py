@@ -51,7 +51,4 @@ def find_run(run: RunLike, store: StoreLike) -> tuple[Store, str]:
 
 
 def words_of(command: Command) -> list[str]:
-    words = [str(word) if isinstance(word, int) else os.fspath(word) for word in command]
-    if any("\0" in word for word in words):
-        raise TracewindError(f"The command {words} holds a null character. Leave it out.")
-    return words
+    return [str(word) if isinstance(word, int) else os.fspath(word) for word in command]

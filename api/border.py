@@ -58,6 +58,10 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
                 raise ArgumentError(_complaint(function.__name__, name, value, hints()[name])) from None
         try:
             return function(*call.args, **call.kwargs)
+        except ValueError as error:
+            if "embedded null" in str(error):
+                raise TracewindError("A path or a command holds a null character. Leave it out.") from error
+            raise
         except BrokenPipeError:
             raise  # a reporter's reader has gone
         except OSError as error:
@@ -107,7 +111,10 @@ def _plain(value: object) -> object:
 
 
 def _is_collection(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    """Not text, which would be taken for its letters, nor a data frame, for the names of its columns."""
+    return isinstance(value, Iterable) and not (
+        isinstance(value, str | bytes | Mapping) or hasattr(value, "columns")
+    )
 
 
 def _complaint(function: str, name: str, value: object, hint: Any) -> str:

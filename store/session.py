@@ -54,8 +54,14 @@ def _connect(spill: str, *, memory_limit: str | None = None, sees_variables: boo
     if memory_limit:
         settings["memory_limit"] = memory_limit
     session = duckdb.connect(config=settings)
-    session.execute("SET enable_progress_bar = false")
+    hide_progress_bar(session)
     return session
+
+
+def hide_progress_bar(session: Session) -> None:
+    # In Jupyter without ipywidgets it is off already, and DuckDB refuses to set it at all.
+    if session.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        session.execute("SET enable_progress_bar = false")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...store.columns import Columns, to_columns
 from ...store.errors import TracewindError
 from ...store.run import Run
-from ...store.session import Session, fetch, open_session, run_script, stream, view_tables
+from ...store.session import Session, fetch, hide_progress_bar, open_session, run_script, stream, view_tables
 
 SQL = Path(__file__).parent / "sql"
 _TABLES = (
@@ -53,7 +53,7 @@ class Timeline:
     def batches(self, view: str) -> Iterator[Columns]:
         # A connection has one result open at a time.
         with self.session.cursor() as connection:
-            connection.execute("SET enable_progress_bar = false")
+            hide_progress_bar(connection)
             for batch in stream(connection, f"FROM {view}"):
                 yield to_columns(pa.table(batch))
 

@@ -86,7 +86,7 @@ def test_values_of_arrow_and_numpy_are_taken(lab):
         (lambda run: api.capture("./app 'a b'", name="x"), """Write ['./app', 'a b']."""),
         (lambda run: api.calibrate("mpirun -n 2", "net.xml"), "Write ['mpirun', '-n', '2']."),
         (lambda run: api.capture(["true", None], name="x"), "each text, a path or a whole number"),
-        (lambda run: api.capture(["true", "\0"], name="x"), "null character"),
+        (lambda run: api.capture_archive(["true", "\0"], "x"), "null character"),
         (
             lambda run: api.capture(["true"], name="x", ranks="4"),
             "`ranks` must be a whole number or None, not '4'",
@@ -106,6 +106,7 @@ def test_values_of_arrow_and_numpy_are_taken(lab):
         (lambda run: api.replay(run, "torus", settings={"compute_scale": True}), "'True' is not a factor"),
         (lambda run: api.replay(run, "torus", allow_incomplete="no"), "must be True or False"),
         (lambda run: api.replay(run, "torus", reporter=print), "must be a Reporter"),
+        (lambda run: api.replay(run, "a\0b"), "null character"),
         (lambda run: api.compare([]), "no run to compare"),
         (lambda run: api.compare(run, phases={"halo": 1}), "a dict with text as keys and values"),
         (lambda run: api.new_platform("torus", "4x4", core=2), "Did you mean 'cores'?"),
