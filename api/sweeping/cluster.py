@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -43,6 +43,7 @@ class Cluster:
         self._client = _connect(address)
         try:
             with self._while_connected():
+                self._check_scheduler()
                 self._wait_for_threads(patience_s)
                 self.description = f"on {counted(self._check_workers(), 'Dask worker')}"
         except BaseException:
@@ -107,7 +108,7 @@ class Cluster:
                     _store(files, outcome.run_name, store)
                 return outcome
             case remote.Unfit(worker, theirs):
-                raise _unfit(worker, theirs)
+                raise _unfit(f"worker {worker}", theirs)
             case remote.NeedsSource(worker):
                 self._send(point.source, worker)
         self._submit(point)
@@ -146,6 +147,15 @@ class Cluster:
             time.sleep(_POLL_S)
         return int(threads)
 
+    def _check_scheduler(self) -> None:
+        """It unpickles each task."""
+        try:
+            theirs = self._client.run_on_scheduler(version, "tracewind")
+        except PackageNotFoundError:
+            theirs = "no Tracewind"
+        if theirs != version("tracewind"):
+            raise _unfit(f"scheduler {self._address}", theirs)
+
     def _check_workers(self) -> int:
         """Versions come first, since another version may lack what is asked next. Each task checks again."""
         questions: list[tuple[tuple[Any, ...], str]] = [
@@ -157,7 +167,9 @@ class Cluster:
             for worker, theirs in answers.items():
                 if theirs != ours and not isinstance(theirs, OSError):  # that one has just died
                     is_missing = isinstance(theirs, Exception)
-                    raise _unfit(worker, f"no Tracewind that works ({theirs})" if is_missing else theirs)
+                    raise _unfit(
+                        f"worker {worker}", f"no Tracewind that works ({theirs})" if is_missing else theirs
+                    )
         return len(answers)
 
     @contextmanager
@@ -181,11 +193,11 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _unfit(worker: str, theirs: str) -> TracewindError:
+def _unfit(member: str, theirs: str) -> TracewindError:
     theirs = f"Tracewind {theirs}" if theirs[:1].isdigit() else theirs
     return TracewindError(
-        f"The Dask worker {worker} has {theirs}, and this machine has {installation()}. "
-        "Their numbers could differ, so install the same on both."
+        f"The Dask {member} has {theirs}, and this machine has {installation()}. "
+        "Install the same on both, so that all points are computed alike."
     )
 
 

@@ -127,7 +127,7 @@ class Crew:
                     if report:
                         self._learn(attempt, report)
                     if report and report.is_last:
-                        is_reusable = report.error != KILLED and report.memory_bytes > 0
+                        is_reusable = report.error != KILLED and worker.is_alive
                         return report.error
                     self._check_wanted(attempt)
                     if self._must_give_way(attempt):

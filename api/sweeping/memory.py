@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pyarrow.compute as pc
 
 from ...store.run import Run
 
 # Above what benchmarks/sweep_memory.py measures for a worker and its engine together.
 _FIXED_BYTES = 350_000_000
 _BYTES_PER_RANK = 100_000
+_BYTES_PER_FLOW = 600
 _BYTES_PER_ROW = {"spans": 1_000, "messages": 1_500, "collectives": 5_000, "rma": 3_000, "peer_bytes": 1_500}
 
 
@@ -38,7 +40,10 @@ _CONTROLLERS = {
 def guess_bytes(source: Run) -> int:
     """For a run that has not been replayed yet."""
     rows_bytes = sum(source.row_count(table) * each for table, each in _BYTES_PER_ROW.items())
-    return _FIXED_BYTES + source.manifest.ranks * _BYTES_PER_RANK + rows_bytes
+    # In these, each rank may send to every other.
+    is_dense = pc.match_substring_regex(source.table("collectives")["op"], "^(alltoall|allgather)")
+    bytes_per_rank = _BYTES_PER_RANK + int(pc.sum(is_dense).as_py() or 0) * _BYTES_PER_FLOW
+    return _FIXED_BYTES + rows_bytes + source.manifest.ranks * bytes_per_rank
 
 
 def available_bytes(root: Path = Path("/")) -> int:

@@ -10,6 +10,8 @@ from ...platforms import Platform
 from ...platforms.reading import read_platform
 from ...replay import Prediction, Scenario
 from ...store.catalog import Draft
+from ...store.errors import TracewindError
+from ...store.manifest import Manifest
 from ...store.phases import PhaseRules
 from ...store.run import Run
 from .fingerprints import digest, replayer_digest
@@ -59,6 +61,8 @@ class Point:
         return Prediction(self.source, _platform(self.platform), scenario, self.phases)
 
     def replay(self, draft: Draft, on_progress: Callable[[float], None]) -> None:
+        if Manifest.read(self.source.directory).identity != self.source.manifest.identity:
+            raise TracewindError(f"The run '{self.source.name}' was replaced during the sweep. Sweep again.")
         with tempfile.TemporaryDirectory(dir=draft.directory) as scratch:
             copy = None
             if self.placement:

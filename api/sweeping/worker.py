@@ -47,6 +47,10 @@ class Worker:
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             )
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
     def start(self, point: Point, draft: Draft) -> None:
         with suppress(OSError):  # `report` tells of a worker that is gone
             self._connection.send((point, draft))

@@ -34,7 +34,11 @@ def show_study(results: pa.Table, *, as_json: bool) -> None:
 def _print_table(points: list[_Point]) -> None:
     timed = [point for point in points if point["run"]]
     scale = TimeScale.fitting(min((point["elapsed_ns"] for point in timed), default=0))
-    parts = [part for part in _HEADINGS if part not in _SHOWN_IF_ANY or any(point[part] for point in timed)]
+    parts = [
+        part
+        for part in _HEADINGS
+        if part not in _SHOWN_IF_ANY or any(scale.format(point[part]) != "0" for point in timed)
+    ]
     # Two programs do not compete, so each has a best of its own.
     best_ns: dict[str, int] = {}
     for point in timed:

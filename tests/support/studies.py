@@ -16,7 +16,7 @@ from .traces import write_trace
 MESSAGE_BYTES = 1_000_000
 ENVELOPE = 16
 LONE_MESSAGE = 'trace = "lone"\nplatform = "ring.xml"\n'
-# Each point keeps the engine busy for minutes.
+# Each point keeps the engine busy for seconds.
 SLOW = 'trace = "halo"\nplatform = "fattree"\n[set]\nsolver = "simgrid"\n'
 
 
@@ -37,7 +37,7 @@ def write_inputs(directory):
 
 
 def write_slow_trace(directory):
-    Halo(ranks=256, steps=6).write_otf2(directory / "halo")
+    Halo(ranks=256, steps=3).write_otf2(directory / "halo")
 
 
 def write_study(lab, text, name="study"):

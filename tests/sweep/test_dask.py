@@ -74,8 +74,9 @@ def test_a_shared_file_system_is_read_in_place_and_a_failed_point_stops_no_other
     assert cluster.left_on_workers() == []
 
 
-def test_no_engine_outlives_a_sweep_or_its_scheduler(lab, cluster):
+def test_no_engine_outlives_a_sweep_or_its_scheduler(lab, cluster, monkeypatch):
     [worker] = cluster.add_workers()
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "5s")
     write_slow_trace(lab.directory)
     for ending, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL), (None, 2)):
         with started_sweep(lab, SLOW, "--scheduler", cluster.address) as process:

@@ -33,7 +33,7 @@ def test_the_page_draws_each_axis_with_the_others_held(lab):
         assert (data[0]["x"], layout["xaxis"]["type"]) == ([1e-9, 1e9, 1e10], "log")
         assert f"{HOSTILE}.xml" in page.text("#points")
         assert "Failed, 4 points" in page.text("#study")
-        assert [row[:4] for row in page.rows("#points")][4] == ["ring.xml", "0s", "10GBps", "0.101"]
+        assert [row[:4] for row in page.rows("#points")][4] == ["ring.xml", "0s", "10GBps", "101.0"]
 
         page.page.get_by_role("combobox", name="extra_latency").select_option(label="1ms")
         page.settle()

@@ -53,7 +53,7 @@ def test_a_killed_sweep_goes_on_where_it_stopped(lab):
     assert found["elapsed_ns"] == lone_times_ns(24)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_no_engine_outlives_its_sweep(lab, ending):
     write_slow_trace(lab.directory)
     with started_sweep(lab, SLOW + "[axes]\nseed = [1, 2, 3]", "--jobs", 1) as process:

@@ -55,6 +55,21 @@ def test_a_run_that_was_replaced_under_its_name_is_replayed_again(lab):
     assert outcome(lab, text) == ("replayed", 1_000 + ENVELOPE)
 
 
+def test_a_run_that_is_replaced_during_the_sweep_gives_no_number(lab):
+    class Meddler(api.Reporter):
+        def working(self, description):
+            if description.startswith("Replaying"):
+                api.remove_run("mine", store=lab.store)
+                api.convert(lab.directory / "lone", name="mine", store=lab.store)
+            return super().working(description)
+
+    api.convert(lab.directory / "lone", name="mine", store=lab.store)
+
+    found = sweep(lab, 'run = "mine"\nplatform = "ring.xml"', reporter=Meddler())
+
+    assert found["error"] == ["The run 'mine' was replaced during the sweep. Sweep again."]
+
+
 def test_an_edited_platform_or_placement_is_seen_even_at_the_same_size_and_time(lab):
     def rewrite(path, text):
         before = path.stat()

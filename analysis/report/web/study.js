@@ -150,8 +150,8 @@ function studySection() {
 function pointsSection() {
   const rank = (point) => points.elapsed_ns[point] ?? -1;
   const sorted = indices(points.run.length).sort((one, other) => rank(one) - rank(other));
-  const scale = timeScale(largest(points.elapsed_ns));
-  const causes = Object.entries(CAUSES).filter(([cause]) => points[`${cause}_ns`].some(Boolean));
+  const scale = timeScale(points.elapsed_ns[sorted.find((point) => points.run[point])] ?? 0);
+  const causes = Object.entries(CAUSES).filter(([cause]) => !scale.isNothing(largest(points[`${cause}_ns`])));
   const columns = [["elapsed", "elapsed"], ...causes];
   const rows = sorted.slice(0, MOST_ROWS).map((point) => [
     ...labelsOf(point),
