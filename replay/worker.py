@@ -10,6 +10,9 @@ import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+import pyarrow as pa
+
 from ..platforms import Link, Router, ZonedNetwork, link_columns
 from ..store.columns import Columns
 from ..store.errors import TracewindError
@@ -113,6 +116,7 @@ def _work_in_copy(directory: Path, server: int) -> NoReturn:
 
 def _serve() -> None:
     server = os.getpid()
+    pa.array(np.zeros(1))  # Arrow imports more on its first use, which would cost each copy most of its time
     for line in sys.stdin:
         if not (copy := os.fork()):
             _work_in_copy(Path(json.loads(line)), server)
