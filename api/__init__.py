@@ -26,6 +26,17 @@ from .new_machine import new_platform
 from .predicting import compare, replay
 from .querying import connect, console, open_run, query, remove_run, runs, views
 from .recording import Window, capture, capture_archive, convert
+from .regression import (
+    CallChange,
+    CaseResult,
+    GateStatus,
+    Gauge,
+    InputChange,
+    Regression,
+    TimeMove,
+    TrafficChange,
+    regress,
+)
 from .reporter import Reporter
 from .reporting import report
 from .sweeping import sweep
@@ -35,6 +46,8 @@ __all__ = [
     "ArgumentError",
     "BaselineReplay",
     "Calibration",
+    "CallChange",
+    "CaseResult",
     "Cause",
     "Column",
     "Command",
@@ -48,6 +61,9 @@ __all__ = [
     "Finding",
     "FitPoint",
     "Gain",
+    "GateStatus",
+    "Gauge",
+    "InputChange",
     "Line",
     "Link",
     "LinkClass",
@@ -60,6 +76,7 @@ __all__ = [
     "Problem",
     "ProgramFailedError",
     "Recording",
+    "Regression",
     "Reporter",
     "Rows",
     "Run",
@@ -74,8 +91,10 @@ __all__ = [
     "Store",
     "StoreLike",
     "Tabular",
+    "TimeMove",
     "TimeSplit",
     "TracewindError",
+    "TrafficChange",
     "Verdict",
     "View",
     "Window",
@@ -99,6 +118,7 @@ __all__ = [
     "open_run",
     "platforms",
     "query",
+    "regress",
     "remove_run",
     "replay",
     "report",

@@ -34,7 +34,7 @@ def replay(
     """
     store, names = find_runs(run, store)
     [prediction] = _prepare(store, names, [platform], settings, phases or {}, allow_incomplete)
-    return _predict(store, prediction, name, reporter)
+    return store_replay(store, prediction, name, reporter)
 
 
 @public
@@ -70,7 +70,7 @@ def compare(
         return compare_runs([store.open(name) for name in names], phases)
     predictions = _prepare(store, names, platforms, settings, phases or {}, allow_incomplete)
     replays = [
-        [_predict(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
+        [store_replay(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions
     ]
     return compare_over_seeds(replays) if seeds > 1 else compare_runs([replay for [replay] in replays])
@@ -108,7 +108,9 @@ def source_of(store: Store, run: Run) -> Run:
     )
 
 
-def _predict(store: Store, prediction: Prediction, name: str | None, reporter: Reporter) -> Run:
+def store_replay(
+    store: Store, prediction: Prediction, name: str | None = None, reporter: Reporter = SILENT
+) -> Run:
     source, platform = prediction.source.name, prediction.platform.name
     with (
         store.draft(name, wish=f"{source}-{platform}") as draft,

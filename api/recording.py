@@ -4,13 +4,14 @@ import math
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from ..capture import Recording, assemble_remains, holds_remains, record
 from ..convert import READER, convert_archive, find_anchor
+from ..store.catalog import Draft
 from ..store.errors import TracewindError
 from ..store.problems import CAPTURE_WARNING, Problem
 from ..store.run import Run
@@ -44,14 +45,11 @@ def capture(
     READER.require()
     words, window = words_of(command), _checked_window(window)
     _check_stdout(stdout)
-    warnings = []
+    lines: list[str] = []
 
     def notify(line: str) -> None:
-        """The recorder's warnings are stored too, so that each replay repeats them."""
         reporter.note(line)
-        if line.startswith("Warning: "):
-            text = line.removeprefix("Warning: ")
-            warnings.append(Problem(CAPTURE_WARNING, "warning", 1, f"When it was captured: {text}"))
+        lines.append(line)
 
     with store_at(store).draft(name) as draft:
         archive = draft.directory / "otf2"
@@ -66,9 +64,8 @@ def capture(
                 notify=notify,
                 stdout=stdout,
             )
-        provenance = {"command": words, "backend": recording.backend}
         with reporter.working("Converting the trace"):
-            return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)
+            return store_recording(recording, draft, lines)
 
 
 @public
@@ -152,6 +149,17 @@ def _check_stdout(stdout: IO[Any] | int | None) -> None:
         raise TracewindError(
             "Another program cannot write to this `stdout`. Give an open file on disk, or subprocess.DEVNULL."
         ) from error
+
+
+def store_recording(recording: Recording, draft: Draft, lines: Sequence[str]) -> Run:
+    """The warnings among the recorder's `lines` are stored too, so that each replay repeats them."""
+    warnings = [
+        Problem(CAPTURE_WARNING, "warning", 1, f"When it was captured: {line.removeprefix('Warning: ')}")
+        for line in lines
+        if line.startswith("Warning: ")
+    ]
+    provenance = {"command": list(recording.command), "backend": recording.backend}
+    return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Launches a program under a recorder, and leaves an OTF2 archive."""
 
 from .diagnosis import diagnose
-from .recording import Recording, record
+from .recording import CLOCKS, Recording, record
 from .remains import assemble_remains, holds_remains
 from .toolchain import compile_program, include_dir
 
 __all__ = [
+    "CLOCKS",
     "Recording",
     "assemble_remains",
     "compile_program",

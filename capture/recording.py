@@ -15,7 +15,7 @@ from .remains import holds_remains
 from .scorep import find_instrumented, record_scorep
 
 _BACKENDS = ("auto", "builtin", "scorep")
-_CLOCKS = ("auto", "wall", "cpu")
+CLOCKS = ("auto", "wall", "cpu")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def record(
     `notify` gets lines of progress, and warnings, which begin with "Warning:".
     """
     _check_choice("back end", backend, _BACKENDS)
-    _check_choice("clock", clock, _CLOCKS)
+    _check_choice("clock", clock, CLOCKS)
     if cwd is not None and not cwd.is_dir():
         raise TracewindError(f"The working directory {cwd} does not exist.")
     launch = plan_launch(command, ranks, cwd or Path.cwd())

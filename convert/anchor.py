@@ -1,5 +1,6 @@
-"""Finds the anchor file of an OTF2 archive."""
+"""Finds the anchor file of an OTF2 archive, and the files that go with it."""
 
+import hashlib
 from pathlib import Path
 
 from ..store.errors import TracewindError
@@ -29,3 +30,13 @@ def find_anchor(path: Path) -> Path:
     raise TracewindError(
         f"{path} holds no .otf2 file. Give an OTF2 anchor file, or the folder that holds one."
     )
+
+
+def archive_digest(anchor: Path) -> str:
+    """The SHA-256 of an archive's content, wherever it lies. Baselines store it."""
+    digest = hashlib.sha256()
+    for file in (anchor, anchor.with_suffix(".def"), *sorted(anchor.with_suffix("").glob("[!.]*"))):
+        if file.is_file():
+            with file.open("rb") as content:
+                digest.update(hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()

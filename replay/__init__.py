@@ -4,6 +4,7 @@ from .child import ENGINE, EngineKilledError, diagnose, engine_kept_loaded
 from .prediction import Prediction, check_replayable
 from .scenario import SCENARIO_KEYS, Scenario, read_value
 from .stock_routes import find_route, try_routes
+from .stretches import Site, SiteSums
 
 __all__ = [
     "ENGINE",
@@ -11,6 +12,8 @@ __all__ = [
     "EngineKilledError",
     "Prediction",
     "Scenario",
+    "Site",
+    "SiteSums",
     "check_replayable",
     "diagnose",
     "engine_kept_loaded",

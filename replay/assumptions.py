@@ -14,6 +14,14 @@ from .plan import Plan
 # These concern the recording's own times, which a replay replaces.
 _LEFT_BEHIND = {"cpu_clock", "clock_violation"}
 
+HELD_COMPUTATION = Problem(
+    "held_computation",
+    "warning",
+    1,
+    "The computation is a baseline's, evened out over the steps. This replay serves a comparison with that "
+    "baseline: for a prediction, replay the recording.",
+)
+
 
 def list_problems(
     source: Run, platform: Platform, placement: Placement, plan: Plan, flows: Columns

@@ -12,6 +12,7 @@ from ..store.run import Run
 from .algorithms import Algorithms
 from .balance import Balancer
 from .computation import ComputeScales
+from .edges import recorded_edges, scaled_edges
 from .operations import OpKind, for_rows, in_order, joined, new_ops, selected
 from .overlap import Postponement, completed_in
 from .plan_collectives import plan_collectives, taking_part
@@ -21,7 +22,6 @@ from .scenario import Scenario
 from .steps import keep_steps, within_steps
 from .timeline import Array, Lane, Timeline
 
-_KIND_OF_ACTIVITY = {"compute": OpKind.COMPUTE, "io": OpKind.OVERHEAD, "communication": OpKind.BLOCK}
 _NONBLOCKING_SENDS = (
     "MPI_Isend",
     "MPI_Issend",
@@ -40,11 +40,18 @@ class Plan:
     """Each Enter and Leave becomes the operation that leads up to it. Communication follows its call's Enter.
 
     `tables` go to the engine. `positions` holds, for each operation, its place in the timeline, and `is_moved`
-    whether balance.PHASE or overlap.PHASE put it there, outside the spans of its path.
+    whether balance.PHASE or overlap.PHASE put it there, outside the spans of its path. `recorded` holds what leads
+    up to each position, before the scenario scales it. `held_ns` takes the place of those durations.
     """
 
     def __init__(
-        self, run: Run, paths: pa.Table, scenario: Scenario, scales: ComputeScales, messaging: Messaging
+        self,
+        run: Run,
+        paths: pa.Table,
+        scenario: Scenario,
+        scales: ComputeScales,
+        messaging: Messaging,
+        held_ns: Array | None = None,
     ) -> None:
         self.scenario = scenario
         self.timeline = Timeline(run, paths)
@@ -68,7 +75,8 @@ class Plan:
         awaits = self._awaits(messages)
         self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in (*communication, awaits)]))
         before, after = self._library_work(messages, messaging)
-        edges = self._edges(scales)
+        self.recorded = recorded_edges(self.timeline, self.lanes, self._is_spinning)
+        edges = scaled_edges(self.recorded, self.lanes, scales, held_ns)
         moved = self._balance(edges)
         after += moved
         if scenario.overlapped:
@@ -209,30 +217,6 @@ class Plan:
         starts = [lane.first for lane in lanes]
         communicating = set(np.unique(np.searchsorted(starts, communicating_positions, "right") - 1).tolist())
         return [lane for index, lane in enumerate(lanes) if lane.thread == 0 or index in communicating]
-
-    def _edges(self, scales: ComputeScales) -> Columns:
-        """What leads up to each position."""
-        timeline = self.timeline
-        activities = [_KIND_OF_ACTIVITY[activity] for activity in timeline.paths["activity"].to_pylist()]
-        kind = np.array(activities, np.int8)[timeline.charged_path]
-        wall_ns = np.diff(timeline.wall_ns, prepend=0)
-        work_ns = (
-            np.diff(timeline.work_ns, prepend=0) * scales.by_path[timeline.charged_path] * ~self._is_spinning
-        )
-        is_timed = timeline.is_timed()
-        started_ns = {
-            lane.rank: timeline.wall_ns[lane.resumes - 1] for lane in self.lanes if lane.thread == 0
-        }
-        for lane in self.lanes:
-            whole = slice(lane.first, lane.end)
-            work_ns[whole] *= scales.by_rank[lane.rank]
-            if lane.thread != 0 and lane.resumes < lane.finishes:
-                kind[whole][timeline.is_outermost_enter[whole]] = OpKind.IDLE
-                first = lane.resumes - 1
-                wall_ns[first] = timeline.wall_ns[first] - started_ns.get(lane.rank, 0)
-                is_timed[first] = True
-        duration_ns = np.where(kind == OpKind.COMPUTE, work_ns, wall_ns).clip(min=0) * is_timed
-        return {"kind": kind, "path": timeline.charged_path, "duration_ns": duration_ns}
 
 
 def _marked(ops: Columns, *, is_moved: bool) -> Columns:

@@ -15,7 +15,7 @@ from ..store.manifest import Manifest
 from ..store.phases import PhaseRules, regrouped
 from ..store.run import Run
 from ..store.writer import write_problems, write_table
-from .assumptions import list_problems
+from .assumptions import HELD_COMPUTATION, list_problems
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
@@ -24,6 +24,8 @@ from .plan import Plan
 from .results import Results
 from .scenario import Scenario
 from .stock_routes import network_among
+from .stretches import Stretches
+from .timeline import Array
 
 # Each actor's stack takes two of the 65,530 memory mappings that Linux allows a process.
 MOST_RANKS = 30_000
@@ -57,6 +59,7 @@ class Prediction:
         self.placement = placed(source, platform, scenario)
         self.platform = replace(platform, network=network_among(platform.network, self.placement.nodes))
         self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
+        self._held_ns: Array | None = None
 
     @property
     def is_random(self) -> bool:
@@ -86,6 +89,15 @@ class Prediction:
             for seed in range(self.scenario.seed + 1, self.scenario.seed + count):
                 yield self.changed({"seed": seed})
 
+    def stretches(self) -> Stretches:
+        return Stretches(self.plan())
+
+    def holding(self, duration_ns: Array) -> "Prediction":
+        """The same communication, around other computation: a duration for each position of `stretches`."""
+        held = copy(self)
+        held._held_ns = duration_ns
+        return held
+
     def run(self, draft: Draft, on_progress: Callable[[float], None], study: str | None = None) -> Run:
         (draft.directory / "platform.xml").write_bytes(self.platform.xml)
         plan, found = self._simulate(draft.directory, on_progress)
@@ -94,9 +106,8 @@ class Prediction:
             write_table(draft.directory, table, rows)
         write_table(draft.directory, "locations", self._placed_locations())
         write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))
-        write_problems(
-            draft.directory, list_problems(self.source, self.platform, self.placement, plan, found["flows"])
-        )
+        problems = list_problems(self.source, self.platform, self.placement, plan, found["flows"])
+        write_problems(draft.directory, problems if self._held_ns is None else [*problems, HELD_COMPUTATION])
         return draft.publish(self._manifest(results, study))
 
     def elapsed_ns(self, scratch: Path, on_progress: Callable[[float], None]) -> int:
@@ -105,7 +116,9 @@ class Prediction:
 
     def plan(self) -> Plan:
         """Checks what takes the whole run to check: steps, balance, overlap and algorithms."""
-        plan = Plan(self.source, self._paths, self.scenario, self._scales, self.platform.messaging)
+        plan = Plan(
+            self.source, self._paths, self.scenario, self._scales, self.platform.messaging, self._held_ns
+        )
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
         if self.source.manifest.ranks + plan.algorithms.deputies > MOST_RANKS:

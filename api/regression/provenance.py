@@ -1,0 +1,99 @@
+"""What a case's figures came from, and which of it has changed since the baseline."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from ...convert import archive_digest, find_anchor
+from ...replay import diagnose
+from ...store.run import Run
+from .result import InputChange
+from .snapshot import Provenance
+from .suite import Case, Program, Trace
+from .yardstick import processor_name
+
+# The columns that hold no times. A span's number is its place among the calls.
+_COMMUNICATION = {
+    "messages": [
+        "sender",
+        "receiver",
+        "bytes",
+        "synchronous",
+        "send_span",
+        "send_done_span",
+        "recv_span",
+        "recv_done_span",
+    ],
+    "collectives": ["rank", "op", "root", "bytes", "span", "done_span"],
+    "peer_bytes": ["peer_comm_rank", "bytes"],
+    "rma": ["op", "origin", "target", "bytes", "returned_bytes", "span", "done_span"],
+}
+_TIMES = {"spans": ["start_ns", "end_ns", "cpu_start_ns", "cpu_end_ns"]}
+
+
+def provenance_of(case: Case, recordings: Sequence[Run]) -> Provenance:
+    scenario = dict(case.scenario.settings)
+    # A placement file is known by its content, since its path differs between checkouts.
+    if (placement := Path(scenario.get("placement", ""))).is_absolute():
+        scenario["placement"] = f"{placement.name} (sha256 {_digest_of_text(placement.read_bytes())[:12]})"
+    return Provenance(
+        tracewind=version("tracewind"),
+        engine=diagnose().detail,
+        source=case.source.label,
+        source_sha256=_digest_of_source(case, recordings),
+        ranks=recordings[0].manifest.ranks,
+        clock=recordings[0].manifest.clock,
+        platform=case.platform.name,
+        platform_sha256=_digest_of_text(case.platform.xml),
+        scenario=scenario,
+        phases=list(case.phases.items()),
+        processor=processor_name() if isinstance(case.source, Program) else None,
+    )
+
+
+def changed_inputs(old: Provenance, new: Provenance, kind: str) -> Iterator[InputChange]:
+    if kind == "fresh" and old.source != new.source:
+        yield InputChange("program", f"the command was {old.source}, and is {new.source}")
+    elif old.source_sha256 and new.source_sha256 and old.source_sha256 != new.source_sha256:
+        what = "its communication differs" if kind == "fresh" else f"{new.source} is another recording"
+        yield InputChange("program", what)
+    if old.ranks != new.ranks:
+        yield InputChange("program", f"it had {old.ranks:,} ranks, and has {new.ranks:,}")
+    if old.platform_sha256 != new.platform_sha256:
+        is_same = old.platform == new.platform
+        yield InputChange(
+            "platform", f"{new.platform} was edited" if is_same else f"{old.platform} became {new.platform}"
+        )
+    for key in sorted(old.scenario.keys() | new.scenario.keys()):
+        was, now = (side.scenario.get(key, "not set") for side in (old, new))
+        if was != now:
+            yield InputChange("scenario", f"{key} was {was}, and is {now}")
+    if old.phases != new.phases:
+        yield InputChange("scenario", "the rules for phases differ")
+    for was, now in ((old.tracewind, new.tracewind), (old.engine, new.engine)):
+        if was != now:
+            yield InputChange("tracewind", f"the version was {was}, and is {now}")
+
+
+def _digest_of_source(case: Case, recordings: Sequence[Run]) -> str | None:
+    """A trace is known by its files, so that a change in how they are read is not taken for the program's."""
+    if isinstance(case.source, Trace):
+        return archive_digest(find_anchor(case.source.path))
+    columns = _COMMUNICATION if isinstance(case.source, Program) else _COMMUNICATION | _TIMES
+    first, *others = {_digest_of_columns(run, columns) for run in recordings}
+    return None if others else first
+
+
+def _digest_of_columns(run: Run, columns: dict[str, list[str]]) -> str:
+    digest = hashlib.sha256()
+    for table, names in columns.items():
+        for column in run.table(table).select(names).columns:
+            values = column.drop_null().to_numpy()
+            digest.update("\n".join(values).encode() if values.dtype == object else values.tobytes())
+    return digest.hexdigest()
+
+
+def _digest_of_text(content: bytes) -> str:
+    """A checkout on Windows may change the line ends."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

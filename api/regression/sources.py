@@ -1,0 +1,89 @@
+"""The recordings behind a suite's cases. Each is made once, however many cases replay it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from ...capture import record
+from ...convert import READER
+from ...store.catalog import Store
+from ...store.errors import TracewindError
+from ...store.run import Run
+from ..predicting import source_of
+from ..recording import convert, store_recording
+from ..reporter import Reporter
+from .suite import Program, StoredRun, Trace
+from .yardstick import Conditions, watching_machine
+
+_OUTPUT_SHOWN_BYTES = 2_000
+
+
+@dataclass(frozen=True)
+class _Capture:
+    run: Run
+    conditions: Conditions
+
+
+@dataclass
+class Sources:
+    """Stored runs come from `store`, and new ones go to `workspace`."""
+
+    store: Store
+    workspace: Store
+    reporter: Reporter
+    _traces: dict[Path, Run] = field(default_factory=dict)
+    _captures: dict[Program, list[_Capture]] = field(default_factory=dict)
+
+    def frozen(self, source: Trace | StoredRun) -> Run:
+        if isinstance(source, StoredRun):
+            return source_of(self.store, self.store.open(source.label))
+        if source.path not in self._traces:
+            self._traces[source.path] = convert(source.path, store=self.workspace)
+        return self._traces[source.path]
+
+    def captures(self, program: Program, first: int, end: int) -> Iterator[Run]:
+        """Those with these numbers, each made only when it is asked for."""
+        made = self._captures.setdefault(program, [])
+        for number in range(first, end):
+            if number == len(made):
+                with self.reporter.working(f"Capture {number + 1} of {end}: {program.label}"):
+                    made.append(self._capture(program))
+            yield made[number].run
+
+    def conditions(self, program: Program) -> list[Conditions]:
+        return [capture.conditions for capture in self._captures[program]]
+
+    def _capture(self, program: Program) -> _Capture:
+        READER.require()
+        lines: list[str] = []
+        with self.workspace.draft(None, wish=Path(program.command[0]).name) as draft:
+            with _output_shown_on_failure() as output, watching_machine() as conditions:
+                recording = record(
+                    program.command,
+                    draft.directory / "archive",
+                    ranks=program.ranks,
+                    clock=program.clock,
+                    notify=lines.append,
+                    stdout=output,
+                    cwd=program.directory,
+                )
+            run = store_recording(recording, draft, lines)
+        shutil.rmtree(run.directory / "archive")  # there are many captures, and each can be made again
+        return _Capture(run, conditions)
+
+
+@contextmanager
+def _output_shown_on_failure() -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as output:
+        try:
+            yield output
+        except TracewindError as error:
+            output.seek(max(output.seek(0, os.SEEK_END) - _OUTPUT_SHOWN_BYTES, 0))
+            if ending := output.read().decode(errors="replace").strip():
+                raise type(error)(f"{error}\nIts output ended with:\n{ending}") from error
+            raise

@@ -1,0 +1,174 @@
+"""Reads a suite: the cases that a gate replays."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ...capture import CLOCKS
+from ...platforms import Platform
+from ...replay import Scenario
+from ...store.errors import suggest
+from ..toml_file import Entry, read_toml
+from ..toml_replays import read_platform, read_settings
+
+_SOURCES = ("trace", "run", "command", "workload")
+_FRESH_KEYS = ("ranks", "clock", "repeats", "compute_tolerance")
+_CASE_KEYS = ("name", *_SOURCES, "platform", "set", "phases", "tolerance", "traffic_tolerance", *_FRESH_KEYS)
+_TOLERANCE, _COMPUTE_TOLERANCE = 0.01, 0.1
+_REPEATS, _FEWEST_REPEATS, _MOST_REPEATS = 5, 3, 100
+
+
+@dataclass(frozen=True)
+class Trace:
+    path: Path
+    label: str
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    label: str
+
+
+@dataclass(frozen=True)
+class Program:
+    """What a fresh case captures. Cases with equal programs share their captures."""
+
+    command: tuple[str, ...]
+    ranks: int | None
+    clock: str
+    directory: Path
+
+    @property
+    def label(self) -> str:
+        return shlex.join(self.command)
+
+
+@dataclass(frozen=True)
+class Case:
+    """Tolerances are shares of the baseline's figure. Without `compute_tolerance`, computation is not judged."""
+
+    name: str
+    source: Trace | StoredRun | Program
+    platform: Platform
+    scenario: Scenario
+    phases: Mapping[str, str]
+    tolerance: float
+    traffic_tolerance: float
+    compute_tolerance: float | None
+    repeats: int
+
+    @property
+    def kind(self) -> Literal["frozen", "fresh"]:
+        return "fresh" if isinstance(self.source, Program) else "frozen"
+
+
+def read_suite(file: Path) -> list[Case]:
+    suite = read_toml(file, "suite")
+    suite.allow(["case"])
+    if "case" in suite and isinstance(suite["case"].value, dict):
+        raise suite["case"].error("A case begins with [[case]], in double brackets.")
+    if "case" not in suite or not suite["case"].items():
+        raise suite.error("The suite is empty, so it would guard nothing. Add a [[case]].")
+    cases: dict[str, Case] = {}
+    for entry in suite["case"].items():
+        case = _read_case(entry)
+        if cases.setdefault(case.name, case) is not case:
+            raise entry["name"].error(f"An earlier case is named '{case.name}' too. Give each its own name.")
+    return list(cases.values())
+
+
+def _read_case(case: Entry) -> Case:
+    case.allow(_CASE_KEYS)
+    for key, example in (("name", "melt-torus"), ("platform", "torus")):
+        if key not in case:
+            raise case.error(f'This case has no {key}. Add one, like {key} = "{example}".')
+    name = case["name"].of_kind(str)
+    if not name.strip() or not name.isprintable():
+        raise case["name"].error(f"The name {name!r} is blank or holds a control character. Choose another.")
+    source = _read_source(case)
+    tolerance = _share(case["tolerance"]) if "tolerance" in case else _TOLERANCE
+    # A tolerance that was widened for a noisy program's time must not let its traffic grow unseen.
+    traffic_tolerance = min(tolerance, _TOLERANCE) if isinstance(source, Program) else tolerance
+    return Case(
+        name=name,
+        source=source,
+        platform=read_platform(case["platform"]),
+        scenario=Scenario.from_settings(read_settings(case["set"]) if "set" in case else {}),
+        phases={key: rule.of_kind(str) for key, rule in case["phases"].leaves()} if "phases" in case else {},
+        tolerance=tolerance,
+        traffic_tolerance=_share(case["traffic_tolerance"])
+        if "traffic_tolerance" in case
+        else traffic_tolerance,
+        compute_tolerance=_compute_tolerance(case, default=max(tolerance, _COMPUTE_TOLERANCE)),
+        repeats=_count(case["repeats"], _FEWEST_REPEATS, _MOST_REPEATS) if "repeats" in case else _REPEATS,
+    )
+
+
+def _read_source(case: Entry) -> Trace | StoredRun | Program:
+    given = [key for key in _SOURCES if key in case]
+    if len(given) != 1:
+        fault = f"has both {given[0]} and {given[1]}" if given else "has nothing to replay"
+        raise case.error(f"This case {fault}. Give it one of trace, run and command.")
+    if "workload" in case:
+        raise case["workload"].error("This Tracewind has no workloads. Use trace, run or command.")
+    if "command" in case:
+        return _read_program(case)
+    for key in _FRESH_KEYS:
+        if key in case:
+            raise case[key].error(f"'{key}' applies only to a case that captures a command. Remove it.")
+    if "run" in case:
+        return StoredRun(case["run"].of_kind(str))
+    return Trace(case["trace"].path(), case["trace"].value)
+
+
+def _read_program(case: Entry) -> Program:
+    clock = case["clock"].of_kind(str) if "clock" in case else "cpu"
+    # `auto` could choose differently for the baseline and for a later run.
+    clocks = [each for each in CLOCKS if each != "auto"]
+    if clock not in clocks:
+        raise case["clock"].error(
+            f"'{clock}' is no clock for a case.{suggest(clock, clocks)} Use cpu or wall."
+        )
+    ranks = _count(case["ranks"], 1, 1_000_000) if "ranks" in case else None
+    return Program(_words(case["command"]), ranks, clock, case.file.parent.absolute())
+
+
+def _words(command: Entry) -> tuple[str, ...]:
+    if isinstance(command.value, str):
+        try:
+            words = shlex.split(command.value)
+        except ValueError as error:
+            raise command.error(f"The command cannot be split ({error}). Write it as a list.") from error
+    else:
+        words = [
+            str(word.value) if type(word.value) is int else word.of_kind(str) for word in command.items()
+        ]
+    if not words or any("\0" in word for word in words):
+        raise command.error('This is not a command. Write it like ["./solver", "input.txt"].')
+    return tuple(words)
+
+
+def _compute_tolerance(case: Entry, default: float) -> float | None:
+    if "compute_tolerance" not in case:
+        return default
+    return None if case["compute_tolerance"].value == "off" else _share(case["compute_tolerance"])
+
+
+def _share(entry: Entry) -> float:
+    """A bare number is refused: 1 could mean 1% or 100%."""
+    if type(entry.value) in (int, float) and entry.value == 0:
+        return 0
+    match = re.fullmatch(r"\s*([0-9]{1,6}\.?[0-9]*|\.[0-9]+)\s*%\s*", str(entry.value))
+    if not match:
+        raise entry.error(f'{entry.value!r} is not a percentage. Write it like {entry.name} = "2.5%".')
+    return float(match[1]) / 100
+
+
+def _count(entry: Entry, least: int, most: int) -> int:
+    count = entry.of_kind(int)
+    if not least <= count <= most:
+        raise entry.error(f"{entry.name} = {count} does not fit. Ask for {least} to {most:,}.")
+    return count
