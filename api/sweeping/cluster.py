@@ -13,7 +13,7 @@ from typing import Any
 import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from ...store.catalog import Store
 from ...store.errors import TracewindError
@@ -185,7 +185,7 @@ class Cluster:
 
 def _connect(address: str) -> Any:
     try:
-        return Client(address, set_as_default=False)
+        return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError) as error:
         raise TracewindError(
             f"Cannot reach a Dask scheduler at {address}: {error}. "

@@ -52,6 +52,8 @@ class Worker:
         return self._process.poll() is None
 
     def start(self, point: Point, draft: Draft) -> None:
+        # At once, since a draft that is still empty when its owner is killed is never cleared away.
+        (draft.directory / "platform.xml").write_bytes(point.platform.content)
         with suppress(OSError):  # `report` tells of a worker that is gone
             self._connection.send((point, draft))
 

@@ -40,9 +40,8 @@ def _print_table(points: list[_Point]) -> None:
         if part not in _SHOWN_IF_ANY or any(scale.format(point[part]) != "0" for point in timed)
     ]
     # Two programs do not compete, so each has a best of its own.
-    best_ns: dict[str, int] = {}
-    for point in timed:
-        best_ns[point["parent"]] = min(point["elapsed_ns"], best_ns.get(point["parent"], point["elapsed_ns"]))
+    slowest_first = sorted(timed, key=lambda point: -point["elapsed_ns"])
+    best_ns = {point["parent"]: point["elapsed_ns"] for point in slowest_first}
 
     def figures(point: _Point) -> list[str]:
         if not point["run"]:
@@ -66,7 +65,7 @@ def _standing(elapsed_ns: int, best_ns: int) -> str:
     if elapsed_ns == best_ns:
         return "best"
     if elapsed_ns < 2 * best_ns:
-        return f"+{elapsed_ns / best_ns - 1:.1%}"
+        return f"+{elapsed_ns / best_ns - 1:.2%}"
     return f"{elapsed_ns / best_ns:,.1f}x" if best_ns else "-"
 
 

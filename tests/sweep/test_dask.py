@@ -92,6 +92,25 @@ def test_no_engine_outlives_a_sweep_or_its_scheduler(lab, cluster, monkeypatch):
     assert "was lost. The finished points are stored" in said
 
 
+def test_a_point_that_dask_gives_up_on_fails_and_a_late_worker_does_the_rest(
+    lab, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    write_slow_trace(lab.directory)
+    text = SLOW.replace('"halo"', '["halo", "lone"]') + "[axes]\nseed = [1, 2]"
+    with dask_cluster(tmp_path_factory.mktemp("dask")) as cluster:
+        [worker] = cluster.add_workers()
+        with started_sweep(lab, text, "--scheduler", cluster.address) as process:
+            until(lambda: engines_of(worker))
+            worker.kill()
+            cluster.add_workers()
+            points = json.loads(process.communicate()[0])
+
+    assert process.returncode == 1
+    assert any("Each Dask worker that took it died" in str(point["error"]) for point in points[:2])
+    assert [point["status"] for point in points[2:]] == ["replayed", "replayed"]
+
+
 def test_a_scheduler_without_workers_or_with_another_version_is_refused(lab, cluster, impatient):
     with pytest.raises(TracewindError, match="has had no workers for 2 s"):
         sweep(lab, LONE_MESSAGE, scheduler=cluster.address)

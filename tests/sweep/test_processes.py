@@ -51,6 +51,7 @@ def test_a_killed_sweep_goes_on_where_it_stopped(lab):
     assert sorted(reused) == finished
     assert len(finished) < 24
     assert found["elapsed_ns"] == lone_times_ns(24)
+    assert not any(any(draft.iterdir()) for draft in lab.store.directory.glob(".*"))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
