@@ -1,5 +1,6 @@
 """Replays points on the workers of a Dask scheduler. Only this module and `remote` import Dask."""
 
+import logging
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterator
@@ -71,10 +72,16 @@ class Cluster:
 
     def close(self) -> None:
         if self._client.status == "running":
-            with suppress(OSError):
+            with suppress(Exception):  # the workers also tidy up by themselves, a little later
                 self._client.cancel(list(self._running))
                 self._client.run(remote.leave, self._sweep, on_error="ignore")
-        self._client.close()
+        # A client that is looking for a lost scheduler logs a backtrace as it closes.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
 
     def _submit(self, point: Point) -> None:
         key = f"{point.run_name}-{uuid.uuid4().hex}"
@@ -85,23 +92,11 @@ class Cluster:
     def _collect(self, future: Any, store: Store) -> Outcome | None:
         """None if the point is under way again."""
         point = self._running.pop(future)
-        try:
-            # A result is lost with its worker, and there may be no other to make it again.
-            answer = (
-                future.result()
-                if future.status != "lost" and self._wait_for_threads(_REPLACEMENT_S)
-                else None
-            )
-        except KilledWorker:
-            return Outcome(
-                point.run_name, "Each Dask worker that took it died. Give the workers more memory."
-            )
-        except CancelledError:
-            raise
-        except Exception as error:  # whatever a worker raised
-            return Outcome(point.run_name, f"Its Dask worker failed: {error!r}.")
-        finally:
-            future.release()
+        if future.status == "error":
+            return Outcome(point.run_name, _failure(future.exception()))
+        # A result is lost with its worker, and to ask for it then would wait for as long as there is no other.
+        answer = None if future.status == "lost" else future.result()
+        future.release()
         match answer:
             case remote.Replayed(outcome, files):
                 if files:
@@ -191,6 +186,12 @@ def _connect(address: str) -> Any:
             f"Cannot reach a Dask scheduler at {address}: {error}. "
             "Give the address that `dask scheduler` prints, like tcp://HOST:8786."
         ) from error
+
+
+def _failure(error: BaseException) -> str:
+    if isinstance(error, KilledWorker):
+        return "Each Dask worker that took it died. Give the workers more memory."
+    return f"Its Dask worker failed: {error!r}."
 
 
 def _unfit(member: str, theirs: str) -> TracewindError:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import get_worker
+from distributed.core import Status
 
 from ...store.catalog import Store
 from ...store.errors import TracewindError
@@ -21,6 +22,7 @@ from .point import Outcome, Point
 
 Files = dict[str, bytes]  # a run's folder
 
+_ENDING = (Status.closing, Status.closed, Status.failed)
 _IDLE_S = 60  # after which a sweep that has not said goodbye is taken to be dead
 
 
@@ -98,12 +100,14 @@ def replay(sweep: str, point: Point, expected_installation: str) -> Replayed | N
     if installation() != expected_installation:
         return Unfit(worker.address, installation())
     task = worker.state.tasks[worker.get_current_task()]
+
+    def is_wanted() -> bool:
+        return task.state != "cancelled" and worker.status not in _ENDING
+
     with _outpost(worker, sweep) as outpost, suppress(AbandonedError):
         if not (source := outpost.find(point.source)):
             return NeedsSource(worker.address)
-        outcome = outpost.crew.replay(
-            replace(point, source=source), outpost.results, lambda: task.state != "cancelled"
-        )
+        outcome = outpost.crew.replay(replace(point, source=source), outpost.results, is_wanted)
         if outcome.error:
             return Replayed(outcome, {})
         files = files_of(outpost.results.open(outcome.run_name))

@@ -88,7 +88,7 @@ def test_no_engine_outlives_a_sweep_or_its_scheduler(lab, cluster, monkeypatch):
             said = process.communicate()[1]
         assert process.returncode == status, said
         assert "Traceback" not in said
-        until(lambda engines=engines: have_ended(engines), patience_s=30)
+        until(lambda engines=engines: have_ended(engines), patience_s=20)
     assert "was lost. The finished points are stored" in said
 
 
