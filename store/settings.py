@@ -39,6 +39,11 @@ def mark_superseded(run_directory: Path, is_superseded: bool) -> bool:
     return is_new
 
 
+def as_meant(quantity: float) -> float:
+    """Without the error of multiplying by its unit, which puts 100ns a last bit away from 1e-7."""
+    return quantity if quantity.is_integer() else float(f"{quantity:.15g}")
+
+
 def scenario_table(runs: Sequence[Run]) -> pa.Table:
     """A row for each replay, with its settings as they were written and, if they are numbers, in base units."""
     return pa.Table.from_pylist([_row(run) for run in runs if run.manifest.kind == "replayed"], _SCENARIOS)
@@ -70,5 +75,5 @@ def _number(text: str) -> float | None:
         return float(text)
     for dimension in (BYTES_PER_SECOND, SECONDS, BYTES, FLOPS):
         with suppress(TracewindError):
-            return dimension.parse(text)
+            return as_meant(dimension.parse(text))
     return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,13 +95,24 @@ def _among(grid: Grid, names: Collection[str]) -> Iterator[Point]:
 def _supersede_others(study: str, names: Collection[str], store: Store, reporter: Reporter) -> None:
     """So that a query for the study finds no number from an older trace, platform or set of axes."""
     pattern = re.compile(rf"{re.escape(study)}-[0-9a-f]{{{DIGITS}}}")
-    own = filter(pattern.fullmatch, store.names())
+    own = [
+        name
+        for name in filter(pattern.fullmatch, store.names())
+        if name in names or _is_point_of(study, name, store)
+    ]
     newly = sum(mark_superseded(store.directory / name, name not in names) for name in own)
     if newly:
         reporter.note(
             f"No longer part of the study: {counted(newly, 'replay')}. "
             "The store keeps them, and the view `settings` marks them `superseded`."
         )
+
+
+def _is_point_of(study: str, name: str, store: Store) -> bool:
+    """The name does not tell: a trace in a folder that is called like the study is stored under such a name too."""
+    with suppress(TracewindError):  # another process may have removed it
+        return store.open(name).manifest.provenance.get("study") == study
+    return False
 
 
 def _replay(

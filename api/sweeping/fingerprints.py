@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from ...convert import archive_digest
 from ...replay import diagnose
 
 DIGITS = 16
@@ -20,10 +20,9 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:DIGITS]
 
 
-def archive_digest(anchor: Path) -> str:
+def conversion_digest(anchor: Path) -> str:
     """Of an OTF2 archive, wherever it lies, and of the code that converts it."""
-    files = [anchor, anchor.with_suffix(".def"), *anchor.with_suffix("").glob("*")]
-    return digest(_files_digest(files, anchor.parent), _sources(_CONVERTING), _native("convert._reader"))
+    return digest(archive_digest(anchor), _sources(_CONVERTING), _native("convert._reader"))
 
 
 @cache
@@ -42,16 +41,12 @@ def replayer_digest() -> str:
 def _sources(packages: tuple[str, ...]) -> str:
     root = Path(__file__).parents[2]
     files = [file for name in packages for kind in ("*.py", "*.sql") for file in (root / name).rglob(kind)]
-    return _files_digest(files, root)
+    return digest({str(file.relative_to(root)): _file_digest(file) for file in files if file.is_file()})
 
 
 def _native(module: str) -> str | None:
     spec = find_spec(f"tracewind.{module}")
     return _file_digest(Path(spec.origin)) if spec and spec.origin else None
-
-
-def _files_digest(files: Iterable[Path], root: Path) -> str:
-    return digest({str(file.relative_to(root)): _file_digest(file) for file in files if file.is_file()})
 
 
 def _file_digest(path: Path) -> str:

@@ -13,7 +13,7 @@ from ...store.run import Run
 from ..predicting import source_of
 from ..recording import convert
 from ..reporter import Reporter
-from .fingerprints import archive_digest
+from .fingerprints import conversion_digest
 from .point import Point
 from .study import Choice, Study, refuse_repeats
 
@@ -58,7 +58,7 @@ def _check_source(source: Run, study: Study) -> None:
 
 def _converted(trace: Choice, store: Store, reporter: Reporter) -> Run:
     anchor = find_anchor(trace.entry.path())
-    content = archive_digest(anchor)
+    content = conversion_digest(anchor)
     stem = anchor.parent.resolve().name if anchor.stem == "traces" else anchor.stem
     name = "-".join([*re.findall(r"\w+", stem[:40]), content])
     if name in store:
@@ -69,7 +69,7 @@ def _converted(trace: Choice, store: Store, reporter: Reporter) -> Run:
         if name in store:  # another sweep was quicker
             return store.open(name)
         raise
-    if archive_digest(anchor) != content:
+    if conversion_digest(anchor) != content:
         store.remove(name)
         raise TracewindError(f"{anchor} changed while it was read. Sweep again once it is whole.")
     return run

@@ -11,6 +11,7 @@ from ...replay import SCENARIO_KEYS, read_value
 from ...store.catalog import check_run_name
 from ...store.errors import TracewindError, suggest
 from ...store.phases import PhaseRules
+from ...store.settings import as_meant
 from ..toml_file import Entry, read_toml
 from ..toml_replays import read_platform, read_setting
 from .point import File
@@ -154,7 +155,7 @@ def _read_axis(key: str, entry: Entry, is_swept: bool) -> Axis:
     else:
         choices = [_read_choice(key, each) for each in entries]
         key = read_value(key, choices[0].text)[0]
-        refuse_repeats(choices, [each.file or _meaning(key, each.text) for each in choices])
+        refuse_repeats(choices, [each.file or repr(_meaning(key, each.text)) for each in choices])
     return Axis(key, choices, is_swept)
 
 
@@ -178,15 +179,13 @@ def _read_choice(key: str, entry: Entry) -> Choice:
             return Choice(entry, entry.value, text, entry.value, File(path.name, path.read_bytes()))
         except OSError as error:
             raise entry.error(f"Cannot read the placement {path}: {error.strerror}.") from error
-    value = read_value(key, text)[1]
+    value = _meaning(key, text)
     return Choice(entry, text, text, value if isinstance(value, int | float) else text)
 
 
-def _meaning(key: str, text: str) -> str:
+def _meaning(key: str, text: str) -> Any:
     value = read_value(key, text)[1]
-    return (
-        f"{value:.15g}" if isinstance(value, float) else repr(value)
-    )  # 1000ns and 1us differ in the last bit
+    return as_meant(value) if isinstance(value, float) else value
 
 
 def refuse_repeats(choices: list[Choice], meanings: list[Hashable]) -> None:

@@ -133,3 +133,11 @@ def test_the_view_shows_any_replay_in_base_units(lab):
     assert api.query("FROM settings", store=lab.store).schema.field("bandwidth").type == pa.float64()
     for form in ("table", "csv", "json"):
         assert "8Gbps" in lab.cli("query", "FROM settings", "--format", form).stdout
+
+
+def test_a_quantity_equals_the_number_that_a_query_would_write(lab):
+    found = sweep(lab, LONE_MESSAGE + '[axes]\nlatency = ["100ns", "1000ns"]')
+
+    assert found["latency"] == [1e-7, 1e-6]
+    sql = "SELECT run FROM settings WHERE latency IN (1e-7, 1e-6) ORDER BY latency"
+    assert api.query(sql, store=lab.store)["run"].to_pylist() == found["run"]

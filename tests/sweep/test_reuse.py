@@ -4,7 +4,15 @@ import os
 import shutil
 
 from support.files import cluster_xml
-from support.studies import ENVELOPE, LONE_MESSAGE, MESSAGE_BYTES, bandwidths, lone_message, sweep
+from support.studies import (
+    ENVELOPE,
+    LONE_MESSAGE,
+    MESSAGE_BYTES,
+    bandwidths,
+    lone_message,
+    sweep,
+    write_study,
+)
 from support.traces import write_trace
 from tracewind import api
 from tracewind.api.sweeping import point
@@ -95,3 +103,10 @@ def test_other_phases_another_engine_or_a_removed_run_mean_another_replay(lab, m
     assert outcome(lab)[0] == "replayed"
     monkeypatch.setattr(point, "replayer_digest", lambda: "of the next version")
     assert outcome(lab)[0] == "replayed"
+
+
+def test_a_trace_that_is_called_like_the_study_is_not_taken_for_an_old_point(lab):
+    done = lab.cli("sweep", write_study(lab, LONE_MESSAGE, name="lone"))
+
+    assert "No longer part" not in done.stderr
+    assert list(lab.store.directory.glob("*/superseded")) == []
