@@ -9,20 +9,12 @@ from ...store.units import TimeScale, counted, format_size
 from .aligned import Row, print_aligned
 from .spread import print_spreads
 from .terminal import print_json, stdout, warn_of
+from .time_parts import PARTS, SHOWN_IF_ANY
 
 _LONGEST_PHASES = 5
 _NETWORK_PHASES = 3
 _MINOR_NETWORK_SHARE = 0.05
-_HEADINGS = {
-    "compute_ns": "compute",
-    "wait_ns": "waiting",
-    "transfer_ns": "transfer",
-    "congestion_ns": "congestion",
-    "overhead_ns": "overhead",
-    "idle_ns": "idle",
-    "hidden_ns": "hidden",
-}
-_SHOWN_IF_ANY = ("overhead_ns", "idle_ns")
+_HEADINGS = PARTS | {"hidden_ns": "hidden"}
 
 
 def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
@@ -50,7 +42,7 @@ class _Tables:
         self._parts = [
             part
             for part in _HEADINGS
-            if part not in _SHOWN_IF_ANY or any(self._cell(run, [run.time], part) not in "0-" for run in runs)
+            if part not in SHOWN_IF_ANY or any(self._cell(run, [run.time], part) not in "0-" for run in runs)
         ]
         self._headings = [_HEADINGS[part] for part in self._parts]
 

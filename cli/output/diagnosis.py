@@ -7,6 +7,7 @@ from ...api import BaselineReplay, Cause, Diagnosis, Efficiency, Gain, Sensitivi
 from ...store.display import printable
 from ...store.units import counted, format_duration
 from .terminal import print_json, stdout, warn_of
+from .time_parts import PARTS
 
 _MOST_CAUSES = 4
 _WIDEST = 110
@@ -14,14 +15,6 @@ _LABEL_WIDTH = 12
 _INDENT = "   "
 _LEAST_SHOWN_SHARE = 0.0005
 _EFFICIENT = 0.9
-_PARTS = {
-    "compute_ns": "compute",
-    "wait_ns": "waiting",
-    "transfer_ns": "transfer",
-    "congestion_ns": "congestion",
-    "overhead_ns": "overhead",
-    "idle_ns": "idle",
-}
 
 
 def show_diagnosis(diagnosis: Diagnosis, *, as_json: bool) -> None:
@@ -66,7 +59,7 @@ def _baseline_elsewhere(diagnosis: Diagnosis) -> BaselineReplay | None:
 
 
 def _parts(time: TimeSplit) -> str:
-    shares = {name: (getattr(time, part) or 0) / (time.total_ns or 1) for part, name in _PARTS.items()}
+    shares = {name: (getattr(time, part) or 0) / (time.total_ns or 1) for part, name in PARTS.items()}
     shown = [f"{name} {_percent(share)}" for name, share in shares.items() if share >= _LEAST_SHOWN_SHARE]
     return f": {', '.join(shown)}" if shown else ""
 

@@ -1,5 +1,7 @@
 """The table of a sweep."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -8,22 +10,14 @@ from ...store.problems import Problem
 from ...store.units import TimeScale, counted
 from .aligned import print_aligned
 from .terminal import print_json, say, warn_of
+from .time_parts import PARTS, SHOWN_IF_ANY
 
 _Point = dict[str, Any]
-_HEADINGS = {
-    "compute_ns": "compute",
-    "wait_ns": "waiting",
-    "transfer_ns": "transfer",
-    "congestion_ns": "congestion",
-    "overhead_ns": "overhead",
-    "idle_ns": "idle",
-}
-_SHOWN_IF_ANY = ("overhead_ns", "idle_ns")
 
 
 def show_study(results: pa.Table, *, as_json: bool) -> None:
     points = [row | {"labels": dict(row["labels"])} for row in results.to_pylist()]
-    warn_of(Problem(**problem) for point in points for problem in point["problems"])
+    warn_of(_problems(points))
     if as_json:
         print_json(points)
     else:
@@ -31,23 +25,40 @@ def show_study(results: pa.Table, *, as_json: bool) -> None:
     _name_failures(points)
 
 
+def _problems(points: list[_Point]) -> Iterator[Problem]:
+    """One that only some points have says which."""
+    timed = [point for point in points if point["run"]]
+    found: dict[tuple[str, str], tuple[Problem, list[_Point]]] = {}
+    for point in timed:
+        for key, problem in {(each["severity"], each["message"]): each for each in point["problems"]}.items():
+            found.setdefault(key, (Problem(**problem), []))[1].append(point)
+    for problem, having in found.values():
+        is_shared = len(having) == len(timed)
+        yield problem if is_shared else replace(problem, message=f"{_named(having)}: {problem.message}")
+
+
+def _named(points: list[_Point]) -> str:
+    first, *others = points
+    settings = ", ".join(f"{key}={label}" for key, label in first["labels"].items()) or "the only point"
+    return f"{settings}, and {len(others):,} more" if others else settings
+
+
 def _print_table(points: list[_Point]) -> None:
     timed = [point for point in points if point["run"]]
     scale = TimeScale.fitting(min((point["elapsed_ns"] for point in timed), default=0))
     parts = [
         part
-        for part in _HEADINGS
-        if part not in _SHOWN_IF_ANY or any(scale.format(point[part]) != "0" for point in timed)
+        for part in PARTS
+        if part not in SHOWN_IF_ANY or any(scale.format(point[part]) != "0" for point in timed)
     ]
-    # Two programs do not compete, so each has a best of its own.
     slowest_first = sorted(timed, key=lambda point: -point["elapsed_ns"])
-    best_ns = {point["parent"]: point["elapsed_ns"] for point in slowest_first}
+    best_ns = {_work_of(point): point["elapsed_ns"] for point in slowest_first}
 
     def figures(point: _Point) -> list[str]:
         if not point["run"]:
             return ["failed", *["-"] * (len(parts) + 2)]
         standing = (
-            _standing(point["elapsed_ns"], best_ns[point["parent"]]) if point["complete"] else "incomplete"
+            _standing(point["elapsed_ns"], best_ns[_work_of(point)]) if point["complete"] else "incomplete"
         )
         times = [scale.format(point[part]) for part in parts]
         return [scale.format(point["elapsed_ns"]), standing, *times, point["run"]]
@@ -55,10 +66,15 @@ def _print_table(points: list[_Point]) -> None:
     axes = list(points[0]["labels"])
     print_aligned(
         f"Time in {scale.unit}, mean over ranks",
-        [*axes, "elapsed", "vs best", *(_HEADINGS[part] for part in parts), "stored as"],
+        [*axes, "elapsed", "vs best", *(PARTS[part] for part in parts), "stored as"],
         [[*point["labels"].values(), *figures(point)] for point in points],
         names=len(axes),
     )
+
+
+def _work_of(point: _Point) -> tuple[str | None, ...]:
+    """Two programs do not compete, nor do two parts of one, so each has a best of its own."""
+    return point["parent"], point["labels"].get("step_phase"), point["labels"].get("steps")
 
 
 def _standing(elapsed_ns: int, best_ns: int) -> str:
@@ -74,8 +90,7 @@ def _name_failures(points: list[_Point]) -> None:
     for point in points:
         if point["error"]:
             by_error.setdefault(point["error"], []).append(point)
-    for error, (first, *others) in by_error.items():
-        settings = ", ".join(f"{key}={label}" for key, label in first["labels"].items()) or "the only point"
-        say(f"{settings}{f', and {len(others):,} more' if others else ''}: {error}", "Failed", "red")
+    for error, having in by_error.items():
+        say(f"{_named(having)}: {error}", "Failed", "red")
     if failed := sum(map(len, by_error.values())):
         say(f"{failed:,} of {counted(len(points), 'point')} failed. The next sweep tries them again.")

@@ -105,6 +105,7 @@ def test_each_warning_is_said_once_and_again_when_its_points_are_reused(lab):
     first, second = lab.cli("sweep", study), lab.cli("sweep", study)
 
     assert first.stderr.count("gives no loopback_bw") == second.stderr.count("gives no loopback_bw") == 1
+    assert re.search(r"ranks_per_node=2, and 1 more: .*gives no loopback_bw", second.stderr)
     assert "Already done: 3 of 3 points" in second.stderr
     assert first.stdout == second.stdout
 
@@ -141,3 +142,12 @@ def test_a_quantity_equals_the_number_that_a_query_would_write(lab):
     assert found["latency"] == [1e-7, 1e-6]
     sql = "SELECT run FROM settings WHERE latency IN (1e-7, 1e-6) ORDER BY latency"
     assert api.query(sql, store=lab.store)["run"].to_pylist() == found["run"]
+
+
+def test_fewer_steps_do_not_win_against_more(lab):
+    text = f'run = "{lab.record(2, working).name}"\nplatform = "ring.xml"\n[set]\nstep_phase = "push"\n'
+    study = write_study(lab, text + '[axes]\nsteps = [":1", ":3"]\ncompute_scale = [1, 2]')
+
+    rows = [line.split() for line in lab.cli("sweep", study).stdout.splitlines()]
+
+    assert [row[:2] for row in rows if row[3:4] == ["best"]] == [[":1", "1"], [":3", "1"]]
