@@ -1,11 +1,13 @@
 """Replays points on the workers of a Dask scheduler. Only this module and `remote` import Dask."""
 
 import logging
+import pickle
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -30,6 +32,21 @@ _POINTS_PER_THREAD = 2  # so that none waits for its next
 _POLL_S = 0.5
 _REPLACEMENT_S = 600  # how long a sweep waits for new workers once all are gone
 _RESUME = "The finished points are stored, so the same command goes on from here."
+
+
+@dataclass(frozen=True)
+class _Call:
+    """Unpickling it makes the call.
+
+    Dask unpickles a task as it arrives, and a worker that lacks Tracewind dies of that without a word to us. Sent as
+    the bytes of a `_Call`, only the task fails.
+    """
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.function, self.arguments
 
 
 class Cluster:
@@ -85,7 +102,8 @@ class Cluster:
 
     def _submit(self, point: Point) -> None:
         key = f"{point.run_name}-{uuid.uuid4().hex}"
-        future = self._client.submit(remote.replay, self._sweep, point, installation(), key=key)
+        task = pickle.dumps(_Call(remote.replay, (self._sweep, point, installation())))
+        future = self._client.submit(pickle.loads, task, key=key)
         self._running[future] = point
         future.add_done_callback(self._ended.put)
 
@@ -93,7 +111,10 @@ class Cluster:
         """None if the point is under way again."""
         point = self._running.pop(future)
         if future.status == "error":
-            return Outcome(point.run_name, _failure(future.exception()))
+            error = future.exception()
+            if not isinstance(error, KilledWorker):
+                self._check_workers()  # one may have joined since the start
+            return Outcome(point.run_name, _failure(error))
         # A result is lost with its worker, and to ask for it then would wait for as long as there is no other.
         answer = None if future.status == "lost" else future.result()
         future.release()
@@ -143,7 +164,7 @@ class Cluster:
         return int(threads)
 
     def _check_scheduler(self) -> None:
-        """It unpickles each task."""
+        """The workers' answers and errors pass through it."""
         try:
             theirs = self._client.run_on_scheduler(version, "tracewind")
         except PackageNotFoundError:

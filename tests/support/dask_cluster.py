@@ -16,10 +16,12 @@ _HIDE = 'mount -t tmpfs tmpfs "$1" && shift && exec "$@"'
 
 
 class DaskCluster:
-    def __init__(self, directory, stack):
+    def __init__(self, directory, stack, environment):
         self._directory, self._stack = directory, stack
         file = directory / "scheduler.json"
-        self.scheduler = self._start([*_dask("scheduler"), "--port", "0", "--scheduler-file", file])
+        self.scheduler = self._start(
+            [*_dask("scheduler"), "--port", "0", "--scheduler-file", file], environment
+        )
         until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
         self.client = stack.enter_context(Client(self.address, set_as_default=False))
@@ -48,9 +50,10 @@ class DaskCluster:
 
 
 @contextmanager
-def dask_cluster(directory):
+def dask_cluster(directory, environment=None):
+    """`environment` is the scheduler's."""
     with ExitStack() as stack:
-        yield DaskCluster(directory, stack)
+        yield DaskCluster(directory, stack, environment)
 
 
 def can_hide_folders(folder):

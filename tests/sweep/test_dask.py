@@ -37,6 +37,20 @@ def impatient():
         yield
 
 
+def another_version(lab):
+    release = lab.directory / "site" / "tracewind-99.0.dist-info"
+    release.mkdir(parents=True)
+    (release / "METADATA").write_text("Metadata-Version: 2.1\nName: tracewind\nVersion: 99.0\n")
+    return {"PYTHONPATH": str(release.parent)}
+
+
+def broken_installation(lab):
+    site = lab.directory / "site"
+    site.mkdir()
+    (site / "sitecustomize.py").write_text("import sys\nsys.modules['tracewind'] = None\n")
+    return {"PYTHONPATH": str(site)}
+
+
 def test_workers_that_cannot_see_the_files_give_the_same_runs_and_one_may_be_killed(lab, cluster):
     if not can_hide_folders(lab.directory):
         pytest.skip("this machine allows no mount namespaces")
@@ -115,13 +129,36 @@ def test_a_scheduler_without_workers_or_with_another_version_is_refused(lab, clu
     with pytest.raises(TracewindError, match="has had no workers for 2 s"):
         sweep(lab, LONE_MESSAGE, scheduler=cluster.address)
 
-    release = lab.directory / "site" / "tracewind-99.0.dist-info"
-    release.mkdir(parents=True)
-    (release / "METADATA").write_text("Metadata-Version: 2.1\nName: tracewind\nVersion: 99.0\n")
-    cluster.add_workers(environment={"PYTHONPATH": str(release.parent)})
+    cluster.add_workers(environment=another_version(lab))
     with pytest.raises(TracewindError, match=r"worker tcp://\S+ has Tracewind 99.0, and this machine has"):
         sweep(lab, LONE_MESSAGE, scheduler=cluster.address)
     assert lab.leftovers() == []
+
+
+def test_a_scheduler_of_another_version_is_refused(lab, tmp_path_factory):
+    with (
+        dask_cluster(tmp_path_factory.mktemp("dask"), another_version(lab)) as cluster,
+        pytest.raises(TracewindError, match=r"scheduler tcp://\S+ has Tracewind 99.0, and this machine has"),
+    ):
+        sweep(lab, LONE_MESSAGE, scheduler=cluster.address)
+
+
+@pytest.mark.parametrize(
+    ("unfit", "has"), [(another_version, "Tracewind 99.0"), (broken_installation, "no Tracewind that works")]
+)
+def test_an_unfit_worker_that_joins_late_is_refused_and_gives_no_number(lab, cluster, unfit, has):
+    [first] = cluster.add_workers()
+
+    class Swap(api.Reporter):
+        def working(self, description):
+            if description.startswith("Replaying"):
+                first.kill()
+                cluster.add_workers(environment=unfit(lab))
+            return super().working(description)
+
+    with pytest.raises(TracewindError, match=rf"worker tcp://\S+ has {has}"):
+        sweep(lab, LONE_MESSAGE, scheduler=cluster.address, reporter=Swap())
+    assert replays(lab) == []
 
 
 def test_an_address_without_a_scheduler_is_refused(lab, impatient):
