@@ -28,7 +28,15 @@ def conversion_digest(anchor: Path) -> str:
 @cache
 def installation() -> str:
     """What two machines must agree on to give the same numbers. Their compilers may differ."""
-    return f"Tracewind {version('tracewind')} (sources {_sources(_REPLAYING)[:8]}), {diagnose().detail}"
+    sources = digest(_sources(_REPLAYING), engine_checksums())
+    return f"Tracewind {version('tracewind')} (sources {sources[:8]}), {diagnose().detail}"
+
+
+def engine_checksums() -> str:
+    """Of the C++ files that the engine was built from, as `sha256sum` lists them. Empty without an engine."""
+    engine = _binary("replay._engine")
+    listing = engine and engine.with_name("_engine.sha256")
+    return listing.read_text(encoding="utf-8") if listing and listing.exists() else ""
 
 
 @cache
@@ -45,8 +53,13 @@ def _sources(packages: tuple[str, ...]) -> str:
 
 
 def _native(module: str) -> str | None:
+    binary = _binary(module)
+    return _file_digest(binary) if binary else None
+
+
+def _binary(module: str) -> Path | None:
     spec = find_spec(f"tracewind.{module}")
-    return _file_digest(Path(spec.origin)) if spec and spec.origin else None
+    return Path(spec.origin) if spec and spec.origin else None
 
 
 def _file_digest(path: Path) -> str:

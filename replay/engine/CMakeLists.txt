@@ -7,3 +7,15 @@ tracewind_add_module(replay _engine
   smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
   library.cpp module.cpp)
 target_link_libraries(_engine PRIVATE tracewind_topology PkgConfig::SIMGRID ${CMAKE_DL_LIBS})
+
+# Two machines' binaries differ with their compilers, so a sweep compares the sources, which a wheel does not hold.
+file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  *.[ch]pp ${PROJECT_SOURCE_DIR}/platforms/topology/*.[ch]pp ${PROJECT_SOURCE_DIR}/store/*.hpp)
+set(checksums "")
+foreach(source IN LISTS sources)
+  file(SHA256 ${PROJECT_SOURCE_DIR}/${source} checksum)
+  string(APPEND checksums "${checksum}  ${source}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${source})
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/_engine.sha256 "${checksums}")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_engine.sha256 DESTINATION tracewind/replay)

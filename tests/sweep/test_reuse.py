@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+from pathlib import Path
 
 from support.files import cluster_xml
 from support.studies import (
@@ -15,7 +17,7 @@ from support.studies import (
 )
 from support.traces import write_trace
 from tracewind import api
-from tracewind.api.sweeping import point
+from tracewind.api.sweeping import fingerprints, point
 
 DRAINING_NS = MESSAGE_BYTES + ENVELOPE
 
@@ -110,3 +112,14 @@ def test_a_trace_that_is_called_like_the_study_is_not_taken_for_an_old_point(lab
 
     assert "No longer part" not in done.stderr
     assert list(lab.store.directory.glob("*/superseded")) == []
+
+
+def test_machines_must_agree_on_the_sources_of_the_engine_too(monkeypatch):
+    checksums, ours = fingerprints.engine_checksums(), fingerprints.installation()
+
+    assert "replay/engine/network/max_min.cpp" in checksums
+    assert "platforms/topology/" in checksums
+    checkout = Path(__file__).parents[2]
+    subprocess.run(["sha256sum", "--check", "--quiet"], input=checksums, text=True, cwd=checkout, check=True)
+    monkeypatch.setattr(fingerprints, "engine_checksums", lambda: "of another commit")
+    assert fingerprints.installation.__wrapped__() != ours
