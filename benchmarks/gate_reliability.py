@@ -72,7 +72,7 @@ class Gate:
             [case] = api.regress(self._suite, update=update, keep=True, store=store).cases
             if case.error:
                 raise SystemExit(case.error)
-            captures = (api.open_run(name, store=store) for name in case.runs[:-1])
+            captures = (api.open_run(name, store=store) for name in case.runs[: case.captures])
             return case, statistics.median(capture.manifest.elapsed_ns for capture in captures)
 
 

@@ -1,5 +1,6 @@
 """Turns a run into the plan that the engine executes: for each task, a list of operations."""
 
+import hashlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -102,6 +103,14 @@ class Plan:
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, run.table("peer_bytes"), self.algorithms),
         }
+
+    def digest(self) -> str:
+        """Two plans with the same one replay alike."""
+        digest = hashlib.sha256()
+        for columns in self.tables.values():
+            for values in columns.values():
+                digest.update(len(values).to_bytes(8) + values.tobytes())
+        return digest.hexdigest()
 
     def of_task(self, field: str, ops: Array) -> Array:
         """A field of the lane that runs each of these operations."""

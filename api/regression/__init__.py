@@ -13,7 +13,7 @@ from ..arguments import PathLike, StoreLike, store_at
 from ..border import public
 from ..reporter import SILENT, Reporter
 from .baseline import baseline_of, read_baseline, write_baseline
-from .documents import check_documents, write_documents
+from .documents import begin_documents, write_documents
 from .judging import accept, judge
 from .measuring import Measurement, measure
 from .result import (
@@ -61,11 +61,11 @@ def regress(
     leaves the recordings and replays in it.
     """
     suite, store = Path(suite), store_at(store)
+    file = baseline_of(suite)
+    begin_documents(junit, markdown, suite, file)
     everything = {case.name: case for case in read_suite(suite)}
     chosen = _chosen(everything, [cases] if isinstance(cases, str) else cases)
-    file = baseline_of(suite)
     snapshots = read_baseline(file)
-    check_documents(junit, markdown, inputs=(suite, file))
     results = []
     with _workspace(store, keep) as workspace, engine_kept_loaded():
         sources = Sources(store, workspace, reporter)
@@ -129,4 +129,4 @@ def _stored(file: Path, case: Case, snapshot: Snapshot) -> dict[str, Snapshot]:
 
 
 def _kept(measurement: Measurement) -> list[str]:
-    return [*(recording.name for recording in measurement.recordings), measurement.replay.name]
+    return [run.name for run in (*measurement.recordings, *measurement.replays)]

@@ -24,7 +24,7 @@ class _Baseline(_Versioned):
 
 
 def baseline_of(suite: Path) -> Path:
-    return suite.with_name(f"{suite.stem}.baseline.json")
+    return suite.parent / f"{suite.stem}.baseline.json"
 
 
 def read_baseline(file: Path) -> dict[str, Snapshot]:

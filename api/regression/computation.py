@@ -11,7 +11,9 @@ from .snapshot import Computation, SiteTimes
 from .yardstick import Conditions
 
 
-def measured_computation(captures: Sequence[SiteSums], conditions: Sequence[Conditions]) -> Computation:
+def measured_computation(
+    captures: Sequence[SiteSums], elapsed_ns: Sequence[int], conditions: Sequence[Conditions]
+) -> Computation:
     threads = sorted({thread for capture in captures for thread in capture.threads})
     sites = list(dict.fromkeys(site for capture in captures for site in capture.sites))
     # Each is indexed by capture, thread and site.
@@ -21,17 +23,17 @@ def measured_computation(captures: Sequence[SiteSums], conditions: Sequence[Cond
         )
         for table in ("total_ns", "busy_ns", "counts")
     )
-    ranks, rank_of = np.unique([rank for rank, _ in threads], return_inverse=True)
-    by_rank_ns = np.array([np.bincount(rank_of, by_thread) for by_thread in busy_ns.sum(axis=2)])
+    ranks = len({rank for rank, _ in threads})
     by_phase_ns: Counter[str] = Counter()
-    for site, site_ns in zip(sites, busy_ns.sum(axis=1).mean(axis=0) / len(ranks), strict=True):
+    for site, site_ns in zip(sites, busy_ns.sum(axis=1).mean(axis=0) / ranks, strict=True):
         by_phase_ns[site.phase] += round(site_ns)
     return Computation(
-        mean_ns=_whole(by_rank_ns.mean(axis=1)),
-        busiest_ns=_whole(by_rank_ns.max(axis=1)),
+        mean_ns=_whole(busy_ns.sum(axis=(1, 2)) / ranks),
+        elapsed_ns=list(elapsed_ns),
         yardstick_ns=[each.yardstick_ns for each in conditions],
         other_load_percent=[each.other_load_percent for each in conditions],
         by_phase_ns=dict(by_phase_ns),
+        time_ns={},
         threads=threads,
         sites=[
             SiteTimes(
@@ -43,6 +45,16 @@ def measured_computation(captures: Sequence[SiteSums], conditions: Sequence[Cond
             for index, site in enumerate(sites)
         ],
     )
+
+
+def median_table(computation: Computation) -> Array:
+    """By thread and site."""
+    return np.array([site.by_thread_ns for site in computation.sites], float).T
+
+
+def shares(parts: Array, whole: Array) -> Array:
+    """Of nothing, they are zero."""
+    return np.asarray(np.divide(parts, whole, out=np.zeros(parts.shape), where=whole > 0))
 
 
 def laid_out(

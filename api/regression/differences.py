@@ -1,21 +1,16 @@
-"""Where two snapshots of a case differ, the largest difference first."""
+"""Where two snapshots of a case differ."""
 
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from .result import CallChange, TimeMove, TrafficChange
-from .snapshot import Computation, Snapshot, Volume
+from .snapshot import Computation, Snapshot, TimeByPhase, Volume
 
 _Figure = TypeVar("_Figure")
 
 
-def time_moves(old: Snapshot, new: Snapshot) -> list[TimeMove]:
-    """In a fresh case the replay's computation is the baseline's, so its place among the phases says nothing."""
-    return [
-        TimeMove(phase, component, was, now)
-        for phase, component, was, now in _differing(old.time_ns, new.time_ns, 0)
-        if new.kind == "frozen" or component != "computation"
-    ]
+def time_moves(old: TimeByPhase, new: TimeByPhase) -> list[TimeMove]:
+    return [TimeMove(*difference) for difference in _differing(old, new, 0)]
 
 
 def computation_moves(old: Computation, new: Computation) -> list[TimeMove]:

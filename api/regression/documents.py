@@ -87,9 +87,9 @@ def _escaped(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text))
 
 
-def check_documents(junit: PathLike | None, markdown: PathLike | None, inputs: Iterable[Path]) -> None:
-    """Before the slow work."""
-    taken = [file.resolve() for file in inputs]
+def begin_documents(junit: PathLike | None, markdown: PathLike | None, suite: Path, baseline: Path) -> None:
+    """Before the slow work. However that ends, an earlier run's pass must not stay in the JUnit file."""
+    taken = [suite.resolve(), baseline.resolve()]
     for file in (Path(each) for each in (junit, markdown) if each is not None):
         if file.resolve() in taken:
             raise TracewindError(
@@ -98,6 +98,8 @@ def check_documents(junit: PathLike | None, markdown: PathLike | None, inputs: I
         taken.append(file.resolve())
         with _writing(file, "a"):
             pass
+    unfinished = CaseResult("suite", "", "error", error="The gate did not finish. The job's log says why.")
+    write_documents(Regression(suite, baseline, [unfinished], []), junit, None)
 
 
 def write_documents(regression: Regression, junit: PathLike | None, markdown: PathLike | None) -> None:

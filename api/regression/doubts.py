@@ -1,14 +1,13 @@
-"""When the measured computation of a fresh case can be believed."""
+"""When the figures of a fresh case can be believed."""
 
 import statistics
 from collections.abc import Iterator, Sequence
 
 from ...store.run import Run
-from .gauges import computation_gauges, exact_gauges
-from .result import worst
-from .snapshot import Computation, Snapshot
+from .gauges import communication_gauges, computation_gauges
+from .result import Gauge, worst
+from .snapshot import Snapshot
 from .suite import Case
-from .yardstick import processor_name
 
 _MOST_OTHER_LOAD_PERCENT = 10
 _NOTABLE_DRIFT = 0.03
@@ -16,40 +15,43 @@ _NOTABLE_DRIFT = 0.03
 _MISSED_TIME = ("time_asleep", "failed_poll")
 
 
-def is_precise(case: Case, computation: Computation) -> bool:
-    """For a baseline, which should leave half of the tolerance to the runs that it is compared with."""
-    return case.compute_tolerance is None or noise_of(computation, case.compute_tolerance) <= 1 / 2
+def is_precise(case: Case, snapshot: Snapshot) -> bool:
+    """For a baseline, which should leave half of each tolerance to the runs that it is compared with."""
+    return all(noise <= gauge.tolerance / 2 for gauge, noise in _noise(case, snapshot))
 
 
-def is_decided(case: Case, old: Snapshot, new: Snapshot) -> bool:
+def is_decided(case: Case, old: Snapshot, new: Snapshot, margin: float) -> bool:
     """Whether more captures would be wasted."""
-    gauges = list(exact_gauges(case, old.totals, new.totals))
-    was, now, tolerance = old.computation, new.computation, case.compute_tolerance
-    if was and now and tolerance is not None and not any(obstacles(old, now)):
-        gauges += computation_gauges(was, now, tolerance)
+    gauges = communication_gauges(case, old, new, margin)
+    gauges += [] if any(obstacles(old, new)) else computation_gauges(case, old, new)
     return worst([gauge.status for gauge in gauges]) != "inconclusive"
 
 
-def noise_of(computation: Computation, tolerance: float) -> float:
-    """How much of the tolerance a comparison of these captures with themselves would take."""
-    gauges = computation_gauges(computation, computation, tolerance)
-    return max(gauge.interval[1] / gauge.tolerance for gauge in gauges if gauge.interval)
-
-
-def obstacles(baseline: Snapshot, new: Computation) -> Iterator[str]:
-    """What no number of repeats would overcome."""
-    if baseline.provenance.processor != processor_name():
-        yield (
-            f"The baseline's computation was measured on {baseline.provenance.processor}, and this is "
-            f'{processor_name()}. Update the baseline on this kind of machine, or set compute_tolerance = "off".'
-        )
-    for when, side in (("the baseline's", baseline.computation), ("these", new)):
-        load_percent = statistics.fmean(side.other_load_percent) if side else 0
-        if baseline.provenance.clock == "wall" and load_percent > _MOST_OTHER_LOAD_PERCENT:
+def faults_as_baseline(case: Case, snapshot: Snapshot) -> Iterator[str]:
+    if case.compute_tolerance is not None:
+        yield from obstacles(snapshot, snapshot)
+    for gauge, noise in _noise(case, snapshot):
+        if noise > gauge.tolerance:
             yield (
-                f"Other processes took {load_percent:.0f}% of the machine during {when} captures, and the wall clock "
-                'counts that as computation. Use an idle machine, or clock = "cpu".'
+                f"'{gauge.name}' is too noisy for its tolerance, so later runs will often be inconclusive. "
+                f"Raise that to {2 * noise:.1%}, or take more repeats, on a quieter machine if you can."
             )
+
+
+def obstacles(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    """To comparing computation. No number of repeats would overcome them."""
+    if old.provenance.processor != new.provenance.processor:
+        yield (
+            f"The baseline's computation was measured on {old.provenance.processor}, and this is "
+            f'{new.provenance.processor}. Update it on this kind of machine, or set compute_tolerance = "off".'
+        )
+    sides = [side.computation for side in (old, new) if side.computation and side.provenance.clock == "wall"]
+    load_percent = max((statistics.fmean(side.other_load_percent) for side in sides), default=0)
+    if load_percent > _MOST_OTHER_LOAD_PERCENT:
+        yield (
+            f"Other processes took {load_percent:.0f}% of the machine during these captures or the baseline's, and "
+            'the wall clock counts that as computation. Use an idle machine, or clock = "cpu".'
+        )
 
 
 def missed_time(baseline: Snapshot, recordings: Sequence[Run]) -> Iterator[str]:
@@ -62,14 +64,31 @@ def missed_time(baseline: Snapshot, recordings: Sequence[Run]) -> Iterator[str]:
             )
 
 
-def noise_advice(old: Computation, new: Computation) -> str:
-    drift = statistics.geometric_mean(new.yardstick_ns) / statistics.geometric_mean(old.yardstick_ns) - 1
-    machine = (
-        f" A fixed piece of work took {drift:+.0%} against the baseline's."
-        if abs(drift) > _NOTABLE_DRIFT
-        else ""
+def early_end(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    """A program that gives up, but with the status 0, must not pass for a much faster one."""
+    if not old.computation or not new.computation:
+        return
+    was, now = (
+        sum(map(statistics.fmean, (each.messages, each.collectives, each.one_sided)))
+        for each in (old.totals, new.totals)
     )
-    return (
-        f"{len(new.mean_ns)} captures do not show on which side of its tolerance the computation lies.{machine} "
-        "Run it again on a quieter machine, or raise repeats or compute_tolerance."
-    )
+    if now < was / 10 and max(new.computation.mean_ns) < min(old.computation.mean_ns) / 2:
+        yield (
+            "The program communicates under a tenth as often as it did, and computes far less. "
+            "Check that it did not end early, and then accept it with --update."
+        )
+
+
+def machine_drift(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    if old.computation and new.computation:
+        was, now = (
+            statistics.geometric_mean(side.yardstick_ns) for side in (old.computation, new.computation)
+        )
+        if abs(drift := now / was - 1) > _NOTABLE_DRIFT:
+            yield f"The machine's speed differs: a fixed piece of work took {drift:+.0%} against the baseline's."
+
+
+def _noise(case: Case, snapshot: Snapshot) -> list[tuple[Gauge, float]]:
+    """How large a rise a comparison of the captures with themselves could not rule out."""
+    gauges = [*communication_gauges(case, snapshot, snapshot), *computation_gauges(case, snapshot, snapshot)]
+    return [(gauge, gauge.interval[1]) for gauge in gauges if gauge.interval]

@@ -2,19 +2,21 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...replay.timeline import Array
 from .result import GateStatus, Gauge
-from .snapshot import Computation, Totals
+from .snapshot import Snapshot
 from .suite import Case
 
 CONFIDENCE = 0.99
+COMPUTATION, MEASURED_TIME = "computation", "replayed time, as measured"
 # A program may feel a change in the machine not at all, or twice as strongly as the yardstick.
 _SENSITIVITIES = (0, 2)
 _RESOLUTION_NS = 1_000_000  # less computation than this is lost among interrupts and page faults
+_WIDEST_LOG_CHANGE = 50  # keeps a hopeless interval finite
 _TRAFFIC = {
     "messages": ("messages", "count"),
     "message_bytes": ("bytes in messages", "bytes"),
@@ -25,38 +27,59 @@ _TRAFFIC = {
 }
 
 
-def exact_gauges(case: Case, old: Totals, new: Totals) -> Iterator[Gauge]:
-    name = "replayed time" if case.kind == "frozen" else "replayed time, computation held"
-    yield _gauge(name, "ns", old.elapsed_ns, new.elapsed_ns, case.tolerance)
+def communication_gauges(case: Case, old: Snapshot, new: Snapshot, margin: float = 0) -> list[Gauge]:
+    """These are exact for most programs. `margin` widens the replayed time's interval."""
+    gauges = []
+    if case.tolerance is not None:
+        name = "replayed time" if case.kind == "frozen" else "replayed time, computation held"
+        gauges.append(
+            _gauge(name, "ns", old.totals.elapsed_ns, new.totals.elapsed_ns, case.tolerance, margin)
+        )
     for figure, (name, unit) in _TRAFFIC.items():
-        was, now = getattr(old, figure), getattr(new, figure)
-        if any(was) or any(now):
-            yield _gauge(name, unit, was, now, case.traffic_tolerance)
+        was, now = getattr(old.totals, figure), getattr(new.totals, figure)
+        if any(was) or any(now) or figure == "messages":
+            gauges.append(_gauge(name, unit, was, now, case.traffic_tolerance))
+    return gauges
 
 
-def computation_gauges(old: Computation, new: Computation, tolerance: float) -> list[Gauge]:
-    """The busiest rank shows work that has only moved between ranks."""
+def computation_gauges(case: Case, old: Snapshot, new: Snapshot) -> list[Gauge]:
+    """The replayed time shows work that has only moved: to another rank, another step, or out of an overlap."""
+    before, after = old.computation, new.computation
+    if not before or not after or case.compute_tolerance is None:
+        return []
     gauges = []
     for name, was, now in (
-        ("computation, mean rank", old.mean_ns, new.mean_ns),
-        ("computation, busiest rank", old.busiest_ns, new.busiest_ns),
+        (COMPUTATION, before.mean_ns, after.mean_ns),
+        (MEASURED_TIME, before.elapsed_ns, after.elapsed_ns),
     ):
         ends = [
             end
             for sensitivity in _SENSITIVITIES
             for end in _interval(
-                np.log1p(was) - sensitivity * np.log1p(old.yardstick_ns),
-                np.log1p(now) - sensitivity * np.log1p(new.yardstick_ns),
+                np.log1p(was) - sensitivity * np.log1p(before.yardstick_ns),
+                np.log1p(now) - sensitivity * np.log1p(after.yardstick_ns),
             )
         ]
-        resolvable = max(tolerance, _RESOLUTION_NS / max(_typical(was), 1))
+        resolvable = max(case.compute_tolerance, _RESOLUTION_NS / max(_typical(was), 1))
         gauges.append(_measured(name, "ns", was, now, resolvable, (min(ends), max(ends))))
     return gauges
 
 
-def _gauge(name: str, unit: str, was: Sequence[int], now: Sequence[int], tolerance: float) -> Gauge:
-    if len(was) > 1 or len(now) > 1:
-        return _measured(name, unit, was, now, tolerance, _interval(np.log1p(was), np.log1p(now)))
+def margin_of_placing(by_medians_ns: Sequence[int], by_own_times_ns: Sequence[int]) -> float:
+    """How far noise may have moved a held time, in its logarithm, where measurements placed the computation.
+
+    Noise adds imbalance, and so a bias. The deviations are therefore taken from zero, and not from their mean.
+    """
+    deviations = np.log1p(by_own_times_ns) - np.log1p(by_medians_ns)
+    count = len(deviations)
+    return _quantile(count - 1) * math.sqrt(np.mean(deviations**2) / count) if deviations.any() else 0
+
+
+def _gauge(
+    name: str, unit: str, was: Sequence[int], now: Sequence[int], tolerance: float, margin: float = 0
+) -> Gauge:
+    if len(was) > 1 or len(now) > 1 or margin:
+        return _measured(name, unit, was, now, tolerance, _interval(np.log1p(was), np.log1p(now), margin))
     [before], [after] = was, now
     is_past = abs(after - before) > tolerance * before
     status: GateStatus = "passed" if not is_past else "failed" if after > before else "improved"
@@ -87,17 +110,17 @@ def _typical(samples: Sequence[int]) -> int:
     return round(math.expm1(statistics.fmean(map(math.log1p, samples))))
 
 
-def _interval(log_was: Array, log_now: Array) -> tuple[float, float]:
+def _interval(log_was: Array, log_now: Array, margin: float = 0) -> tuple[float, float]:
     """Of the relative change. A lone sample stands for captures that all agreed."""
-    from scipy.stats import t  # slow to import
-
-    noisy = [side for side in (log_was, log_now) if np.ptp(side) > 0]
-    variances = [side.var(ddof=1) / len(side) for side in noisy]
-    margin = 0
-    if noisy:
-        freedom = sum(variances) ** 2 / sum(
-            v**2 / (len(side) - 1) for v, side in zip(variances, noisy, strict=True)
-        )
-        margin = t.ppf((1 + CONFIDENCE) / 2, freedom) * math.sqrt(sum(variances))
+    if noisy := [side for side in (log_was, log_now) if np.ptp(side) > 0]:
+        variances = np.array([side.var(ddof=1) / len(side) for side in noisy])
+        freedom = variances.sum() ** 2 / (variances**2 / [len(side) - 1 for side in noisy]).sum()
+        margin += _quantile(freedom) * math.sqrt(variances.sum())
     change = log_now.mean() - log_was.mean()
-    return math.expm1(change - margin), math.expm1(min(change + margin, 50))
+    return math.expm1(change - margin), math.expm1(min(change + margin, _WIDEST_LOG_CHANGE))
+
+
+def _quantile(freedom: float) -> float:
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))

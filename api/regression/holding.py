@@ -10,93 +10,67 @@ import numpy as np
 
 from ...replay import Site, SiteSums
 from ...replay.timeline import Array
-from .computation import laid_out
+from .computation import laid_out, median_table, shares
+from .shifts import Shift, find_shifts
 from .snapshot import Computation, SiteTimes
-
-# Noise has been seen to change a site's time by less than a factor of 2.
-_SHIFT_FACTOR = 4
-_LEAST_SHIFTED_SHARE = 0.01
 
 
 class Holder:
-    """`shifts` holds the sites that have lost or gained most of their computation, with both shares of the whole.
-
-    That shows a change which the calls do not, such as a wait that was moved ahead of the work that it overlapped.
-    """
-
     def __init__(self, baseline: Computation, current: Computation) -> None:
-        self._threads = baseline.threads
-        self._sites = _under_new_names(baseline.sites, current.sites)
-        self._baseline_ns = np.array([site.by_thread_ns for site in baseline.sites], float)
-        self._baseline_ns = self._baseline_ns.reshape(len(self._sites), len(self._threads)).T
-        self.shifts = _shifts(dict(zip(self._sites, baseline.sites, strict=True)), current.sites)
+        self._baseline, self._current = baseline, current
+        self._old_sites = _under_new_names(baseline.sites, current.sites)
+        self._shifts = find_shifts(dict(zip(self._old_sites, baseline.sites, strict=True)), current.sites)
 
-    def held_ns(self, capture: SiteSums) -> Array:
-        """What takes the place of the capture's `total_ns`."""
-        is_there = capture.counts > 0
-        kept_ns = is_there * laid_out(
-            self._baseline_ns, self._threads, self._sites, capture.threads, capture.sites
+    @property
+    def shifts(self) -> dict[Site, Shift]:
+        """The computation that has moved, unless it only left sites whose new names were a wrong guess."""
+        known = {each.site for each in self._baseline.sites}
+        return self._shifts if any(self._share_left(site) < 1 for site in known) else {}
+
+    def held_ns(self, capture: SiteSums, *, by_own_times: bool = False) -> Array:
+        """What takes the place of the capture's `total_ns`.
+
+        The time that has lost its site goes where the thread's medians over all captures have gained, or else
+        where this capture's own times have. Each thread is taken by itself, which keeps the imbalance between them.
+        """
+        baseline, current, layout = self._baseline, self._current, (capture.threads, capture.sites)
+        baseline_ns, is_there = median_table(baseline), capture.counts > 0
+        known_ns = is_there * laid_out(baseline_ns, baseline.threads, self._old_sites, *layout)
+        kept_ns = known_ns * [self._share_left(site) for site in capture.sites]
+        total_of = dict(zip(baseline.threads, baseline_ns.sum(axis=1), strict=True))
+        total_ns = np.array([[total_of.get(thread, 0)] for thread in capture.threads])
+        spare_ns = (total_ns - _by_thread(kept_ns)).clip(min=0)
+
+        medians_ns = laid_out(
+            median_table(current), current.threads, [each.site for each in current.sites], *layout
         )
-        # Claims are the same for all threads, since their measured differences would add noise as imbalance.
-        measured_ns, threads = capture.total_ns.sum(axis=0), is_there.sum(axis=0)
-        if self.shifts:
-            was, now = (
-                _shares(kept_ns.sum(axis=0), self._baseline_ns.sum()),
-                _shares(measured_ns, measured_ns.sum()),
-            )
-            kept_ns *= np.divide(now, was, out=np.ones(len(was)), where=now < was)
-            claims = is_there * (now - was).clip(min=0) / threads
-        else:
-            claims = (is_there & (kept_ns == 0)) * measured_ns / threads
-        for fallback in (kept_ns, capture.counts):
-            claims = np.where(claims.any(axis=1, keepdims=True), claims, fallback)
-        totals_ns = dict(zip(self._threads, self._baseline_ns.sum(axis=1), strict=True))
-        spare_ns = np.array([totals_ns.get(thread, 0) for thread in capture.threads]) - kept_ns.sum(axis=1)
-        dealt_ns = spare_ns.clip(min=0)[:, None] * _shares(claims, claims.sum(axis=1, keepdims=True))
-        return np.asarray(kept_ns + dealt_ns)
+        measured_ns = is_there * (capture.total_ns if by_own_times else medians_ns)
+        gains_ns = (total_ns * shares(measured_ns, _by_thread(measured_ns)) - kept_ns).clip(min=0)
+        # Noise shows as gains everywhere, so new sites come first if they can explain most of it.
+        new_gains_ns = gains_ns * (known_ns == 0)
+        claims = np.where(_by_thread(new_gains_ns) >= spare_ns / 2, new_gains_ns, gains_ns)
+        claims = np.where(_by_thread(claims) > 0, claims, capture.counts)
+        return np.asarray(kept_ns + spare_ns * shares(claims, _by_thread(claims)))
+
+    def _share_left(self, site: Site) -> float:
+        was, now = self._shifts.get(site, (1, 1))
+        return now / was if now < was else 1
 
 
-def _site(times: SiteTimes) -> Site:
-    return Site(times.phase, times.start, times.end)
+def _by_thread(table: Array) -> Array:
+    return np.asarray(table.sum(axis=1, keepdims=True))
 
 
 def _under_new_names(old: Sequence[SiteTimes], new: Sequence[SiteTimes]) -> list[Site]:
     """The old sites. One that is gone is taken to be the next new one with the same calls, as often reached."""
-    old_sites, new_sites = {_site(each) for each in old}, {_site(each) for each in new}
+    old_sites, new_sites = {each.site for each in old}, {each.site for each in new}
     heirs: dict[tuple[tuple[str, str], int], list[Site]] = {}
     for each in reversed(new):
-        if _site(each) not in old_sites:
-            heirs.setdefault((_site(each).outline, each.stretches), []).append(_site(each))
+        if each.site not in old_sites:
+            heirs.setdefault((each.site.outline, each.stretches), []).append(each.site)
 
     def renamed(each: SiteTimes) -> Site:
-        site = _site(each)
-        candidates = heirs.get((site.outline, each.stretches))
-        return candidates.pop() if candidates and site not in new_sites else site
+        candidates = heirs.get((each.site.outline, each.stretches))
+        return candidates.pop() if candidates and each.site not in new_sites else each.site
 
     return [renamed(each) for each in old]
-
-
-def _shifts(old: dict[Site, SiteTimes], new: Sequence[SiteTimes]) -> dict[Site, tuple[float, float]]:
-    """Times must differ as well as shares, which one slower phase changes for all the others."""
-    old_total_ns, new_total_ns = (
-        np.sum([each.by_capture_ns for each in side], axis=0) for side in (old.values(), new)
-    )
-    shifts = {}
-    for each in new:
-        if before := old.get(_site(each)):
-            was_ns, now_ns = np.array(before.by_capture_ns), np.array(each.by_capture_ns)
-            was, now = _shares(was_ns, old_total_ns), _shares(now_ns, new_total_ns)
-            has_fallen = _far_below(now_ns, was_ns) and _far_below(now, was)
-            has_risen = _far_below(was_ns, now_ns) and _far_below(was, now)
-            if (has_fallen or has_risen) and max(was.min(), now.min()) >= _LEAST_SHIFTED_SHARE:
-                shifts[_site(each)] = float(np.median(was)), float(np.median(now))
-    return shifts
-
-
-def _far_below(these: Array, those: Array) -> bool:
-    return bool(these.max() * _SHIFT_FACTOR < those.min())
-
-
-def _shares(parts: Array, whole: Array | float) -> Array:
-    shares: Array = np.divide(parts, whole, out=np.zeros(parts.shape), where=np.greater(whole, 0))
-    return shares

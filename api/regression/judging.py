@@ -4,99 +4,113 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .differences import call_changes, computation_moves, time_moves, traffic_changes
-from .doubts import missed_time, noise_advice, noise_of, obstacles
-from .gauges import computation_gauges, exact_gauges
+from .doubts import early_end, faults_as_baseline, machine_drift, missed_time, obstacles
+from .gauges import COMPUTATION, MEASURED_TIME, communication_gauges, computation_gauges
 from .measuring import Measurement
 from .provenance import changed_inputs
 from .result import CaseResult, Gauge, InputChange, TimeMove, worst
-from .snapshot import Computation, Snapshot
+from .snapshot import Snapshot
 from .suite import Case
 
 
 def judge(case: Case, old: Snapshot, measurement: Measurement) -> CaseResult:
     new = measurement.snapshot
-    gauges = list(exact_gauges(case, old.totals, new.totals))
-    moves = time_moves(old, new) if old.totals.elapsed_ns != new.totals.elapsed_ns else []
+    communication = communication_gauges(case, old, new, measurement.margin)
+    computation, doubts = _believed(computation_gauges(case, old, new), old, measurement)
+    gauges, doubts = [*communication, *computation], [*doubts, *early_end(old, new)]
+    status = worst([*(gauge.status for gauge in gauges), "inconclusive" if doubts else "passed"])
+    # With communication past its tolerance, the time as measured has nothing to add.
+    is_explained = any(map(_has_moved, communication))
+    moved = {each.name for each in computation if _has_moved(each)} - (
+        {MEASURED_TIME} if is_explained else set()
+    )
     changes = list(changed_inputs(old.provenance, new.provenance, case.kind))
-    changes += _unrecorded_changes(old, measurement, gauges, changes)
-    notes = []
-    if any(gauge.status == "inconclusive" for gauge in gauges):
-        notes.append(
-            "The captures differ too much in their communication to decide. Raise repeats or the tolerance."
-        )
-    if old.computation and new.computation and case.compute_tolerance is not None:
-        measured = computation_gauges(old.computation, new.computation, case.compute_tolerance)
-        measured, doubts = _weighed(measured, old, old.computation, new.computation, measurement)
-        gauges, notes = [*gauges, *measured], [*notes, *doubts]
-        if any(gauge.status in ("failed", "improved") for gauge in measured):
-            moves += computation_moves(old.computation, new.computation)
-            changes.append(InputChange("program", "its computation differs"))
-    status = worst([gauge.status for gauge in gauges])
+    changes += _unrecorded_changes(old, measurement, moved, is_known=bool(changes))
     return replace(
         _outline(case, measurement),
         status=status,
         gauges=gauges,
         changes=changes,
-        moves=sorted(moves, key=_size, reverse=True),
+        moves=sorted(_moves(old, new, moved), key=lambda move: -abs(move.current_ns - move.baseline_ns)),
         traffic=traffic_changes(old, new),
         calls=call_changes(old, new),
-        notes=notes if status == "inconclusive" else [],
+        notes=(doubts or _noise_advice(old, measurement)) if status == "inconclusive" else [],
     )
 
 
 def accept(case: Case, measurement: Measurement) -> CaseResult:
     """For a snapshot that becomes the baseline."""
-    new, notes = measurement.snapshot, []
-    if new.computation and case.compute_tolerance is not None:
-        notes = list(obstacles(new, new.computation))
-        if noise_of(new.computation, case.compute_tolerance) > 1:
-            notes.append(
-                "These captures are too noisy for compute_tolerance, so later runs will often be inconclusive. "
-                "Update on a quieter machine, or raise repeats or compute_tolerance."
-            )
+    new = measurement.snapshot
+    gauges, notes = communication_gauges(case, new, new), list(faults_as_baseline(case, new))
     return replace(
-        _outline(case, measurement), gauges=list(exact_gauges(case, new.totals, new.totals)), notes=notes
+        _outline(case, measurement), gauges=[replace(each, status="updated") for each in gauges], notes=notes
     )
 
 
 def _outline(case: Case, measurement: Measurement) -> CaseResult:
     captures = len(measurement.recordings) if case.kind == "fresh" else 0
-    return CaseResult(case.name, case.kind, "updated", problems=measurement.problems, captures=captures)
+    return CaseResult(
+        case.name, case.kind, "updated", problems=measurement.replays[-1].problems(), captures=captures
+    )
 
 
-def _weighed(
-    gauges: list[Gauge], old: Snapshot, was: Computation, now: Computation, measurement: Measurement
-) -> tuple[list[Gauge], list[str]]:
-    """The gauges of computation, less the verdicts that cannot be believed, and the reasons for doubt."""
-    doubts = list(obstacles(old, now))
+def _has_moved(gauge: Gauge) -> bool:
+    return gauge.status in ("failed", "improved")
+
+
+def _believed(gauges: list[Gauge], old: Snapshot, measurement: Measurement) -> tuple[list[Gauge], list[str]]:
+    """The gauges of computation, less the verdicts that cannot be believed, and the reasons for that."""
+    doubts = list(obstacles(old, measurement.snapshot)) if gauges else []
     # Time that was missed could only add to a failure.
-    if not any(gauge.status == "failed" for gauge in gauges):
+    if gauges and not any(gauge.status == "failed" for gauge in gauges):
         doubts += missed_time(old, measurement.recordings)
-    if doubts:
-        return [replace(gauge, status="inconclusive") for gauge in gauges], doubts
-    return gauges, [noise_advice(was, now)] if any(gauge.status == "inconclusive" for gauge in gauges) else []
+    return [replace(gauge, status="inconclusive") for gauge in gauges] if doubts else gauges, doubts
+
+
+def _noise_advice(old: Snapshot, measurement: Measurement) -> list[str]:
+    advice = (
+        f"{len(measurement.recordings)} captures do not show on which side of its tolerance each figure lies. "
+        "Run it again on a quieter machine, or raise repeats or that tolerance."
+    )
+    return [advice, *machine_drift(old, measurement.snapshot)]
+
+
+def _moves(old: Snapshot, new: Snapshot, moved: set[str]) -> Iterator[TimeMove]:
+    """`moved` names the gauges of computation that are past their tolerance."""
+    was, now = old.computation, new.computation
+    if was and now and moved == {MEASURED_TIME}:
+        yield from time_moves(was.time_ns, now.time_ns)
+        return
+    if old.totals.elapsed_ns != new.totals.elapsed_ns:
+        # Held computation is the baseline's, so its place among the phases says nothing.
+        yield from (
+            each
+            for each in time_moves(old.time_ns, new.time_ns)
+            if not now or each.component != "computation"
+        )
+    if was and now and COMPUTATION in moved:
+        yield from computation_moves(was, now)
 
 
 def _unrecorded_changes(
-    old: Snapshot, measurement: Measurement, gauges: list[Gauge], known: list[InputChange]
+    old: Snapshot, measurement: Measurement, moved: set[str], *, is_known: bool
 ) -> Iterator[InputChange]:
-    """Those that only the results show."""
+    """Those that only the results show. `is_known` says whether the provenance shows any."""
     new = measurement.snapshot
     for site, (was, now) in measurement.shifts.items():
         between = f"between {site.start} and {site.end}"
         yield InputChange("program", f"{was:.0%} of its computation lay {between}, and now {now:.0%} does")
-    if known or measurement.shifts:
+    if COMPUTATION in moved:
+        yield InputChange("program", "its computation differs")
+    if is_known or measurement.shifts:
         return
-    if old.provenance.source_sha256 and new.provenance.source_sha256:
-        if old.totals != new.totals and all(gauge.interval is None for gauge in gauges):
-            yield InputChange(
-                "tracewind", "no input differs, so its model does, though its version is the same"
-            )
-    elif (
-        traffic_changes(old, new) or call_changes(old, new) or any(each.status == "failed" for each in gauges)
-    ):
-        yield InputChange("program", "its communication differs")
+    if moved == {MEASURED_TIME}:
+        yield InputChange("program", "its computation has moved between ranks, steps or calls")
+    elif traffic_changes(old, new) or call_changes(old, new):
+        yield InputChange("program", "its calls differ")
+    elif old.totals != new.totals and _is_repeatable(old) and _is_repeatable(new) and not measurement.margin:
+        yield InputChange("tracewind", "no input differs, so its model does, though its version is the same")
 
 
-def _size(move: TimeMove) -> int:
-    return abs(move.current_ns - move.baseline_ns)
+def _is_repeatable(snapshot: Snapshot) -> bool:
+    return snapshot.provenance.source_sha256 is not None and len(snapshot.totals.elapsed_ns) == 1

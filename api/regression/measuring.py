@@ -1,27 +1,29 @@
 """Takes a case's snapshot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from ...analysis import compare_runs
-from ...replay import Prediction, Site, SiteSums, check_replayable
+from ...replay import Prediction, Site, check_replayable
 from ...store.errors import TracewindError
 from ...store.phases import check_rules
-from ...store.problems import Problem
 from ...store.run import Run
 from ...store.units import counted
 from ..predicting import store_replay
 from .computation import measured_computation
 from .doubts import is_decided, is_precise
+from .gauges import margin_of_placing
 from .holding import Holder
 from .provenance import provenance_of
-from .snapshot import Computation, Snapshot, Totals
+from .series import Series, middle_of
+from .shifts import Shift
+from .snapshot import Snapshot, TimeByPhase, Totals
 from .sources import Sources
 from .suite import Case, Program
 from .tally import one_if_equal, tally
 
-ROUNDS = 3  # of `repeats` captures each, while noise leaves the computation undecided
+ROUNDS = 3  # of `repeats` captures each, while noise leaves the answer open
 _COMPONENTS = {
     "compute_ns": "computation",
     "wait_ns": "waiting",
@@ -35,14 +37,13 @@ _COMPONENTS = {
 
 @dataclass(frozen=True)
 class Measurement:
+    """The last of `replays` has its recording's own computation. `margin` is the doubt that holding added."""
+
     snapshot: Snapshot
     recordings: list[Run]
-    replay: Run  # the one whose time is in the middle
-    shifts: dict[Site, tuple[float, float]] = field(default_factory=dict)
-
-    @property
-    def problems(self) -> list[Problem]:
-        return [problem for problem in self.replay.problems() if problem.code != "held_computation"]
+    replays: list[Run]
+    shifts: dict[Site, Shift] = field(default_factory=dict)
+    margin: float = 0
 
 
 def measure(case: Case, baseline: Snapshot | None, sources: Sources) -> Measurement:
@@ -52,36 +53,35 @@ def measure(case: Case, baseline: Snapshot | None, sources: Sources) -> Measurem
     recording = sources.frozen(case.source)
     with sources.reporter.working(f"Replaying {case.name}"):
         replay = store_replay(sources.workspace, _prediction(case, recording))
-    return Measurement(_snapshot(case, [recording], [replay], None), [recording], replay)
+    snapshot = _snapshot(case, [recording], [replay.manifest.elapsed_ns])
+    return Measurement(replace(snapshot, time_ns=_time_by_phase(replay)), [recording], [replay])
 
 
 def _measure_fresh(case: Case, program: Program, baseline: Snapshot | None, sources: Sources) -> Measurement:
-    predictions: list[Prediction] = []
-    sums: list[SiteSums] = []
-
-    def capture_round() -> Computation:
-        for capture in sources.captures(program, len(sums), len(sums) + case.repeats):
+    series = Series()
+    for _ in range(ROUNDS):
+        for capture in sources.captures(program, len(series), len(series) + case.repeats):
             _check_comparable(capture, baseline)
-            predictions.append(_prediction(case, capture))
-            sums.append(predictions[-1].stretches().sums)
-        return measured_computation(sums, sources.conditions(program)[: len(sums)])
-
-    most_captures, computation = ROUNDS * case.repeats, capture_round()
-    while not (baseline or is_precise(case, computation) or len(sums) == most_captures):
-        computation = capture_round()
-    holder = Holder((baseline and baseline.computation) or computation, computation)
-    replays: list[Run] = []
-    while True:
+            series.add(_prediction(case, capture))
+        computation = measured_computation(
+            series.sums, series.elapsed_ns, sources.conditions(program)[: len(series)]
+        )
+        holder = Holder((baseline and baseline.computation) or computation, computation)
         with sources.reporter.working(f"Replaying {case.name}"):
-            # Once a round's replays have all taken the same time, the others would too.
-            for prediction in predictions[len(replays) :]:
-                if len(replays) < case.repeats or len(_elapsed_ns(replays)) > 1:
-                    replays.append(store_replay(sources.workspace, _held(prediction, holder)))
-        recordings = [prediction.source for prediction in predictions]
-        snapshot = _snapshot(case, recordings, replays, computation)
-        if not baseline or is_decided(case, baseline, snapshot) or len(sums) == most_captures:
-            return Measurement(snapshot, recordings, _middle(replays), holder.shifts)
-        computation = capture_round()
+            held_ns = series.held_elapsed_ns(holder)
+            margin = (
+                margin_of_placing(held_ns, series.held_elapsed_ns(holder, by_own_times=True))
+                if baseline
+                else 0
+            )
+        snapshot = replace(_snapshot(case, series.recordings, held_ns), computation=computation)
+        if is_decided(case, baseline, snapshot, margin) if baseline else is_precise(case, snapshot):
+            break
+    held = store_replay(sources.workspace, series.held(middle_of(held_ns), holder))
+    plain = store_replay(sources.workspace, series.predictions[middle_of(series.elapsed_ns)])
+    computation = replace(computation, time_ns=_time_by_phase(plain))
+    snapshot = replace(snapshot, time_ns=_time_by_phase(held), computation=computation)
+    return Measurement(snapshot, series.recordings, [held, plain], holder.shifts, margin)
 
 
 def _prediction(case: Case, recording: Run) -> Prediction:
@@ -102,40 +102,28 @@ def _check_comparable(capture: Run, baseline: Snapshot | None) -> None:
         )
 
 
-def _held(prediction: Prediction, holder: Holder) -> Prediction:
-    stretches = prediction.stretches()
-    return prediction.holding(stretches.evened_out(holder.held_ns(stretches.sums)))
-
-
-def _elapsed_ns(replays: Sequence[Run]) -> list[int]:
-    return one_if_equal([replay.manifest.elapsed_ns for replay in replays])
-
-
-def _middle(replays: Sequence[Run]) -> Run:
-    return sorted(replays, key=lambda replay: replay.manifest.elapsed_ns)[len(replays) // 2]
-
-
-def _snapshot(
-    case: Case, recordings: Sequence[Run], replays: Sequence[Run], computation: Computation | None
-) -> Snapshot:
+def _snapshot(case: Case, recordings: Sequence[Run], elapsed_ns: list[int]) -> Snapshot:
+    """All that needs no stored replay."""
     sent = tally(recordings, case.phases)
-    [summary] = compare_runs([_middle(replays)]).runs
-    time_ns = {
-        phase: {
-            name: time_ns for part, name in _COMPONENTS.items() if (time_ns := round(getattr(split, part)))
-        }
-        for phase, split in summary.phases.items()
-    }
     return Snapshot(
-        kind=case.kind,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         provenance=provenance_of(case, recordings),
-        totals=Totals(elapsed_ns=_elapsed_ns(replays), **sent.totals),
-        time_ns={phase: components for phase, components in time_ns.items() if components},
+        totals=Totals(elapsed_ns=one_if_equal(elapsed_ns), **sent.totals),
+        time_ns={},
         traffic=sent.traffic,
         calls=sent.calls,
         warnings=sorted(
             {each.code for run in recordings for each in run.problems() if each.severity != "info"}
         ),
-        computation=computation,
     )
+
+
+def _time_by_phase(replay: Run) -> TimeByPhase:
+    [summary] = compare_runs([replay]).runs
+    by_phase = {
+        phase: {
+            name: time_ns for part, name in _COMPONENTS.items() if (time_ns := round(getattr(split, part)))
+        }
+        for phase, split in summary.phases.items()
+    }
+    return {phase: components for phase, components in by_phase.items() if components}

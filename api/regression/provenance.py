@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
+
 from ...convert import archive_digest, find_anchor
 from ...replay import diagnose
 from ...store.run import Run
@@ -13,7 +15,7 @@ from .snapshot import Provenance
 from .suite import Case, Program, Trace
 from .yardstick import processor_name
 
-# The columns that hold no times. A span's number is its place among the calls.
+# The columns that hold no times. Those that end in `span` give the order of the calls.
 _COMMUNICATION = {
     "messages": [
         "sender",
@@ -86,11 +88,19 @@ def _digest_of_source(case: Case, recordings: Sequence[Run]) -> str | None:
 
 
 def _digest_of_columns(run: Run, columns: dict[str, list[str]]) -> str:
+    named = [
+        (name, column.drop_null().to_numpy())
+        for table, names in columns.items()
+        for name, column in zip(names, run.table(table).select(names).columns, strict=True)
+    ]
+    # Counted among these alone, since a new region would change the numbers of all later spans.
+    calls = np.unique(np.concatenate([values for name, values in named if name.endswith("span")]))
     digest = hashlib.sha256()
-    for table, names in columns.items():
-        for column in run.table(table).select(names).columns:
-            values = column.drop_null().to_numpy()
-            digest.update("\n".join(values).encode() if values.dtype == object else values.tobytes())
+    for name, values in named:
+        if values.dtype == object:
+            digest.update("\n".join(values).encode())
+        else:
+            digest.update((np.searchsorted(calls, values) if name.endswith("span") else values).tobytes())
     return digest.hexdigest()
 
 

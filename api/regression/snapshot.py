@@ -1,13 +1,16 @@
 """What is known of a case at one time. A baseline stores these, and docs/regress.md explains the fields."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
+
+from ...replay import Site
 
 Amount = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Samples = Annotated[list[Amount], Meta(min_length=1)]  # one for each capture, or one alone where all agree
 Steady = Amount | None  # None where the captures disagree
+TimeByPhase = dict[str, dict[str, Amount]]  # and by component, as means over the ranks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,21 +56,26 @@ class SiteTimes:
     by_thread_ns: list[Amount]  # medians over the captures
     by_capture_ns: Samples  # sums over the threads
 
+    @property
+    def site(self) -> Site:
+        return Site(self.phase, self.start, self.end)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Computation:
     """What the captures of a fresh case measured. Each list of samples has one for each capture."""
 
     mean_ns: Samples
-    busiest_ns: Samples
-    yardstick_ns: Samples
+    elapsed_ns: Samples  # of their replays
+    yardstick_ns: list[Annotated[int, Meta(ge=1)]]
     other_load_percent: Samples
     by_phase_ns: dict[str, Amount]
+    time_ns: TimeByPhase  # of the replay in the middle
     threads: list[tuple[int, int]]
-    sites: list[SiteTimes]
+    sites: Annotated[list[SiteTimes], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
-        samples = [self.busiest_ns, self.yardstick_ns, self.other_load_percent]
+        samples = [self.elapsed_ns, self.yardstick_ns, self.other_load_percent]
         samples += [site.by_capture_ns for site in self.sites]
         if len(self.mean_ns) < 2 or any(len(each) != len(self.mean_ns) for each in samples):
             raise ValueError("its lists do not all have one figure for each of several captures")
@@ -77,16 +85,15 @@ class Computation:
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
-    kind: Literal["frozen", "fresh"]
     created: str
     provenance: Provenance
     totals: Totals
-    time_ns: dict[str, dict[str, Amount]]  # by phase and component, as means over the ranks
+    time_ns: TimeByPhase
     traffic: dict[str, dict[str, Volume]]  # by phase and operation
     calls: dict[str, dict[str, Steady]]  # by phase and MPI function
     warnings: list[str]  # the codes that any capture had
     computation: Computation | None = None
 
-    def __post_init__(self) -> None:
-        if (self.kind == "fresh") != (self.computation is not None):
-            raise ValueError("a fresh case has `computation`, and a frozen one does not")
+    @property
+    def kind(self) -> str:
+        return "frozen" if self.computation is None else "fresh"

@@ -14,7 +14,7 @@ from ...store.errors import suggest
 from ..toml_file import Entry, read_toml
 from ..toml_replays import read_platform, read_settings
 
-_SOURCES = ("trace", "run", "command", "workload")
+_SOURCES = ("trace", "run", "command")
 _FRESH_KEYS = ("ranks", "clock", "repeats", "compute_tolerance")
 _CASE_KEYS = ("name", *_SOURCES, "platform", "set", "phases", "tolerance", "traffic_tolerance", *_FRESH_KEYS)
 _TOLERANCE, _COMPUTE_TOLERANCE = 0.01, 0.1
@@ -48,14 +48,14 @@ class Program:
 
 @dataclass(frozen=True)
 class Case:
-    """Tolerances are shares of the baseline's figure. Without `compute_tolerance`, computation is not judged."""
+    """Tolerances are shares of the baseline's figure. None turns a gate off."""
 
     name: str
     source: Trace | StoredRun | Program
     platform: Platform
     scenario: Scenario
     phases: Mapping[str, str]
-    tolerance: float
+    tolerance: float | None
     traffic_tolerance: float
     compute_tolerance: float | None
     repeats: int
@@ -81,6 +81,8 @@ def read_suite(file: Path) -> list[Case]:
 
 
 def _read_case(case: Entry) -> Case:
+    if "workload" in case:
+        raise case["workload"].error("This Tracewind has no workloads. Use trace, run or command.")
     case.allow(_CASE_KEYS)
     for key, example in (("name", "melt-torus"), ("platform", "torus")):
         if key not in case:
@@ -89,9 +91,11 @@ def _read_case(case: Entry) -> Case:
     if not name.strip() or not name.isprintable():
         raise case["name"].error(f"The name {name!r} is blank or holds a control character. Choose another.")
     source = _read_source(case)
-    tolerance = _share(case["tolerance"]) if "tolerance" in case else _TOLERANCE
+    is_fresh = isinstance(source, Program)
+    tolerance = _share_or_off(case, "tolerance", _TOLERANCE)
+    given = _TOLERANCE if tolerance is None else tolerance
     # A tolerance that was widened for a noisy program's time must not let its traffic grow unseen.
-    traffic_tolerance = min(tolerance, _TOLERANCE) if isinstance(source, Program) else tolerance
+    traffic_tolerance = min(given, _TOLERANCE) if is_fresh else given
     return Case(
         name=name,
         source=source,
@@ -102,7 +106,7 @@ def _read_case(case: Entry) -> Case:
         traffic_tolerance=_share(case["traffic_tolerance"])
         if "traffic_tolerance" in case
         else traffic_tolerance,
-        compute_tolerance=_compute_tolerance(case, default=max(tolerance, _COMPUTE_TOLERANCE)),
+        compute_tolerance=_share_or_off(case, "compute_tolerance", max(given, _COMPUTE_TOLERANCE)),
         repeats=_count(case["repeats"], _FEWEST_REPEATS, _MOST_REPEATS) if "repeats" in case else _REPEATS,
     )
 
@@ -112,8 +116,6 @@ def _read_source(case: Entry) -> Trace | StoredRun | Program:
     if len(given) != 1:
         fault = f"has both {given[0]} and {given[1]}" if given else "has nothing to replay"
         raise case.error(f"This case {fault}. Give it one of trace, run and command.")
-    if "workload" in case:
-        raise case["workload"].error("This Tracewind has no workloads. Use trace, run or command.")
     if "command" in case:
         return _read_program(case)
     for key in _FRESH_KEYS:
@@ -151,10 +153,10 @@ def _words(command: Entry) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _compute_tolerance(case: Entry, default: float) -> float | None:
-    if "compute_tolerance" not in case:
+def _share_or_off(case: Entry, key: str, default: float) -> float | None:
+    if key not in case:
         return default
-    return None if case["compute_tolerance"].value == "off" else _share(case["compute_tolerance"])
+    return None if case[key].value == "off" else _share(case[key])
 
 
 def _share(entry: Entry) -> float:

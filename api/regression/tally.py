@@ -10,10 +10,12 @@ from ...store.run import Run
 from ...store.session import fetch
 from .snapshot import Steady, Volume
 
+# Unlike their view, the stored collectives include fences and the making of communicators.
 _TRAFFIC = """
     WITH operations AS (
       SELECT run, phase, 'messages' AS family, 'message' AS op, message AS identity, bytes FROM messages
-      UNION ALL SELECT run, phase, 'collectives', op, instance, bytes FROM collectives
+      UNION ALL SELECT run, phase, 'collectives', op, instance, bytes
+      FROM stored.collectives JOIN stored.paths USING (run, path)
       UNION ALL SELECT run, phase, 'one_sided', op, row_number() OVER (), bytes FROM rma
     )
     SELECT run, family, phase, op, count(DISTINCT identity) AS count, sum(bytes)::BIGINT AS bytes

@@ -28,15 +28,17 @@ def summary(regression: Regression) -> str:
 
 
 def headline(case: CaseResult) -> str:
-    """The gauges that decided the case, or else its time."""
+    """The gauges that decided the case, or else its first."""
     if case.error is not None:
         return case.error.partition("\n")[0]
-    deciding = [gauge for gauge in case.gauges if gauge.status == case.status != "passed"]
+    deciding = [gauge for gauge in case.gauges if gauge.status == case.status not in ("passed", "updated")]
     if deciding:
         return "; ".join(f"{gauge.name} {_change(gauge.baseline, gauge.current)}" for gauge in deciding)
-    time = case.gauges[0]
-    change = "" if case.status == "updated" else f" ({_change(time.baseline, time.current)})"
-    return f"{time.name} {format_duration(time.current)}{change}"
+    if case.status == "inconclusive":
+        return case.notes[0].partition(". ")[0]
+    first = case.gauges[0]
+    change = "" if case.status == "updated" else f" ({_change(first.baseline, first.current)})"
+    return f"{first.name} {_FORMATS[first.unit](first.current)}{change}"
 
 
 def has_details(case: CaseResult) -> bool:
@@ -117,7 +119,7 @@ def _change(was: int, now: int) -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{share:+,.1%}" if abs(share) >= 0.01 else f"{100 * share:+.2g}%"
+    return f"{share:+,.1%}" if abs(share) >= 0.01 else f"{share:+.2%}"
 
 
 def _first(items: Sequence[_Item], describe: Callable[[_Item], str]) -> list[str]:

@@ -109,7 +109,7 @@ def test_only_a_whole_update_drops_the_cases_that_are_gone(frozen):
         ('"format_version": 1', '<<<<<<< ours\n"format_version": 1', "Restore it"),
         ('"messages": [1]', '"messages": []', "totals.messages"),
         ('"messages": [1]', '"messages": [NaN]', "Restore it"),
-        ('"kind": "frozen"', '"kind": "fresh"', "a fresh case has `computation`"),
+        ('"computation": null', '"computation": {}', "missing required field"),
     ],
 )
 def test_a_baseline_that_cannot_be_read_is_refused_and_kept(frozen, old, new, complaint):
@@ -130,3 +130,13 @@ def test_an_unknown_case_is_refused(frozen):
 def test_a_report_never_replaces_the_baseline(frozen):
     with pytest.raises(api.TracewindError, match="Choose another file"):
         frozen.regress(junit=frozen.baseline)
+
+
+def test_a_faulty_suite_leaves_no_earlier_pass_in_the_junit_file(frozen):
+    junit = frozen.directory / "gate.xml"
+    frozen.regress(junit=junit)
+    frozen.file.write_text("[[cases]]")
+
+    with pytest.raises(api.TracewindError):
+        frozen.regress(junit=junit)
+    assert 'errors="1"' in junit.read_text()

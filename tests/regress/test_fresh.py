@@ -2,7 +2,7 @@
 
 import json
 import random
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import pytest
@@ -17,14 +17,14 @@ from tracewind.capture import Recording
 STEPS, SIZE = 4, 1_000_000
 INSIDE_NS, EDGES_NS = 8_000_000, 2_000_000
 HELD = "replayed time, computation held"
-COMPUTATION = ("computation, mean rank", "computation, busiest rank")
+COMPUTATION = ("computation", "replayed time, as measured")
 
 
 class Machine:
     """Stands in for the recorder. Two ranks exchange halos while they compute, and then sum."""
 
     def __init__(self):
-        self.chance, self.captures = random.Random(1), 0
+        self.chance, self.captures, self.lopsided = random.Random(1), 0, False
         self.noise, self.slowdown, self.other_load_percent = 0.001, 1, 0
         self.ranks, self.size, self.work, self.change, self.phase = 2, lambda: SIZE, (1, 1), None, "relax"
 
@@ -37,13 +37,19 @@ class Machine:
                 jitter = self.chance.lognormvariate(0, self.noise)
                 mpi.compute(round(duration_ns * speed * jitter * self.work[mpi.rank % 2]))
 
-            for _ in range(STEPS):
+            for step in range(0 if self.change == "gives up" else STEPS):
                 with mpi.region(self.phase):
                     self.step(mpi, compute, size)
+                    if self.change == "takes turns":
+                        compute(2 * INSIDE_NS * (step % 2 == mpi.rank))
+                    elif self.change == "works together":
+                        compute(INSIDE_NS)
                 with mpi.region("converge"):
                     mpi.collective("allreduce", 8)
                     if self.change == "extra allreduce":
                         mpi.collective("allreduce", 8)
+                if self.lopsided:
+                    self.take_turns(mpi, compute)
 
         return Recording(
             write_trace(directory, self.ranks, program) / "traces.otf2", "builtin", "wall", command
@@ -60,10 +66,19 @@ class Machine:
             mpi.wait(mpi.irecv(peer), mpi.isend(peer, size))
             compute(INSIDE_NS)
         else:
+            overlapped_ns = INSIDE_NS // 2 if self.change == "earlier wait" else INSIDE_NS
             requests = mpi.irecv(peer), mpi.isend(peer, size)
-            compute(INSIDE_NS)
+            compute(overlapped_ns)
             mpi.wait(*requests)
-        compute(EDGES_NS)
+            compute(INSIDE_NS - overlapped_ns)
+        compute(EDGES_NS * (10 if self.change == "slow edges" else 1))
+
+    def take_turns(self, mpi, compute):
+        """Rank 0 works alone, and then rank 1."""
+        for rank, op in enumerate(("barrier", "allgather")):
+            with mpi.region(f"part {rank}") if self.change == "marked" else nullcontext():
+                compute(INSIDE_NS * (mpi.rank == rank))
+            mpi.collective(op, 8)
 
     @contextmanager
     def watched(self):
@@ -153,8 +168,59 @@ def test_new_overlap_is_an_improvement(suite, machine, change):
 
     case = suite.result()
 
-    assert verdicts(case) == {HELD: "improved"}
+    assert (case.status, verdicts(case)[HELD]) == ("improved", "improved")
     assert held_change_ns(case) == pytest.approx(-STEPS * alone_ns(SIZE), rel=0.01)
+
+
+def test_half_an_overlap_that_is_lost_costs_what_no_longer_fits(suite, machine):
+    machine.size = lambda: 6_000_000
+    with_baseline(suite, compute_tolerance="off")
+    machine.change = "earlier wait"
+
+    case = suite.result()
+
+    assert verdicts(case) == {HELD: "failed"}
+    assert held_change_ns(case) == pytest.approx(STEPS * (alone_ns(6_000_000) - INSIDE_NS / 2), rel=0.02)
+
+
+def test_new_phases_keep_the_imbalance_between_ranks(suite, machine):
+    machine.lopsided = True
+    with_baseline(suite)
+    machine.change = "marked"
+
+    case = suite.result()
+
+    assert (case.status, case.changes) == ("passed", [])
+
+
+def test_slower_work_outside_an_overlap_leaves_the_held_time_as_it_was(suite, machine):
+    machine.size = lambda: 7_000_000
+    with_baseline(suite)
+    machine.change = "slow edges"
+
+    case = suite.result()
+
+    assert (verdicts(case), held_change_ns(case)) == (dict.fromkeys(COMPUTATION, "failed"), 0)
+
+
+def test_ranks_that_begin_to_take_turns_fail_though_each_works_as_much(suite, machine):
+    machine.change = "works together"
+    with_baseline(suite)
+    machine.change = "takes turns"
+
+    case = suite.result()
+
+    assert verdicts(case) == {"replayed time, as measured": "failed"}
+    assert moves(case)["converge", "waiting"] == pytest.approx(STEPS * INSIDE_NS, rel=0.02)
+
+
+def test_a_program_that_gives_up_is_no_improvement(fresh, machine):
+    machine.change = "gives up"
+
+    case = fresh.result()
+
+    assert case.status == "inconclusive"
+    assert "end early" in case.notes[0]
 
 
 def test_a_renamed_phase_keeps_its_computation(suite, machine):
@@ -178,7 +244,8 @@ def test_slower_computation_fails_alone_within_welchs_interval(fresh, machine):
         ("relax", "computation"): pytest.approx(0.3 * STEPS * (INSIDE_NS + EDGES_NS), rel=0.1)
     }
     now_ns = [
-        np.sum(fresh.lab.store.open(run).table("breakdown")["compute_ns"]) / 2 for run in case.runs[:-1]
+        np.sum(fresh.lab.store.open(run).table("breakdown")["compute_ns"]) / 2
+        for run in case.runs[: case.captures]
     ]
     welch = ttest_ind(np.log(now_ns), np.log(baseline_ns), equal_var=False).confidence_interval(0.99)
     assert case.gauges[-2].interval == pytest.approx(np.expm1(welch), abs=1e-5)
@@ -187,7 +254,7 @@ def test_slower_computation_fails_alone_within_welchs_interval(fresh, machine):
 def test_work_that_moves_to_one_rank_fails_though_the_mean_stays(fresh, machine):
     machine.work = (1.5, 0.5)
 
-    assert verdicts(fresh.result()) == {"computation, busiest rank": "failed"}
+    assert verdicts(fresh.result()) == {"replayed time, as measured": "failed"}
 
 
 @pytest.mark.parametrize(("slowdown", "work"), [(1.5, 1), (1 / 1.5, 1.5)], ids=["slower", "faster"])
@@ -197,7 +264,7 @@ def test_a_machine_of_another_speed_neither_fails_a_program_nor_excuses_it(fresh
     case = fresh.result()
 
     assert case.status == "inconclusive"
-    assert f"took {slowdown - 1:+.0%}" in case.notes[0]
+    assert f"took {slowdown - 1:+.0%}" in case.notes[1]
 
 
 def test_the_wall_clock_is_not_believed_on_a_busy_machine(fresh, machine):
@@ -222,8 +289,9 @@ def test_computation_is_not_compared_across_processors(fresh):
 
 def test_traffic_that_varies_is_tested_as_a_measurement(suite, machine):
     machine.size = lambda: machine.chance.randrange(SIZE // 2, SIZE)
-    with_baseline(suite, compute_tolerance="off")
+    suite.set_cases({"command": "./solver", "repeats": 3, "tolerance": "off", "compute_tolerance": "off"})
 
+    assert "'bytes in messages' is too noisy" in suite.regress(update=True).cases[0].notes[0]
     assert verdicts(suite.result()) == {"bytes in messages": "inconclusive"}
     machine.size = lambda: machine.chance.randrange(3 * SIZE, 4 * SIZE)
     assert verdicts(suite.result()) == {"bytes in messages": "failed"}
@@ -234,7 +302,7 @@ def test_a_changed_platform_is_not_blamed_on_the_program(fresh):
 
     case = fresh.result()
 
-    assert (verdicts(case), [each.what for each in case.changes]) == ({HELD: "failed"}, ["platform"])
+    assert (verdicts(case)[HELD], [each.what for each in case.changes]) == ("failed", ["platform"])
 
 
 def test_cases_of_one_program_share_its_captures(suite, machine):
@@ -254,7 +322,7 @@ def test_a_noisy_baseline_takes_more_captures_and_warns(suite, machine):
     [case] = suite.regress(update=True).cases
 
     assert case.captures == 9
-    assert "too noisy" in case.notes[0]
+    assert "'computation' is too noisy" in case.notes[0]
 
 
 def test_another_count_of_ranks_cannot_be_compared(fresh, machine):
