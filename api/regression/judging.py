@@ -107,7 +107,7 @@ def _unrecorded_changes(
     if moved == {MEASURED_TIME}:
         yield InputChange("program", "its computation has moved between ranks, steps or calls")
     elif traffic_changes(old, new) or call_changes(old, new):
-        yield InputChange("program", "its calls differ")
+        yield InputChange("program", "its calls or its phases differ")
     elif old.totals != new.totals and _is_repeatable(old) and _is_repeatable(new) and not measurement.margin:
         yield InputChange("tracewind", "no input differs, so its model does, though its version is the same")
 
