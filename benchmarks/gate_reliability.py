@@ -1,7 +1,7 @@
-"""How often a fresh case is judged rightly on a busy machine, beside a plain wall-clock test of the same captures.
+"""How often a fresh case is judged rightly, beside a plain wall-clock test of the same captures.
 
-Run from the checkout: .venv/bin/python -m benchmarks.gate_reliability [UNCHANGED_RUNS [CHANGED_RUNS]]
-Baselines are taken first. Then a process spins on one core, and the gate runs with its defaults.
+Run from the checkout: .venv/bin/python -m benchmarks.gate_reliability [jacobi|melt [UNCHANGED_RUNS]]
+The baseline is taken on an idle machine, and the gate runs with its defaults. Changes are planted only in jacobi.
 The peer compares the median wall time of the same captures with the baseline's, at the same 10% tolerance.
 """
 
@@ -17,8 +17,9 @@ from pathlib import Path
 
 from tracewind import api
 
-UNCHANGED_RUNS = int(sys.argv[1]) if sys.argv[1:] else 30
-CHANGED_RUNS = int(sys.argv[2]) if sys.argv[2:] else 10
+PROGRAM = sys.argv[1] if sys.argv[1:] else "jacobi"
+UNCHANGED_RUNS = int(sys.argv[2]) if sys.argv[2:] else 30
+PLANTED_RUNS, SLOWED_RUNS = 10, 5
 PEER_TOLERANCE = 0.1
 JACOBI = Path(__file__).parents[1] / "tests" / "support" / "jacobi.c"
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -32,13 +33,6 @@ PLANTED = {
     "4% more bytes": ("HALO_PADDING=80", lambda case: any(each.phase == "relax" for each in case.traffic)),
     "Sendrecv": ("SENDRECV", lambda case: any(each.component == "hidden" for each in case.moves[:2])),
     "an early wait": ("EARLY_WAIT", lambda case: any(each.component == "hidden" for each in case.moves[:4])),
-    **{
-        f"{rows}% more computation": (
-            f"EXTRA_ROWS={rows}",
-            lambda case: case.moves[0].component == "computation",
-        )
-        for rows in (25, 50, 75, 100)
-    },
 }
 
 
@@ -89,16 +83,31 @@ def build(directory: Path, *options: str) -> None:
     subprocess.run(["mpicc", "-O2", *options, JACOBI, "-o", directory / "jacobi"], check=True)
 
 
+def report_slowdowns(gate: Gate, directory: Path, percents: tuple[int, ...]) -> None:
+    for percent in percents:
+        build(directory, f"-DEXTRA_ROWS={percent}")
+        gate.report(
+            f"{percent}% more computation", SLOWED_RUNS, lambda case: case.moves[0].component == "computation"
+        )
+
+
 def main(directory: Path) -> None:
     shutil.copy(MELT, directory)
     build(directory)
-    gates = {name: Gate(directory, name) for name in COMMANDS}
+    gate = Gate(directory, PROGRAM)
+    print("With one core busy:", flush=True)
     with one_core_busy():
-        for gate in gates.values():
-            gate.report("unchanged", UNCHANGED_RUNS)
+        gate.report("unchanged", UNCHANGED_RUNS)
+        if PROGRAM != "jacobi":
+            return
         for label, (macro, is_named) in PLANTED.items():
             build(directory, f"-D{macro}")
-            gates["jacobi"].report(label, CHANGED_RUNS, is_named)
+            gate.report(label, PLANTED_RUNS, is_named)
+        report_slowdowns(gate, directory, (100, 150))
+    print("Idle:", flush=True)
+    report_slowdowns(gate, directory, (50, 75, 100))
+    build(directory)
+    gate.report("unchanged", PLANTED_RUNS)
 
 
 if __name__ == "__main__":

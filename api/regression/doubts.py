@@ -4,12 +4,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from ...store.run import Run
-from .gauges import communication_gauges, computation_gauges
+from .gauges import NOTABLE_LOAD_PERCENT, added_load_percent, communication_gauges, computation_gauges
 from .result import Gauge, worst
 from .snapshot import Snapshot
 from .suite import Case
 
-_MOST_OTHER_LOAD_PERCENT = 10
 _NOTABLE_DRIFT = 0.03
 # The warnings which say that the clock missed some of the program's time.
 _MISSED_TIME = ("time_asleep", "failed_poll")
@@ -47,7 +46,7 @@ def obstacles(old: Snapshot, new: Snapshot) -> Iterator[str]:
         )
     sides = [side.computation for side in (old, new) if side.computation and side.provenance.clock == "wall"]
     load_percent = max((statistics.fmean(side.other_load_percent) for side in sides), default=0)
-    if load_percent > _MOST_OTHER_LOAD_PERCENT:
+    if load_percent > NOTABLE_LOAD_PERCENT:
         yield (
             f"Other processes took {load_percent:.0f}% of the machine during these captures or the baseline's, and "
             'the wall clock counts that as computation. Use an idle machine, or clock = "cpu".'
@@ -86,6 +85,9 @@ def machine_drift(old: Snapshot, new: Snapshot) -> Iterator[str]:
         )
         if abs(drift := now / was - 1) > _NOTABLE_DRIFT:
             yield f"The machine's speed differs: a fixed piece of work took {drift:+.0%} against the baseline's."
+        if abs(added_percent := added_load_percent(old.computation, new.computation)) > NOTABLE_LOAD_PERCENT:
+            more = "more" if added_percent > 0 else "less"
+            yield f"Other processes took {abs(added_percent):.0f}% {more} of the machine than during the baseline."
 
 
 def _noise(case: Case, snapshot: Snapshot) -> list[tuple[Gauge, float]]:

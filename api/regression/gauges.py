@@ -8,13 +8,17 @@ import numpy as np
 
 from ...replay.timeline import Array
 from .result import GateStatus, Gauge
-from .snapshot import Snapshot
+from .snapshot import Computation, Snapshot
 from .suite import Case
 
 CONFIDENCE = 0.99
 COMPUTATION, MEASURED_TIME = "computation", "replayed time, as measured"
 # A program may feel a change in the machine not at all, or twice as strongly as the yardstick.
 _SENSITIVITIES = (0, 2)
+# Other processes share caches and cores with a program in ways that the yardstick misses. This is the widest gap
+# that was seen between two captures of one program.
+_SLOWDOWN_UNDER_LOAD = 1.7
+NOTABLE_LOAD_PERCENT = 10
 _RESOLUTION_NS = 1_000_000  # less computation than this is lost among interrupts and page faults
 _WIDEST_LOG_CHANGE = 50  # keeps a hopeless interval finite
 _TRAFFIC = {
@@ -60,9 +64,16 @@ def computation_gauges(case: Case, old: Snapshot, new: Snapshot) -> list[Gauge]:
                 np.log1p(now) - sensitivity * np.log1p(after.yardstick_ns),
             )
         ]
+        if abs(added_percent := added_load_percent(before, after)) > NOTABLE_LOAD_PERCENT:
+            allowance = math.copysign(math.log(_SLOWDOWN_UNDER_LOAD), added_percent)
+            ends += _interval(np.log1p(was), np.log1p(now) - allowance)
         resolvable = max(case.compute_tolerance, _RESOLUTION_NS / max(_typical(was), 1))
         gauges.append(_measured(name, "ns", was, now, resolvable, (min(ends), max(ends))))
     return gauges
+
+
+def added_load_percent(old: Computation, new: Computation) -> float:
+    return statistics.fmean(new.other_load_percent) - statistics.fmean(old.other_load_percent)
 
 
 def margin_of_placing(by_medians_ns: Sequence[int], by_own_times_ns: Sequence[int]) -> float:

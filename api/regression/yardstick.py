@@ -26,7 +26,7 @@ class Conditions:
 
 @contextmanager
 def watching_machine() -> Iterator[Conditions]:
-    """The result is filled in at the end. Watching takes about 1% of a core."""
+    """The result is filled in at the end. Watching takes about 3% of a core."""
     conditions, samples_ns, is_over = Conditions(), [_time_yardstick()], threading.Event()
 
     def sample() -> None:
@@ -57,9 +57,10 @@ def processor_name() -> str:
 
 def _time_yardstick() -> int:
     """Branches and floating point, which slow down as programs do when cores or caches are shared."""
-    started_ns = time.thread_time_ns()
-    sum(number * number % 7 for number in range(2_000))
-    np.sin(_ANGLES)
+    for _ in ("to wake the core", "to be timed"):
+        started_ns = time.thread_time_ns()
+        sum(number * number % 7 for number in range(2_000))
+        np.sin(_ANGLES)
     return time.thread_time_ns() - started_ns
 
 
