@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...replay import Prediction, SiteSums
+from ...replay.timeline import Array
 from ...store.run import Run
 from .holding import Holder
 
@@ -16,6 +17,7 @@ class Series:
         self.predictions: list[Prediction] = []
         self.sums: list[SiteSums] = []
         self.elapsed_ns: list[int] = []
+        self._plan_digests: dict[tuple[int, bytes], str] = {}
         self._elapsed_by_plan_ns: dict[str, int] = {}
 
     def __len__(self) -> int:
@@ -30,22 +32,26 @@ class Series:
         self.sums.append(prediction.stretches().sums)
         self.elapsed_ns.append(_elapsed_ns(prediction))
 
-    def held(self, capture: int, holder: Holder, *, by_own_times: bool = False) -> Prediction:
-        prediction, held_ns = (
-            self.predictions[capture],
-            holder.held_ns(self.sums[capture], by_own_times=by_own_times),
-        )
-        return prediction.holding(prediction.stretches().evened_out(held_ns))
+    def held(self, capture: int, holder: Holder) -> Prediction:
+        return self._holding(capture, holder.held_ns(self.sums[capture]))
 
     def held_elapsed_ns(self, holder: Holder, *, by_own_times: bool = False) -> list[int]:
-        """The captures of most programs then have one plan, which is replayed once."""
-        times_ns = []
-        for capture in range(len(self)):
-            held = self.held(capture, holder, by_own_times=by_own_times)
-            if (plan := held.plan().digest()) not in self._elapsed_by_plan_ns:
+        tables = (holder.held_ns(sums, by_own_times=by_own_times) for sums in self.sums)
+        return [self._held_elapsed_ns(capture, held_ns) for capture, held_ns in enumerate(tables)]
+
+    def _holding(self, capture: int, held_ns: Array) -> Prediction:
+        prediction = self.predictions[capture]
+        return prediction.holding(prediction.stretches().evened_out(held_ns))
+
+    def _held_elapsed_ns(self, capture: int, held_ns: Array) -> int:
+        """Most programs hold the same in every round, and their captures then have one plan, replayed once."""
+        key = capture, held_ns.tobytes()
+        if key not in self._plan_digests:
+            held = self._holding(capture, held_ns)
+            self._plan_digests[key] = plan = held.plan().digest()
+            if plan not in self._elapsed_by_plan_ns:
                 self._elapsed_by_plan_ns[plan] = _elapsed_ns(held)
-            times_ns.append(self._elapsed_by_plan_ns[plan])
-        return times_ns
+        return self._elapsed_by_plan_ns[self._plan_digests[key]]
 
 
 def middle_of(times_ns: Sequence[int]) -> int:
