@@ -93,8 +93,28 @@ TABLES: dict[str, pa.Schema] = {
         epoch_span="i64?",
         retry_span="i64?",
     ),
-    "tasks": _schema(task="i64", rank="i32", path="i32", name="text", start_ns="i64", end_ns="i64"),
+    "tasks": _schema(
+        task="i64",
+        kind="text",
+        rank="i32",
+        path="i32",
+        name="text",
+        parent="i64?",
+        chare="i64?",
+        start_ns="i64",
+        end_ns="i64",
+    ),
     "task_edges": _schema(before="i64", after="i64"),
+    "stints": _schema(
+        task="i64", location="i64", first_position="i64", end_position="i64", reopened="i32", suspended="i32"
+    ),
+    "sync_inputs": _schema(sync="i64", position="i64", bytes="i64?", message="i64?"),
+    "sync_waits": _schema(sync="i64", position="i64", kind="text"),
+    "locks": _schema(lock="i64", acquired_position="i64", released_position="i64"),
+    "chares": _schema(
+        chare="i64", kind="text", collection="i64", element="i64", name="text", state_bytes="i64?"
+    ),
+    "wakeups": _schema(location="i64", start_ns="i64", end_ns="i64", cause_location="i64", cause_span="i64"),
     "counters": _schema(counter="i32", name="text", unit="text?", cumulative="bool"),
     "metrics": _schema(location="i64", counter="i32", time_ns="i64", value="f64"),
     "breakdown": _schema(
