@@ -39,6 +39,7 @@ _KEYS = {
     "overlap.PHASE": _Key("overlap", values.switch, str),
     "step_phase": _Key("step_phase", str),
     "steps": _Key("steps", values.step_range),
+    "state_bytes": _Key("state_bytes", values.size),
     "engine": _Key("engine", values.one_of("auto", "smpi")),
     "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
@@ -71,6 +72,7 @@ class Scenario:
     overlap: Mapping[str, bool] = field(default_factory=dict)
     step_phase: str | None = None
     steps: slice | None = None
+    state_bytes: int | None = None
     engine: str = "auto"
     solver: str = "fast"
     settings: Mapping[str, str] = field(default_factory=dict, compare=False)  # as the user wrote them

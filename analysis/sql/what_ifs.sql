@@ -1,6 +1,8 @@
 -- What-if settings
 -- Needs: tables
 
+CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ceil(size) END::BIGINT;
+
 -- A replay, with a column for each [scenario key](scenarios.md). A key that was not set has its default, or null where
 -- that is the platform's.
 --   study: the [study](sweep.md) that it is a point of; null if none, or no longer
@@ -18,6 +20,7 @@
 --   balance, overlap: by phase, as in `overlap['halo']`
 --   recorded_speed: flops a second
 --   step_phase, steps: the steps that were replayed
+--   state_bytes: what a checkpoint or a migration moves for each rank or chare
 --   engine, solver: what computed it
 --   as_written: all that was set, as text by key
 CREATE VIEW settings AS
@@ -37,7 +40,7 @@ SELECT
   coalesce(numbers['bandwidth_scale'], 1) AS bandwidth_scale,
   coalesce(numbers['latency_scale'], 1) AS latency_scale,
   numbers['compute_scale'] AS compute_scale,
-  CASE WHEN numbers['eager_limit'] > 2 ** 62 THEN 2 ** 62 ELSE ceil(numbers['eager_limit']) END::BIGINT AS eager_limit,
+  _whole_bytes(numbers['eager_limit']) AS eager_limit,
   texts['routing'] AS routing,
   texts['progress'] AS progress,
   texts['delivery'] AS delivery,
@@ -60,6 +63,7 @@ SELECT
   numbers['recorded_speed'] AS recorded_speed,
   texts['step_phase'] AS step_phase,
   texts['steps'] AS steps,
+  _whole_bytes(numbers['state_bytes']) AS state_bytes,
   coalesce(texts['engine'], 'auto') AS engine,
   coalesce(texts['solver'], 'fast') AS solver,
   texts AS as_written
