@@ -50,6 +50,16 @@ def encoder_program(otf2: Otf2) -> Path:
     return program
 
 
+def loopback_library() -> Path:
+    """The library that keeps a Charm++ job's sockets on loopback."""
+    source = (_SOURCES / "charm" / "loopback.cpp").read_text()
+    command = [shutil.which("c++") or find_mpi_compiler(), *_OPTIONS, "-shared", "-fPIC", "-ldl"]
+    library = cache_entry("loopback", [source, command, os.uname().machine]) / "libtracewind-loopback.so"
+    if not library.exists():
+        _compile(source, command, library)
+    return library
+
+
 def _one_unit(folder: str) -> str:
     """All of a folder's C++: the standard headers are read once, and the handlers can be inlined."""
     paths = sorted((_SOURCES / folder).rglob("*.[ch]pp"))

@@ -54,10 +54,10 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
     """`command` on `ranks` ranks of this machine; without `ranks`, `command` as it is."""
     if not command:
         raise TracewindError("There is no program to capture. Give its command after '--'.")
-    program = _find_program(command[0], cwd)
+    program = find_program(command[0], cwd)
     if ranks is None:
         return Launch(tuple(command), dict(os.environ))
-    _check_ranks(ranks)
+    check_ranks(ranks)
     if tool_name(command[0]) in MPI_LAUNCHERS + _OTHER_LAUNCHERS:
         raise TracewindError(
             f"With -n, Tracewind starts the launcher itself. Leave out either -n or '{command[0]}'."
@@ -87,7 +87,7 @@ def preloaded(
 
     `shared` is a folder that all nodes see. With it, a launcher inside a script can be reached as well.
     """
-    with _fit_for_preload(library) as path:
+    with fit_for_preload(library) as path:
         added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), str(path))}
         # AddressSanitizer otherwise refuses to run behind a preloaded library.
         added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
@@ -98,7 +98,7 @@ def with_forwarded(launch: Launch, names: list[str], shared: Path | None = None)
     return Launch(*forwarding(launch.command, launch.environment, names, shared))
 
 
-def _check_ranks(ranks: int) -> None:
+def check_ranks(ranks: int) -> None:
     if ranks < 1:
         raise TracewindError(f"The number of ranks must be at least 1, not {ranks}.")
     most = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _LEAST_RANK_BYTES
@@ -109,7 +109,7 @@ def _check_ranks(ranks: int) -> None:
         )
 
 
-def _find_program(name: str, cwd: Path) -> str:
+def find_program(name: str, cwd: Path) -> str:
     if os.sep not in name:
         if found := shutil.which(name):
             return str(Path(found).absolute())
@@ -132,7 +132,7 @@ def _joined(*values: str | None) -> str:
 
 
 @contextlib.contextmanager
-def _fit_for_preload(library: Path) -> Iterator[Path]:
+def fit_for_preload(library: Path) -> Iterator[Path]:
     if not _UNFIT_FOR_PRELOAD.search(str(library)):
         yield library
         return

@@ -10,11 +10,12 @@ from ..store.errors import Terminated, TracewindError, suggest
 from . import processes
 from .archive import ANCHOR, ARCHIVE_FILES
 from .builtin import record_builtin
+from .charm import is_charm_program, plan_charm_launch, record_charm
 from .launcher import plan_launch
 from .remains import holds_remains
 from .scorep import find_instrumented, record_scorep
 
-_BACKENDS = ("auto", "builtin", "scorep")
+_BACKENDS = ("auto", "builtin", "scorep", "charm")
 CLOCKS = ("auto", "wall", "cpu")
 
 
@@ -43,7 +44,8 @@ def record(
     """Runs `command` and leaves its trace in `directory`, which must be new or empty.
 
     With `ranks`, the launcher is started here, on this machine. Without, `command` brings its own, if any.
-    The `backend` "auto" is Score-P for a program that is instrumented with it, else the built-in recorder.
+    The `backend` "auto" is Score-P for a program that is instrumented with it, "charm" for one that uses
+    charm4py, else the built-in recorder.
     `window` is the part of the run to record, in seconds after MPI_Init: its start, and its end or None.
     `notify` gets lines of progress, and warnings, which begin with "Warning:".
     """
@@ -51,6 +53,13 @@ def record(
     _check_choice("clock", clock, CLOCKS)
     if cwd is not None and not cwd.is_dir():
         raise TracewindError(f"The working directory {cwd} does not exist.")
+    if backend == "charm" or is_charm_program(command, cwd or Path.cwd()):
+        _check_fit_for_charm(backend, window)
+        with plan_charm_launch(command, ranks, cwd or Path.cwd()) as launch, _claimed(directory) as parts:
+            anchor, clock = record_charm(
+                command[0], launch, directory, parts, clock=clock, notify=notify, stdout=stdout, cwd=cwd
+            )
+        return Recording(anchor, "charm", clock, tuple(command))
     launch = plan_launch(command, ranks, cwd or Path.cwd())
     instrumented = find_instrumented(command, cwd or Path.cwd())
     chosen = _choose_backend(backend, instrumented)
@@ -89,6 +98,13 @@ def record(
             else "Used the built-in recorder, because the command names no program instrumented with Score-P"
         )
     return Recording(anchor, chosen, clock, tuple(command))
+
+
+def _check_fit_for_charm(backend: str, window: tuple[float, float | None] | None) -> None:
+    if backend == "scorep":
+        raise TracewindError("Score-P cannot record a Charm++ program. Leave out --backend.")
+    if window is not None:
+        raise TracewindError("A Charm++ program is recorded whole. Leave out --window, and shorten the run.")
 
 
 def _choose_backend(requested: str, instrumented: Path | None) -> str:

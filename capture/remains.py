@@ -6,13 +6,15 @@ from ..store.errors import TracewindError
 from .archive import ANCHOR, assemble
 from .archive.journal import read_journals
 from .build import encoder_program
+from .charm import assemble_charm_remains, holds_charm_remains
 from .outcome import job_of
 from .toolchain import find_otf2
 
 
 def holds_remains(directory: Path) -> bool:
     """Whether the built-in recorder has left its parts in `directory`, and no archive."""
-    return any(directory.glob("parts/*/journal")) and not (directory / ANCHOR).exists()
+    has_parts = any(directory.glob("parts/*/journal")) or holds_charm_remains(directory)
+    return has_parts and not (directory / ANCHOR).exists()
 
 
 def assemble_remains(directory: Path, into: Path) -> Path | None:
@@ -22,6 +24,8 @@ def assemble_remains(directory: Path, into: Path) -> Path | None:
     """
     if not holds_remains(directory):
         return None
+    if holds_charm_remains(directory):
+        return assemble_charm_remains(directory, into)
     otf2 = find_otf2()
     try:
         job = job_of(str(directory), read_journals(directory / "parts"), truncated=True)

@@ -22,7 +22,10 @@ def _print_include_dir(context: click.Context, option: click.Parameter, wanted: 
     "-n", "--ranks", type=click.IntRange(min=1), metavar="RANKS", help="Launch COMMAND on this many ranks."
 )
 @click.option(
-    "--backend", type=click.Choice(["auto", "builtin", "scorep"]), default="auto", help="The recorder."
+    "--backend",
+    type=click.Choice(["auto", "builtin", "scorep", "charm"]),
+    default="auto",
+    help="The recorder.",
 )
 @click.option(
     "--clock",

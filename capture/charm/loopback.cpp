@@ -1,0 +1,32 @@
+// Preloaded into a Charm++ job on one machine. Even then charmrun and libcharm listen on every interface, and
+// take messages from anyone. This keeps their sockets on loopback, and leaves the program's own alone.
+
+#include <dlfcn.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <cstring>
+
+namespace {
+
+bool is_in_charm(const void* code) {
+  Dl_info module{};
+  if (dladdr(code, &module) == 0 || module.dli_fname == nullptr) return false;
+  const char* slash = std::strrchr(module.dli_fname, '/');
+  const char* name = slash == nullptr ? module.dli_fname : slash + 1;
+  return std::strcmp(name, "charmrun") == 0 || std::strncmp(name, "libcharm", std::strlen("libcharm")) == 0;
+}
+
+}  // namespace
+
+extern "C" int bind(int socket, const sockaddr* address, socklen_t length) noexcept {
+  const auto next = reinterpret_cast<decltype(&bind)>(dlsym(RTLD_NEXT, "bind"));
+  sockaddr_in local{};
+  if (length != sizeof local || !is_in_charm(__builtin_return_address(0)))
+    return next(socket, address, length);
+  std::memcpy(&local, address, sizeof local);
+  if (local.sin_family == AF_INET && local.sin_addr.s_addr == htonl(INADDR_ANY)) {
+    local.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  }
+  return next(socket, reinterpret_cast<const sockaddr*>(&local), length);
+}
