@@ -16,6 +16,7 @@ from ..store.schema import TABLES
 from ..store.session import Session, fetch, open_session, run_script, stream, view_tables
 from ..store.writer import write_problems, write_table
 from .audit import find_problems
+from .charm import with_charm_activities, write_charm_tables
 from .matching import SQL, match_messages
 from .phases import build_paths
 from .reading import SCRATCH_TABLES, Summary, read_archive
@@ -41,6 +42,8 @@ def convert_archive(
             view_tables(session, draft.directory, ("locations", "paths", "spans", "peer_bytes"))
             view_tables(session, Path(scratch), SCRATCH_TABLES)
             _write_matched_tables(session, draft.directory, summary)
+            if summary.charm_parameters:
+                write_charm_tables(session, draft.directory, summary)
             problems = [*known_problems, *find_problems(session, summary)]
             elapsed_ns = _elapsed_ns(session, summary)
     write_problems(draft.directory, problems)
@@ -72,7 +75,8 @@ def _check_usable(anchor: Path, summary: Summary, salvage: bool) -> None:
 def _write_definitions(directory: Path, summary: Summary) -> None:
     write_table(directory, "locations", pa.Table.from_pylist(summary.locations, TABLES["locations"]))
     write_table(directory, "counters", pa.Table.from_pylist(summary.counters, TABLES["counters"]))
-    write_table(directory, "paths", build_paths(summary.paths))
+    paths = build_paths(summary.paths)
+    write_table(directory, "paths", with_charm_activities(paths) if summary.charm_parameters else paths)
 
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:

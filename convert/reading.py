@@ -22,7 +22,15 @@ READER = NativePart(
 )
 
 STORED_TABLES = ("spans", "peer_bytes", "metrics")
-SCRATCH_TABLES = ("sends", "receives", "findings", "collective_parts", "rma_records", "stretches")
+SCRATCH_TABLES = (
+    "sends",
+    "receives",
+    "findings",
+    "collective_parts",
+    "rma_records",
+    "stretches",
+    "charm_notes",
+)
 
 _NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "probe_span", "root", "side"}
 _BATCHES_IN_HAND = 4
@@ -45,6 +53,7 @@ class Summary:
     senders_out_of_order: set[int]
     receivers_out_of_order: set[int]
     counters: list[dict[str, Any]]
+    charm_parameters: dict[int, str]  # only a Charm++ trace has any
     salvaged_files: list[str]  # what is wrong with each
 
     def calls_of(self, name: str) -> int:

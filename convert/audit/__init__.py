@@ -6,6 +6,7 @@ from ..inheritance import inherited_problems
 from ..reading import Summary
 from .archive import audit_archive
 from .calls import audit_calls
+from .charm import audit_charm
 from .matches import audit_matches
 from .one_sided import audit_one_sided
 from .times import audit_times
@@ -15,6 +16,7 @@ def find_problems(session: Session, summary: Summary) -> list[Problem]:
     found = [
         *audit_archive(summary),
         *audit_calls(summary),
+        *audit_charm(session, summary),
         *audit_matches(session, summary),
         *audit_one_sided(session),
         *audit_times(session, summary),

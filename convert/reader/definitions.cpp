@@ -146,6 +146,9 @@ Definitions resolve(const RawDefinitions& raw) {
   resolve_regions(raw, definitions);
   resolve_communicators(raw, definitions);
   resolve_metrics(raw, definitions);
+  for (const auto& [id, name] : raw.parameters) {
+    if (raw.text(name).rfind("charm::", 0) == 0) definitions.charm_parameters[id] = raw.text(name);
+  }
   definitions.additions = find_additions(raw);
   return definitions;
 }

@@ -57,6 +57,7 @@ struct Definitions {
   std::unordered_map<OTF2_RmaWinRef, OTF2_CommRef> windows;
   std::map<OTF2_MetricMemberRef, Counter> counters;
   std::unordered_map<OTF2_MetricRef, std::vector<const Counter*>> metrics;
+  std::unordered_map<OTF2_ParameterRef, std::string> charm_parameters;
   Additions additions{};
 };
 

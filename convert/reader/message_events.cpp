@@ -73,6 +73,10 @@ void MessageEvents::complete_collective(OTF2_CollectiveOp op, OTF2_CommRef comm,
 }
 
 void MessageEvents::parameter(OTF2_ParameterRef parameter, uint64_t value) {
+  if (conversion_.definitions.charm_parameters.count(parameter) > 0 && !cursor_.stack.empty()) {
+    conversion_.tables.charm_notes.add({cursor_.stack.top().span, parameter, static_cast<int64_t>(value)});
+    return;
+  }
   if (parameter != cursor_.additions.bytes_to_peer || cursor_.stack.empty()) {
     cursor_.skip("ParameterUnsignedInt");
     return;

@@ -94,6 +94,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
                 batches_for<FindingRow>(on_batch, "findings"),
                 batches_for<CollectiveRow>(on_batch, "collective_parts"),
                 batches_for<PeerBytesRow>(on_batch, "peer_bytes"),
+                batches_for<CharmNoteRow>(on_batch, "charm_notes"),
                 batches_for<RmaRow>(on_batch, "rma_records"),
                 batches_for<MetricRow>(on_batch, "metrics"),
                 batches_for<StretchRow>(on_batch, "stretches")};
@@ -111,6 +112,8 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
 
   nb::dict properties;
   for (const auto& [name, value] : archive.properties()) properties[text(name)] = text(value);
+  nb::dict charm_parameters;
+  for (const auto& [id, name] : definitions.charm_parameters) charm_parameters[nb::cast(id)] = text(name);
   nb::dict summary;
   summary["creator"] = text(archive.creator());
   summary["properties"] = properties;
@@ -119,6 +122,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
   summary["duration_ns"] = conversion.last_ns;
   summary["locations"] = describe_all(definitions.locations);
   summary["paths"] = describe_all(conversion.paths.all());
+  summary["charm_parameters"] = charm_parameters;
   summary["counters"] = describe_all(definitions.counters);
   summary["salvaged_files"] = describe_all(conversion.salvaged_files);
   summary["skipped_records"] = conversion.skipped_records;

@@ -166,6 +166,18 @@ struct PeerBytesRow {
   }
 };
 
+// What a Charm++ trace says of a span (docs/charm.md).
+struct CharmNoteRow {
+  int64_t span, parameter, value;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("span", &CharmNoteRow::span);
+    visit("parameter", &CharmNoteRow::parameter);
+    visit("value", &CharmNoteRow::value);
+  }
+};
+
 struct MetricRow {
   int64_t location;
   int32_t counter;

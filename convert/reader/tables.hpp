@@ -40,6 +40,7 @@ struct Tables {
   Batches<FindingRow> findings;
   Batches<CollectiveRow> collectives;
   Batches<PeerBytesRow> peer_bytes;
+  Batches<CharmNoteRow> charm_notes;
   Batches<RmaRow> rma;
   Batches<MetricRow> metrics;
   Batches<StretchRow> stretches;
@@ -51,6 +52,7 @@ struct Tables {
     findings.flush();
     collectives.flush();
     peer_bytes.flush();
+    charm_notes.flush();
     rma.flush();
     metrics.flush();
     stretches.flush();
