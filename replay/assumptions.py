@@ -55,13 +55,7 @@ def list_problems(
             "Locks are granted and atomics applied in their recorded order. "
             "On another machine the program might have taken another order.",
         ),
-        Problem(
-            "recorded_timing",
-            "warning",
-            sum(bool(lane.thread) for lane in plan.timeline.lanes),
-            "Worker threads keep their recorded timing. What they wait for in one another "
-            "is not modelled, and the main thread's waits for them count as computation.",
-        ),
+        *plan.division.problems(),
         Problem(
             "cut_steps",
             "info",

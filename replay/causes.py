@@ -4,11 +4,16 @@ import numpy as np
 import pyarrow as pa
 
 from ..store.columns import NONE, Columns, to_arrow, to_columns
+from .layout import Layout
 from .operations import OpKind
 from .plan import Plan
 from .timeline import Array
 
-_PATTERN_OF_KIND = {OpKind.SEND: "late_sender", OpKind.RECEIVE: "late_receiver"}
+_PATTERN_OF_KIND = {
+    OpKind.SEND: "late_sender",
+    OpKind.RECEIVE: "late_receiver",
+    OpKind.RELEASE: "wait_for_lock",
+}
 _PATTERN_OF_COLLECTIVE = {
     "barrier": "wait_at_barrier",
     "setup": "wait_at_create",
@@ -19,33 +24,31 @@ _PATTERN_OF_COLLECTIVE = {
 }
 
 
-def waits_table(plan: Plan, waits: Columns) -> pa.Table:
-    spans, timeline = plan.timeline.spans, plan.timeline
-    span_at = np.empty(len(timeline), np.int64)
-    span_at[spans["span"]] = span_at[spans["end_position"]] = spans["span"]
+def waits_table(plan: Plan, layout: Layout, waits: Columns) -> pa.Table:
     table = pa.table(
         {
-            "location": plan.of_task("location", waits["op"]),
-            "span": span_at[plan.positions[waits["op"]]],
+            "location": layout.location_of(waits["op"]),
+            "span": layout.span_at(plan.positions[waits["op"]]),
             "path": waits["path"],
             "pattern": pa.array(_patterns(plan, waits), pa.string()),
             "start_ns": waits["start_ns"],
             "wait_ns": waits["wait_ns"],
-            "cause_location": plan.of_task("location", waits["cause_op"]),
-            "cause_span": span_at[plan.positions[waits["cause_op"]]],
+            "cause_location": layout.location_of(waits["cause_op"]),
+            "cause_span": layout.span_at(plan.positions[waits["cause_op"]]),
         }
     )
+    table = pa.concat_tables([table, *(each.cast(table.schema) for each in layout.waits())])
     return table.sort_by([("location", "ascending"), ("start_ns", "ascending")])
 
 
-def stalls_table(plan: Plan, found: dict[str, Columns]) -> pa.Table:
+def stalls_table(layout: Layout, found: dict[str, Columns]) -> pa.Table:
     """Each is put down to the link that cost its flow the most."""
     stalls, delays = dict(found["stalls"]), found["flow_delays"]
     worst_first = np.argsort(-delays["delay_ns"], kind="stable")
     delayed, worst = np.unique(delays["flow"][worst_first], return_index=True)
     link_of_flow = np.full(len(found["flows"]["bytes"]), NONE, np.int32)
     link_of_flow[delayed] = delays["link_id"][worst_first[worst]]
-    stalls["location"] = plan.of_task("location", stalls.pop("op"))
+    stalls["location"] = layout.location_of(stalls.pop("op"))
     stalls["link_id"] = link_of_flow[stalls["flow"]]
     return to_arrow(stalls, {"link_id"}).sort_by([("location", "ascending"), ("start_ns", "ascending")])
 
@@ -58,7 +61,8 @@ def _patterns(plan: Plan, waits: Columns) -> Array:
         patterns[kind == each] = pattern
     issued, met = kind == OpKind.ISSUE, kind == OpKind.COLLECTIVE
     patterns[issued] = np.array(plan.relay_patterns, object)[subject[issued]]
-    patterns[met] = _collective_patterns(plan.parts, subject[met], plan.of_task("rank", waits["op"][met]))
+    patterns[met] = _collective_patterns(plan.parts, subject[met], plan.rank_of(waits["op"][met]))
+    patterns[waits["is_for_core"]] = "wait_for_core"
     return patterns
 
 

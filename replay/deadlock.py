@@ -15,9 +15,9 @@ _MOST_LINES = 16
 def deadlock_error(plan: Plan, stuck: Columns, messaging: Messaging) -> DeadlockError:
     tasks, firsts, counts = np.unique(stuck["task"], return_index=True, return_counts=True)
     lines = [
-        f"  rank {plan.lanes[task].rank} in {_call(plan, op)}: {_operation(plan, op)}"
+        f"  rank {plan.rank_of(op)} in {_call(plan, op)}: {_operation(plan, op)}"
         + (f", and {count - 1:,} more" if count > 1 else "")
-        for task, op, count in zip(tasks[:_MOST_LINES], stuck["op"][firsts], counts, strict=False)
+        for op, count in zip(stuck["op"][firsts[:_MOST_LINES]], counts, strict=False)
     ]
     if len(tasks) > _MOST_LINES:
         lines.append(f"  and {counted(len(tasks) - _MOST_LINES, 'other')}")

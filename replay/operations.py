@@ -28,6 +28,12 @@ class OpKind(IntEnum):
     SEND_OVERHEAD = 13
     ISEND_OVERHEAD = 14
     RECEIVE_OVERHEAD = 15
+    YIELD = 16
+    SIGNAL = 17
+    AWAIT_SYNC = 18
+    ACQUIRE = 19
+    RELEASE = 20
+    STAND_ASIDE = 21
 
 
 def for_rows(kind: OpKind, positions: Array) -> Columns:
@@ -53,10 +59,12 @@ def new_ops(
     }
 
 
-def in_order(groups: list[Columns]) -> Columns:
-    """By position, and within one in the order of the groups."""
-    order = np.argsort(np.concatenate([group["position"] for group in groups]), kind="stable")
-    return {column: np.concatenate([group[column] for group in groups])[order] for column in groups[0]}
+def in_order(groups: list[Columns], turn_at: Array) -> Columns:
+    """By the turn of their position, and within one in the order of the groups. It empties them as it goes."""
+    order = np.argsort(turn_at[np.concatenate([group["position"] for group in groups])], kind="stable")
+    return {
+        column: np.concatenate([group.pop(column) for group in groups])[order] for column in list(groups[0])
+    }
 
 
 def joined(groups: Sequence[Columns]) -> Columns:

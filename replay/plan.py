@@ -13,7 +13,8 @@ from ..store.run import Run
 from .algorithms import Algorithms
 from .balance import Balancer
 from .computation import ComputeScales
-from .edges import recorded_edges, scaled_edges
+from .division import ByThread, Division
+from .edges import scaled_edges
 from .operations import OpKind, for_rows, in_order, joined, new_ops, selected
 from .overlap import Postponement, completed_in
 from .plan_collectives import plan_collectives, taking_part
@@ -21,7 +22,7 @@ from .plan_rma import plan_rma, spinning_positions
 from .relays import Relays
 from .scenario import Scenario
 from .steps import keep_steps, within_steps
-from .timeline import Array, Lane, Timeline
+from .timeline import Array, Timeline
 
 _NONBLOCKING_SENDS = (
     "MPI_Isend",
@@ -59,6 +60,7 @@ class Plan:
         self.messages = run.table("messages")
         self.collectives = run.table("collectives")
         self.rma = run.table("rma")
+        self.peer_bytes = run.table("peer_bytes")
         self.is_cut = scenario.steps is not None or scenario.step_phase is not None
         if self.is_cut:
             self._keep_steps(scenario.step_phase, scenario.steps or slice(0, None))
@@ -74,34 +76,32 @@ class Plan:
         relay_rows, self.relay_patterns = relays.columns(), relays.patterns
         communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
         awaits = self._awaits(messages)
-        self.lanes = self._task_lanes(np.concatenate([ops["position"] for ops in (*communication, awaits)]))
+        self.division = _divided(
+            run,
+            self.timeline,
+            scenario,
+            np.concatenate([ops["position"] for ops in (*communication, awaits)]),
+        )
+        self.lanes = self.division.lanes
         before, after = self._library_work(messages, messaging)
-        self.recorded = recorded_edges(self.timeline, self.lanes, self._is_spinning)
-        edges = scaled_edges(self.recorded, self.lanes, scales, held_ns)
+        self.recorded = self.division.recorded_edges(self._is_spinning)
+        edges = scaled_edges(self.recorded, self.timeline.lanes, scales, held_ns)
         moved = self._balance(edges)
         after += moved
         if scenario.overlapped:
             awaits, in_due_calls, at_ends = self._postpone(awaits, messages, edges, messaging)
             before, after = [in_due_calls, *before], [*after, at_ends]
             moved += [in_due_calls, at_ends]
-        in_task = np.flatnonzero(self._is_in_task())
-        groups = [new_ops(in_task, **selected(edges, in_task)), *before, *communication, awaits, *after]
-        ops = in_order([_marked(group, is_moved=any(group is each for each in moved)) for group in groups])
-        self.positions, self.is_moved = ops.pop("position"), ops.pop("is_moved")
+        ops = self._sequenced(edges, [*before, *communication, awaits, *after], moved)
         self.tables: dict[str, Columns] = {
             "ops": ops,
-            "tasks": {
-                "rank": np.array([lane.rank for lane in self.lanes], np.int32),
-                "is_main": np.array([lane.thread == 0 for lane in self.lanes], bool),
-                "first_op": np.searchsorted(self.positions, [lane.first for lane in self.lanes]),
-                "end_op": np.searchsorted(self.positions, [lane.end for lane in self.lanes]),
-            },
+            **self.division.tables(self.division.turn_at[self.positions]),
             "messages": {
                 name: messages[name] for name in ("sender", "receiver", "path", "bytes", "synchronous")
             },
             "relays": relay_rows,
             "dependencies": relays.dependencies(),
-            **plan_collectives(self.parts, run.table("peer_bytes"), self.algorithms),
+            **plan_collectives(self.parts, self.peer_bytes, self.algorithms),
         }
 
     def digest(self) -> str:
@@ -112,10 +112,35 @@ class Plan:
                 digest.update(len(values).to_bytes(8) + values.tobytes())
         return digest.hexdigest()
 
-    def of_task(self, field: str, ops: Array) -> Array:
-        """A field of the lane that runs each of these operations."""
-        task = np.searchsorted(self.tables["tasks"]["end_op"], ops, "right")
-        return np.array([getattr(lane, field) for lane in self.lanes], np.int64)[task]
+    def task_of(self, ops: Array) -> Array:
+        return np.searchsorted(self.tables["tasks"]["end_op"], ops, "right")
+
+    def rank_of(self, ops: Array) -> Array:
+        ranks: Array = self.tables["tasks"]["rank"][self.task_of(ops)]
+        return ranks
+
+    def reaching_ops(self, positions: Array) -> Array:
+        """The operation at whose end each position is reached."""
+        turn_at = self.division.turn_at
+        places = 2 * turn_at[self.positions] + self._is_past
+        return np.searchsorted(places, 2 * turn_at[positions], "right") - 1
+
+    def position_times_ns(self, op_end_ns: Array) -> Array:
+        """Zero for the positions that no task runs."""
+        time_ns = np.zeros(len(self.timeline), np.int64)
+        positions = np.flatnonzero(self.division.lane_at() != NONE)
+        time_ns[positions] = op_end_ns[self.reaching_ops(positions)]
+        return time_ns
+
+    def _sequenced(self, edges: Columns, calls: list[Columns], moved: list[Columns]) -> Columns:
+        leading, following = self.division.operations(edges, calls)
+        groups = [_marked(group, is_past=False, is_moved=False) for group in leading]
+        for group in (*following, *calls):
+            groups.append(_marked(group, is_past=True, is_moved=any(group is each for each in moved)))
+        del leading, following
+        ops = in_order(groups, self.division.turn_at)
+        self.positions, self._is_past, self.is_moved = map(ops.pop, ("position", "is_past", "is_moved"))
+        return ops
 
     def _keep_steps(self, phase: str | None, steps: slice) -> None:
         timeline = self.timeline
@@ -139,14 +164,8 @@ class Plan:
             after.append(new_ops(calls, OpKind.RECEIVE_OVERHEAD, path=paths))
         if messaging.progress == "in_mpi":
             polls = np.flatnonzero(self.timeline.calls_named(*_POLLS))
-            after.append(new_ops(polls[self._is_in_task()[polls]], OpKind.POLL))
+            after.append(new_ops(polls[self.division.lane_at()[polls] != NONE], OpKind.POLL))
         return before, after
-
-    def _is_in_task(self) -> Array:
-        in_task = np.zeros(len(self.timeline), bool)
-        for lane in self.lanes:
-            in_task[lane.first : lane.end] = True
-        return in_task
 
     def _communication(self, messages: Columns, issuing_calls: Array, awaits: Columns) -> Iterator[Columns]:
         """Groups of operations, in the order in which those of one call run."""
@@ -220,16 +239,13 @@ class Plan:
         calls = np.where(messages["buffered"], next_detach, messages["send_done_span"])
         return np.where(messages["recv_span"] == NONE, NONE, calls)
 
-    def _task_lanes(self, communicating_positions: Array) -> list[Lane]:
-        """Each rank's main thread, and those of its other threads that communicate."""
-        lanes = self.timeline.lanes
-        starts = [lane.first for lane in lanes]
-        communicating = set(np.unique(np.searchsorted(starts, communicating_positions, "right") - 1).tolist())
-        return [lane for index, lane in enumerate(lanes) if lane.thread == 0 or index in communicating]
+
+def _divided(run: Run, timeline: Timeline, scenario: Scenario, communicating_positions: Array) -> Division:
+    return ByThread(timeline, communicating_positions)
 
 
-def _marked(ops: Columns, *, is_moved: bool) -> Columns:
-    return ops | {"is_moved": np.full(len(ops["position"]), is_moved)}
+def _marked(ops: Columns, **marks: bool) -> Columns:
+    return ops | {name: np.full(len(ops["position"]), mark) for name, mark in marks.items()}
 
 
 def _plan_probes(messages: Columns, relays: Relays) -> None:

@@ -19,6 +19,7 @@ from .assumptions import HELD_COMPUTATION, list_problems
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
+from .layout import Layout
 from .packing import placed
 from .plan import Plan
 from .results import Results
@@ -104,8 +105,7 @@ class Prediction:
         results = Results(plan, found)
         for table, rows in results.tables(self.platform, self.scenario.solver):
             write_table(draft.directory, table, rows)
-        write_table(draft.directory, "locations", self._placed_locations())
-        write_table(draft.directory, "peer_bytes", self.source.table("peer_bytes"))
+        write_table(draft.directory, "locations", self._placed_locations(results.layout))
         problems = list_problems(self.source, self.platform, self.placement, plan, found["flows"])
         write_problems(draft.directory, problems if self._held_ns is None else [*problems, HELD_COMPUTATION])
         return draft.publish(self._manifest(results, study))
@@ -143,8 +143,8 @@ class Prediction:
             raise deadlock_error(plan, found["stuck"], self.platform.messaging)
         return plan, found
 
-    def _placed_locations(self) -> pa.Table:
-        locations = self.source.table("locations")
+    def _placed_locations(self, layout: Layout) -> pa.Table:
+        locations = layout.locations(self.source.table("locations"))
         nodes = [
             None if rank is None else self.platform.hosts.name_of(self.placement.nodes[rank])
             for rank in locations["rank"].to_pylist()

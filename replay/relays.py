@@ -49,7 +49,8 @@ class Relays:
 
     def columns(self) -> Columns:
         columns = _columns(self._rows, "sender", "receiver", "path", "bytes", "issued_in")
-        return columns | {name: columns[name].astype(np.int32) for name in ("sender", "receiver", "path")}
+        narrow = {name: columns[name].astype(np.int32) for name in ("sender", "receiver", "path")}
+        return columns | narrow | dict.fromkeys(("sync", "message"), np.full(len(self._rows), NONE))
 
     def dependencies(self) -> Columns:
         return _columns(sorted(self._dependencies), "before", "after")

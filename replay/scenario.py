@@ -40,6 +40,10 @@ _KEYS = {
     "step_phase": _Key("step_phase", str),
     "steps": _Key("steps", values.step_range),
     "state_bytes": _Key("state_bytes", values.size),
+    "workers": _Key("workers", values.worker_count),
+    "context_switch": _Key("context_switch_s", SECONDS.parse),
+    "task_spawn": _Key("task_spawn_s", SECONDS.parse),
+    "blocked_tasks": _Key("blocked_tasks", values.one_of("hold", "yield")),
     "engine": _Key("engine", values.one_of("auto", "smpi")),
     "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
@@ -73,6 +77,10 @@ class Scenario:
     step_phase: str | None = None
     steps: slice | None = None
     state_bytes: int | None = None
+    workers: int | None = None
+    context_switch_s: float | None = None
+    task_spawn_s: float | None = None
+    blocked_tasks: str | None = None
     engine: str = "auto"
     solver: str = "fast"
     settings: Mapping[str, str] = field(default_factory=dict, compare=False)  # as the user wrote them

@@ -39,12 +39,10 @@ class Stretches:
     """The stretches whose time a replay takes from the recording."""
 
     def __init__(self, plan: Plan) -> None:
-        task_at, lane_start_at = np.full((2, len(plan.timeline)), NONE)
-        for task, lane in enumerate(plan.lanes):
-            task_at[lane.first : lane.end], lane_start_at[lane.first : lane.end] = task, lane.first
+        task_at = plan.division.lane_at().astype(np.int64)
         self._is_spent = plan.recorded["is_spent"] & (task_at != NONE)
         positions = np.flatnonzero(self._is_spent)
-        sites, site_at = _sites_at(plan.timeline, positions, lane_start_at[positions])
+        sites, site_at = _sites_at(plan.timeline, positions)
         self._cells = task_at[positions] * len(sites) + site_at
         duration_ns = plan.recorded["duration_ns"][positions]
         is_busy = plan.recorded["kind"][positions] != OpKind.IDLE
@@ -63,13 +61,14 @@ class Stretches:
         return duration_ns
 
 
-def _sites_at(timeline: Timeline, positions: Array, lane_starts: Array) -> tuple[list[Site], Array]:
+def _sites_at(timeline: Timeline, positions: Array) -> tuple[list[Site], Array]:
     """The sites in the order in which they first come, and the index of each position's."""
     edge_at = np.empty(len(timeline), np.int64)
     edge_at[timeline.spans["span"]] = 2 * timeline.spans["path"]
     edge_at[timeline.spans["end_position"]] = 2 * timeline.spans["path"] + 1
     paths = timeline.paths.select(["kind", "name", "caller", "phase"]).to_pylist()
     labels = [_label(path, side) for path in paths for side in ("start", "end")]
+    lane_starts = np.array([lane.first for lane in timeline.lanes])[timeline.lane_index(positions)]
     pairs = edge_at[np.maximum(positions - 1, lane_starts)] * len(labels) + edge_at[positions]
     distinct, first_seen, pair_at = np.unique(pairs, return_index=True, return_inverse=True)
     sites: dict[Site, int] = {}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..store.columns import Columns, to_columns
+from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
 
 Array = NDArray[Any]
@@ -31,17 +31,17 @@ class Timeline:
     def __init__(self, run: Run, paths: pa.Table) -> None:
         self.spans: Columns = to_columns(run.table("spans"))
         self.paths = paths
-        self.wall_ns = self._by_position(self.spans["start_ns"], self.spans["end_ns"])
+        self.wall_ns = self.by_position(self.spans["start_ns"], self.spans["end_ns"])
         self.work_ns = (
-            self._by_position(self.spans["cpu_start_ns"], self.spans["cpu_end_ns"])
+            self.by_position(self.spans["cpu_start_ns"], self.spans["cpu_end_ns"])
             if run.manifest.clock == "cpu"
             else self.wall_ns
         )
-        self.span_end = self._by_position(self.spans["end_position"], self.spans["end_position"])
-        self.is_outermost_enter = self._by_position(self.spans["depth"] == 0, np.False_)
+        self.span_end = self.by_position(self.spans["end_position"], self.spans["end_position"])
+        self.is_outermost_enter = self.by_position(self.spans["depth"] == 0, np.False_)
         # The time that leads up to an Enter or a Leave is charged to this path.
         lead_in = to_columns(self.paths.select(["lead_in"]))["lead_in"]
-        self.charged_path = self._by_position(lead_in[self.spans["path"]], self.spans["path"])
+        self.charged_path = self.by_position(lead_in[self.spans["path"]], self.spans["path"])
         self.lanes = self._find_lanes(run.table("locations"))
 
     def __len__(self) -> int:
@@ -54,6 +54,16 @@ class Timeline:
             is_timed[lane.resumes : lane.finishes] = True
         return is_timed
 
+    def lane_index(self, positions: Array) -> Array:
+        return np.searchsorted([lane.first for lane in self.lanes], positions, "right") - 1
+
+    def index_among(self, lanes: list[Lane]) -> Array:
+        """For each position, which of these lanes it lies on, or NONE."""
+        index_at = np.full(len(self), NONE, np.int32)
+        for index, lane in enumerate(lanes):
+            index_at[lane.first : lane.end] = index
+        return index_at
+
     def paths_named(self, *names: str) -> Array:
         """Whether each path, by its number, is one of these MPI calls."""
         rows = zip(self.paths["name"].to_pylist(), self.paths["kind"].to_pylist(), strict=True)
@@ -61,16 +71,16 @@ class Timeline:
 
     def calls_named(self, *names: str) -> Array:
         """Whether each position is the Enter of one of these MPI calls."""
-        return self._by_position(self.paths_named(*names)[self.spans["path"]], np.False_)
+        return self.by_position(self.paths_named(*names)[self.spans["path"]], np.False_)
 
-    def _by_position(self, at_enter: Array, at_leave: Array | np.generic) -> Array:
+    def by_position(self, at_enter: Array, at_leave: Array | np.generic) -> Array:
         values = np.empty(2 * len(at_enter), at_enter.dtype)
         values[self.spans["span"]] = at_enter
         values[self.spans["end_position"]] = at_leave
         return values
 
     def _find_lanes(self, locations: pa.Table) -> list[Lane]:
-        location_at = self._by_position(self.spans["location"], self.spans["location"])
+        location_at = self.by_position(self.spans["location"], self.spans["location"])
         firsts = np.flatnonzero(np.diff(location_at, prepend=location_at[:1] - 1)).tolist()
         after_init = self._positions_after("end_position", "MPI_Init", "MPI_Init_thread")
         after_finalize = self._positions_after("span", "MPI_Finalize")

@@ -8,6 +8,7 @@ from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SWITCHES
 
 _LARGEST_FACTOR = 1e9
+UNLIMITED = 2**31 - 1
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -17,6 +18,14 @@ def whole_number(least: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def worker_count(text: str) -> int:
+    if text == "unlimited":
+        return UNLIMITED
+    if not re.fullmatch("[0-9]{1,18}", text) or int(text) == 0:
+        raise TracewindError(f"'{text}' is not a number of cores. Write one from 1, or unlimited.")
+    return min(int(text), UNLIMITED)
 
 
 def one_of(*choices: str) -> Callable[[str], str]:

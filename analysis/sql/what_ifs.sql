@@ -21,6 +21,9 @@ CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ce
 --   recorded_speed: flops a second
 --   step_phase, steps: the steps that were replayed
 --   state_bytes: what a checkpoint or a migration moves for each rank or chare
+--   workers: each rank's cores; infinity for `unlimited`
+--   context_switch, task_spawn: seconds
+--   blocked_tasks: what a task in MPI does with its core
 --   engine, solver: what computed it
 --   as_written: all that was set, as text by key
 CREATE VIEW settings AS
@@ -64,6 +67,10 @@ SELECT
   texts['step_phase'] AS step_phase,
   texts['steps'] AS steps,
   _whole_bytes(numbers['state_bytes']) AS state_bytes,
+  if(texts['workers'] = 'unlimited', 'infinity', texts['workers'])::DOUBLE AS workers,
+  coalesce(numbers['context_switch'], 0) AS context_switch,
+  coalesce(numbers['task_spawn'], 0) AS task_spawn,
+  coalesce(texts['blocked_tasks'], 'hold') AS blocked_tasks,
   coalesce(texts['engine'], 'auto') AS engine,
   coalesce(texts['solver'], 'fast') AS solver,
   texts AS as_written

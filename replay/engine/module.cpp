@@ -54,6 +54,9 @@ Messaging messaging_from(nb::handle fields) {
 
 Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
   return {to_rows<Task>(tables["tasks"]),
+          to_rows<Pool>(tables["pools"]),
+          to_rows<Sync>(tables["syncs"]),
+          to_rows<Holding>(tables["holdings"]),
           to_rows<Op>(tables["ops"]),
           to_rows<Message>(tables["messages"]),
           to_rows<Choice>(tables["choices"]),
@@ -81,6 +84,7 @@ nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
   tables["ops"] = to_columns(results.ops);
   tables["breakdown"] = to_columns(results.breakdown);
   tables["waits"] = to_columns(results.waits);
+  tables["stints"] = to_columns(results.stints);
   tables["stalls"] = to_columns(results.stalls);
   tables["flow_delays"] = to_columns(results.flow_delays);
   tables["flows"] = to_columns(results.flows);

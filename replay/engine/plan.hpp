@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replay/engine/network/messaging.hpp"
+#include "replay/engine/task_graph.hpp"
 
 namespace tracewind::replay {
 
@@ -26,6 +27,12 @@ enum class OpKind : int8_t {
   kSendOverhead,  // these two let the time pass that MPI spends on the message that `subject` indexes
   kIsendOverhead,
   kReceiveOverhead,  // the same for those that the last block received
+  kYield,            // a block that gives up its core while it waits. A task in a pool gets its first one so
+  kSignal,           // is an input of the sync `subject`
+  kAwaitSync,        // these two name what the next block waits for: a wait of a sync, or a holding of a lock
+  kAcquire,
+  kRelease,
+  kStandAside,  // gives up its core, and queues for one again
 };
 
 struct Op {
@@ -40,21 +47,6 @@ struct Op {
     visit("path", &Op::path);
     visit("subject", &Op::subject);
     visit("duration_ns", &Op::duration_ns);
-  }
-};
-
-// A list of operations that runs on one core. A plain MPI rank is one task.
-struct Task {
-  int32_t rank;
-  bool is_main;  // its rank's first thread
-  int64_t first_op, end_op;
-
-  template <class Visit>
-  static void columns(Visit visit) {
-    visit("rank", &Task::rank);
-    visit("is_main", &Task::is_main);
-    visit("first_op", &Task::first_op);
-    visit("end_op", &Task::end_op);
   }
 };
 
@@ -161,6 +153,8 @@ struct Relay {
   int32_t sender, receiver, path;
   int64_t bytes;
   int64_t issued_in;  // kNone, unless it waits for an operation to issue it
+  int64_t sync;       // kNone, unless its arrival is an input of one
+  int64_t message;    // kNone, unless it carries one of the program's
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -169,6 +163,8 @@ struct Relay {
     visit("path", &Relay::path);
     visit("bytes", &Relay::bytes);
     visit("issued_in", &Relay::issued_in);
+    visit("sync", &Relay::sync);
+    visit("message", &Relay::message);
   }
 };
 
@@ -185,6 +181,9 @@ struct Dependency {
 
 struct Plan {
   std::vector<Task> tasks;
+  std::vector<Pool> pools;
+  std::vector<Sync> syncs;
+  std::vector<Holding> holdings;
   std::vector<Op> ops;
   std::vector<Message> messages;
   std::vector<Choice> choices;

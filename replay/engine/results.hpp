@@ -16,7 +16,7 @@ struct OpRow {
 };
 
 struct BreakdownRow {
-  int32_t task = 0;
+  int32_t lane = 0;
   int32_t path = 0;
   int64_t compute_ns = 0;
   int64_t wait_ns = 0;
@@ -28,7 +28,7 @@ struct BreakdownRow {
 
   template <class Visit>
   static void columns(Visit visit) {
-    visit("task", &BreakdownRow::task);
+    visit("lane", &BreakdownRow::lane);
     visit("path", &BreakdownRow::path);
     visit("compute_ns", &BreakdownRow::compute_ns);
     visit("wait_ns", &BreakdownRow::wait_ns);
@@ -45,6 +45,7 @@ struct WaitRow {
   int64_t op, cause_op;
   int32_t path;
   int64_t start_ns, wait_ns;
+  bool is_for_core = false;  // then the partner is the task that left the core
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -53,6 +54,31 @@ struct WaitRow {
     visit("path", &WaitRow::path);
     visit("start_ns", &WaitRow::start_ns);
     visit("wait_ns", &WaitRow::wait_ns);
+    visit("is_for_core", &WaitRow::is_for_core);
+  }
+};
+
+// A task's stay on a core that is a lane. Before it the core had nothing to do up to `caused_ns`, when
+// `cause_op` came; it waited for flows, charged to `path`, up to `granted_ns`; and then it switched.
+struct StintRow {
+  int32_t task, lane, path;
+  int64_t first_op, cause_op;
+  int64_t caused_ns, granted_ns, start_ns;
+  int64_t end_ns = 0;
+  int64_t end_op = 0;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("task", &StintRow::task);
+    visit("lane", &StintRow::lane);
+    visit("path", &StintRow::path);
+    visit("first_op", &StintRow::first_op);
+    visit("cause_op", &StintRow::cause_op);
+    visit("caused_ns", &StintRow::caused_ns);
+    visit("granted_ns", &StintRow::granted_ns);
+    visit("start_ns", &StintRow::start_ns);
+    visit("end_ns", &StintRow::end_ns);
+    visit("end_op", &StintRow::end_op);
   }
 };
 
@@ -136,14 +162,16 @@ struct LinkLoadRow {
   }
 };
 
-// An operation that names something which will never complete.
+// An operation that names something which will never complete, or a yield that will never get its core.
 struct StuckRow {
   int32_t task;
   int64_t op;
+  bool holds_core;
 
   template <class Visit>
   static void columns(Visit visit) {
     visit("task", &StuckRow::task);
+    visit("holds_core", &StuckRow::holds_core);
     visit("op", &StuckRow::op);
   }
 };
@@ -152,6 +180,7 @@ struct Results {
   std::vector<OpRow> ops;
   std::vector<BreakdownRow> breakdown;
   std::vector<WaitRow> waits;
+  std::vector<StintRow> stints;
   std::vector<StallRow> stalls;
   std::vector<FlowRow> flows;
   std::vector<FlowLinkRow> flow_links;

@@ -10,6 +10,9 @@ namespace {
 
 constexpr int64_t kOpsPerProgressReport = 4096;
 
+bool awaits_task(const Op& op) { return op.kind == OpKind::kAwaitSync || op.kind == OpKind::kAcquire; }
+bool is_block(const Op& op) { return op.kind == OpKind::kBlock || op.kind == OpKind::kYield; }
+
 }  // namespace
 
 Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results,
@@ -22,7 +25,10 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
       ledger_(results),
       library_(plan.messaging, driver, plan.node_of_rank.size()),
       collectives_(plan, driver, library_),
-      relays_(plan, driver) {
+      syncs_(plan.syncs),
+      locks_(plan.holdings),
+      relays_(plan, driver, syncs_),
+      cores_(plan, driver, ledger_, results) {
   results_.ops.resize(plan.ops.size());
   messages_.reserve(plan.messages.size());
   for (const Message& message : plan.messages) {
@@ -46,6 +52,8 @@ void Interpreter::run() {
 Request& Interpreter::request_named_by(const Op& op) {
   if (op.kind == OpKind::kAwaitCollective) return collectives_.request(op.subject);
   if (op.kind == OpKind::kAwaitRelay) return relays_.request(op.subject);
+  if (op.kind == OpKind::kAwaitSync) return syncs_.request(op.subject);
+  if (op.kind == OpKind::kAcquire) return locks_.request(op.subject);
   Transfer& message = messages_[op.subject];
   return op.kind == OpKind::kAwaitSend ? message.send : message.receive;
 }
@@ -58,21 +66,21 @@ Interpreter::TaskRun::TaskRun(Interpreter& interpreter, int32_t task)
 
 void Interpreter::TaskRun::resume() {
   const std::vector<Op>& ops = interpreter_.plan_.ops;
-  if (is_in_op_) {
-    charge(ops[next_op_]);
-    pass_op();
-  }
+  if (state_ == State::kInOp && !end(ops[next_op_])) return;
+  if (state_ != State::kNew) pass_op();
+  state_ = State::kInOp;
   while (next_op_ < task_.end_op && begin(ops[next_op_])) pass_op();
-  is_in_op_ = true;
-  if (next_op_ == task_.end_op && task_.is_main) {  // MPI_Finalize
-    interpreter_.library_.enter(task_.rank, {interpreter_.driver_.now_s(), next_op_ - 1});
-  }
+  if (next_op_ < task_.end_op) return;
+  interpreter_.cores_.release(index_, next_op_);
+  if (task_.is_main) interpreter_.library_.enter(task_.rank, {interpreter_.driver_.now_s(), next_op_ - 1});
 }
 
 void Interpreter::TaskRun::report_if_stuck() const {
+  const bool holds_core = !interpreter_.cores_.lacks_core(index_);
+  if (state_ == State::kQueued) interpreter_.results_.stuck.push_back({index_, next_op_, holds_core});
   for (const int64_t op : awaited_ops_) {
     if (!interpreter_.request_named_by(interpreter_.plan_.ops[op]).is_complete()) {
-      interpreter_.results_.stuck.push_back({index_, op});
+      interpreter_.results_.stuck.push_back({index_, op, holds_core});
     }
   }
 }
@@ -93,6 +101,22 @@ bool Interpreter::TaskRun::begin(const Op& op) {
       return spend(library.receive_overhead_s(received_, blocked_from_s_));
     case OpKind::kBlock:
       return block();
+    case OpKind::kYield:
+      return yield();
+    case OpKind::kStandAside:
+      interpreter_.cores_.release(index_, next_op_);
+      outcome_ = {};
+      return regain_core();
+    case OpKind::kSignal:
+      interpreter_.syncs_.signal(op.subject, {arrival()});
+      return true;
+    case OpKind::kRelease:
+      interpreter_.locks_.release(op.subject, arrival());
+      return true;
+    case OpKind::kAcquire:
+      interpreter_.locks_.acquire(op.subject);
+      awaited_ops_.push_back(next_op_);
+      return true;
     case OpKind::kPoll:
       library.enter(task_.rank, arrival());
       library.leave(task_.rank);
@@ -115,6 +139,12 @@ bool Interpreter::TaskRun::begin(const Op& op) {
   }
 }
 
+bool Interpreter::TaskRun::end(const Op& op) {
+  // Off its core, a task without a lane of its own takes nobody's time.
+  if (task_.lane != kNone || !interpreter_.cores_.lacks_core(index_)) charge(op);
+  return op.kind != OpKind::kYield || regain_core();
+}
+
 bool Interpreter::TaskRun::spend(double duration_s) {
   if (duration_s == 0) return true;
   communicating_before_s_ = interpreter_.traffic_.communicating_s(task_.rank, began_s_);
@@ -123,25 +153,41 @@ bool Interpreter::TaskRun::spend(double duration_s) {
 }
 
 bool Interpreter::TaskRun::block() {
-  if (awaited_ops_.empty()) return true;
-  interpreter_.library_.enter(task_.rank, arrival());
   outcome_ = {};
+  if (awaited_ops_.empty()) return true;
+  const std::vector<Op>& ops = interpreter_.plan_.ops;
+  is_in_mpi_ = !awaits_task(ops[awaited_ops_.front()]);
+  if (is_in_mpi_) interpreter_.library_.enter(task_.rank, arrival());
   blocked_from_s_ = began_s_;
   received_.clear();
   for (const int64_t awaited : awaited_ops_) {
-    const Op& op = interpreter_.plan_.ops[awaited];
+    const Op& op = ops[awaited];
     if (op.kind == OpKind::kAwaitReceive) received_.push_back(&interpreter_.messages_[op.subject]);
     await(interpreter_.request_named_by(op));
   }
   return !is_waiting();
 }
 
+bool Interpreter::TaskRun::yield() {
+  if (block()) return regain_core();
+  interpreter_.cores_.release(index_, first_awaited());
+  return false;
+}
+
+bool Interpreter::TaskRun::regain_core() {
+  if (!interpreter_.cores_.lacks_core(index_)) return true;
+  state_ = State::kQueued;
+  const int32_t path = interpreter_.plan_.ops[next_op_].path;
+  interpreter_.cores_.claim({this, index_, path, first_awaited(), interpreter_.driver_.now_s(), outcome_});
+  return false;
+}
+
 void Interpreter::TaskRun::charge(const Op& op) {
   const double now_s = interpreter_.driver_.now_s();
   const int64_t duration_ns = to_ns(now_s) - to_ns(began_s_);
   if (duration_ns == 0) return;
-  BreakdownRow& account = interpreter_.ledger_.account(index_, op.path);
-  if (op.kind == OpKind::kBlock) {
+  BreakdownRow& account = interpreter_.ledger_.account(interpreter_.cores_.lane_of(index_), op.path);
+  if (is_block(op)) {
     interpreter_.ledger_.charge_blocked(account,
                                         {awaited_ops_.front(), began_s_, now_s, last_sender(), outcome_});
   } else if (op.kind == OpKind::kCompute) {
@@ -162,10 +208,8 @@ Arrival Interpreter::TaskRun::last_sender() const {
 
 void Interpreter::TaskRun::pass_op() {
   const std::vector<Op>& ops = interpreter_.plan_.ops;
-  if (ops[next_op_].kind == OpKind::kBlock && !awaited_ops_.empty()) {
-    awaited_ops_.clear();
-    interpreter_.library_.leave(task_.rank);
-  }
+  if (is_block(ops[next_op_])) awaited_ops_.clear();
+  if (is_block(ops[next_op_]) && std::exchange(is_in_mpi_, false)) interpreter_.library_.leave(task_.rank);
   interpreter_.results_.ops[next_op_++].end_ns = to_ns(interpreter_.driver_.now_s());
   if (++interpreter_.ops_done_ % kOpsPerProgressReport == 0) {
     interpreter_.progress_(static_cast<double>(interpreter_.ops_done_) / static_cast<double>(ops.size()));

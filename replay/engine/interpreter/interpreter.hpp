@@ -7,8 +7,10 @@
 
 #include "replay/engine/collectives/collectives.hpp"
 #include "replay/engine/driver.hpp"
+#include "replay/engine/interpreter/cores.hpp"
 #include "replay/engine/interpreter/ledger.hpp"
 #include "replay/engine/interpreter/relays.hpp"
+#include "replay/engine/interpreter/syncs.hpp"
 #include "replay/engine/library.hpp"
 #include "replay/engine/network/traffic.hpp"
 #include "replay/engine/plan.hpp"
@@ -35,20 +37,28 @@ class Interpreter {
     void report_if_stuck() const;
 
    private:
-    // Returns whether the operation is over at once.
+    enum class State : uint8_t { kNew, kInOp, kQueued };
+
+    // These return whether the operation is over.
     bool begin(const Op& op);
+    bool end(const Op& op);
     bool spend(double duration_s);
     bool block();
+    bool yield();
+    bool regain_core();
+
     void charge(const Op& op);
     void pass_op();
     Arrival arrival() const { return {began_s_, next_op_}; }
     Arrival last_sender() const;
+    int64_t first_awaited() const { return awaited_ops_.empty() ? next_op_ : awaited_ops_.front(); }
 
     Interpreter& interpreter_;
     int32_t index_;
     const Task& task_;
     int64_t next_op_;
-    bool is_in_op_ = false;
+    State state_ = State::kNew;
+    bool is_in_mpi_ = false;
     double began_s_ = 0;
     double communicating_before_s_ = 0;
     std::vector<int64_t> awaited_ops_;
@@ -67,7 +77,10 @@ class Interpreter {
   Library library_;
   std::vector<Transfer> messages_;
   Collectives collectives_;
+  Syncs syncs_;
+  Locks locks_;
   Relays relays_;
+  Cores cores_;
   std::deque<TaskRun> tasks_;
   int64_t ops_done_ = 0;
 };

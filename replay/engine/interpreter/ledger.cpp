@@ -7,14 +7,19 @@
 
 namespace tracewind::replay {
 
-BreakdownRow& Ledger::account(int32_t task, int32_t path) {
-  const auto [entry, is_new] = row_of_.try_emplace((int64_t{task} << 32) + path, results_.breakdown.size());
-  if (is_new) results_.breakdown.push_back({task, path});
+BreakdownRow& Ledger::account(int32_t lane, int32_t path) {
+  const auto [entry, is_new] = row_of_.try_emplace((int64_t{lane} << 32) + path, results_.breakdown.size());
+  if (is_new) results_.breakdown.push_back({lane, path});
   return results_.breakdown[entry->second];
 }
 
-void Ledger::charge_blocked(BreakdownRow& account, const BlockedCall& call) {
-  const double arrived_s = charge_waits(account, call);
+void Ledger::charge_blocked(BreakdownRow& account, BlockedCall call) {
+  call.from_s = charge_waits(account, call);
+  charge_flows(account, call);
+}
+
+void Ledger::charge_flows(BreakdownRow& account, const BlockedCall& call) {
+  const double arrived_s = call.from_s;
   const auto after_arrival_ns = [&](double time_s) { return to_ns(std::max(time_s, arrived_s)); };
   double next_start_s = call.to_s;
   for (const Transfer* flow = call.outcome.last_flow; flow != nullptr && flow->end_s > arrived_s;

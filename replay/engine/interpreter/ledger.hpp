@@ -21,12 +21,14 @@ class Ledger {
  public:
   explicit Ledger(Results& results) : results_(results) {}
 
-  BreakdownRow& account(int32_t task, int32_t path);
+  BreakdownRow& account(int32_t lane, int32_t path);
 
-  // A blocked call first waits: for its senders, then for any other partner. The rest goes to the chain of
-  // flows that released it: of each flow, the time that it would have taken alone is transfer, and what
-  // follows is congestion. Between one flow's end and the next one's start, MPI itself is at work.
-  void charge_blocked(BreakdownRow& account, const BlockedCall& call);
+  // A blocked call first waits: for its senders, then for any other partner. The rest goes to its flows.
+  void charge_blocked(BreakdownRow& account, BlockedCall call);
+
+  // Of each flow in the chain that released the call, the time that it would have taken alone is transfer,
+  // and what follows is congestion. Between one flow's end and the next one's start, MPI itself is at work.
+  void charge_flows(BreakdownRow& account, const BlockedCall& call);
 
  private:
   double charge_waits(BreakdownRow& account, const BlockedCall& call);

@@ -4,7 +4,7 @@
 
 namespace tracewind::replay {
 
-Relays::Relays(const Plan& plan, Driver& driver) : plan_(plan), driver_(driver) {
+Relays::Relays(const Plan& plan, Driver& driver, Syncs& syncs) : plan_(plan), driver_(driver), syncs_(syncs) {
   relays_.reserve(plan.relays.size());
   for (const Relay& relay : plan.relays) {
     relays_.emplace_back(*this, relays_.size()).unsatisfied = relay.issued_in == kNone ? 0 : 1;
@@ -22,6 +22,7 @@ void Relays::RelayRun::satisfy(const Outcome& outcome) {
     driver.resume_at(driver.now_s(), *this);
     return;
   }
+  transfer_.message = relay.message;
   transfer_.sender = relay.sender;
   transfer_.receiver = relay.receiver;
   transfer_.path = relay.path;
@@ -38,6 +39,8 @@ void Relays::RelayRun::resume() {
                                    [&](const Dependency& dependency) { return dependency.before < index_; });
   for (; next != dependencies.end() && next->before == index_; ++next)
     relays_.relays_[next->after].satisfy(outcome_);
+  if (const int64_t sync = relays_.plan_.relays[index_].sync; sync != kNone)
+    relays_.syncs_.signal(sync, outcome_);
   arrival.complete(outcome_);
 }
 

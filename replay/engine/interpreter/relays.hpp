@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "replay/engine/driver.hpp"
+#include "replay/engine/interpreter/syncs.hpp"
 #include "replay/engine/plan.hpp"
 
 namespace tracewind::replay {
 
 class Relays {
  public:
-  Relays(const Plan& plan, Driver& driver);
+  Relays(const Plan& plan, Driver& driver, Syncs& syncs);
 
   void issue(int64_t relay, const Arrival& issued) { relays_[relay].satisfy({issued}); }
   Request& request(int64_t relay) { return relays_[relay].arrival; }
@@ -37,6 +38,7 @@ class Relays {
 
   const Plan& plan_;
   Driver& driver_;
+  Syncs& syncs_;
   std::vector<RelayRun> relays_;
 };
 
