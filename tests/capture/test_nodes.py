@@ -46,7 +46,8 @@ def test_every_rank_is_recorded_on_the_clock_of_rank_0(
     lab, cluster, program, script, launcher, compiler, first, second
 ):
     anchor = lab.directory / "trace" / "traces.otf2"
-    job = [*script, *launcher(cluster, f"{first}:2,{second}:2"), program("sendrecv_ring", compiler=compiler)]
+    ring = [program("ring_across_nodes", compiler=compiler), lab.directory / "meeting"]
+    job = [*script, *launcher(cluster, f"{first}:2,{second}:2"), *ring]
 
     capture = cluster.on("alpha", *lab.command("capture", "-o", anchor.parent, "--", *job))
     done = subprocess.run(capture, capture_output=True, text=True, timeout=200)
@@ -55,7 +56,7 @@ def test_every_rank_is_recorded_on_the_clock_of_rank_0(
     trace = read_trace(anchor)
     nodes = [group.name("Parent") for group in trace.definitions["LOCATION_GROUP"].values()]
     assert nodes == [f"node::{node}" for node in (first, first, second, second)]
-    assert total(trace.sends()) == (64, 10_505_824)
+    assert total(trace.sends()) == (4 * 10, 4 * 10 * 256 * 1024)
     trace.assert_all_received()
 
     # The clocks differ by exactly their shifts. The measurement must be as good as it claims to be.
