@@ -53,8 +53,11 @@ def record(
     _check_choice("clock", clock, CLOCKS)
     if cwd is not None and not cwd.is_dir():
         raise TracewindError(f"The working directory {cwd} does not exist.")
-    if backend == "charm" or is_charm_program(command, cwd or Path.cwd()):
-        _check_fit_for_charm(backend, window)
+    if backend == "charm" or (backend == "auto" and is_charm_program(command, cwd or Path.cwd())):
+        if window is not None:
+            raise TracewindError(
+                "A Charm++ program is recorded whole. Leave out --window, and shorten the run."
+            )
         with plan_charm_launch(command, ranks, cwd or Path.cwd()) as launch, _claimed(directory) as parts:
             anchor, clock = record_charm(
                 command[0], launch, directory, parts, clock=clock, notify=notify, stdout=stdout, cwd=cwd
@@ -98,13 +101,6 @@ def record(
             else "Used the built-in recorder, because the command names no program instrumented with Score-P"
         )
     return Recording(anchor, chosen, clock, tuple(command))
-
-
-def _check_fit_for_charm(backend: str, window: tuple[float, float | None] | None) -> None:
-    if backend == "scorep":
-        raise TracewindError("Score-P cannot record a Charm++ program. Leave out --backend.")
-    if window is not None:
-        raise TracewindError("A Charm++ program is recorded whole. Leave out --window, and shorten the run.")
 
 
 def _choose_backend(requested: str, instrumented: Path | None) -> str:

@@ -5,7 +5,7 @@ arrived. All processors are on one machine, so their times can be compared.
 """
 
 import heapq
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import count
 
@@ -65,30 +65,24 @@ def _rounds(job: Job) -> dict[Token, Token]:
 
     With a balancer a round holds all chares. Without, each processor has rounds of its own.
     """
-    calls: dict[tuple[int, tuple[int, ...] | None], list[Mark]] = defaultdict(list)
+    calls: dict[object, deque[Mark]] = defaultdict(deque)
     for stint in job.stints:
-        for mark in stint.marks:
-            if mark.name == log.AT_SYNC:
-                calls[mark.token].append(mark)
-                mark.token = None
+        calls[stint.chare[1:]].extend(mark for mark in stint.marks if mark.name == log.AT_SYNC)
     places = {token: stint.processor for stint in job.stints for token in stint.awaited}
-    queues: dict[tuple[int, tuple[int, ...] | None], Iterator[Mark]] = {}
-    latest: dict[int | None, tuple[int, Token]] = {}  # for each scope, its round and when that first resumed
+    latest: dict[
+        int | None, tuple[int, Token]
+    ] = {}  # for each scope, when its round first resumed, and its token
     causes = {}
     for receipt, (collection, index, method, _), received_ns in sorted(
         job.receipts, key=lambda each: each[2]
     ):
-        if method != _RESUME:
+        if method != _RESUME or not calls[collection, index]:
             continue
-        if (collection, index) not in queues:
-            own, to_all = calls[collection, index], calls[collection, None]
-            queues[collection, index] = heapq.merge(own, to_all, key=lambda mark: mark.time)
-        if (call := next(queues[collection, index], None)) is None:
-            continue
+        call = calls[collection, index].popleft()
         scope = None if job.processors[0].balancer else places.get(receipt)
         if scope not in latest or call.time[0] > latest[scope][0]:
             latest[scope] = received_ns, ("round", receipt)
-        call.token = causes[receipt] = call.token or latest[scope][1]
+        call.token = causes[receipt] = latest[scope][1]
     return causes
 
 

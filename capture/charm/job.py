@@ -11,6 +11,8 @@ from .inside.tracer import Chare, Region
 Token = Any  # as inside/log.py describes them
 Address = tuple[int, tuple[int, ...] | None, str, Any]
 
+_NOTABLE_SHARE = 0.1
+
 
 @dataclass(slots=True, eq=False)
 class Mark:
@@ -31,6 +33,7 @@ class Stint:
     task: int
     chare: Chare
     region: Region
+    is_charged: bool
     end: Reading
     asleep_ns: int = 0
     marks: list[Mark] = field(default_factory=list)
@@ -88,7 +91,18 @@ def read_job(parts: Path) -> Job:
         _read_processor(path, job)
     job.processors.sort(key=lambda processor: processor.number)
     job.stints.sort(key=lambda stint: stint.start[0])
+    if _hides_load_from_balancers(job.stints):
+        job.doubts.add("hidden_load")
     return job
+
+
+def _hides_load_from_balancers(stints: list[Stint]) -> bool:
+    movable = {stint.chare for stint in stints for mark in stint.marks if mark.name == log.AT_SYNC}
+    cpu_ns = {True: 0, False: 0}
+    for stint in stints:
+        if stint.chare in movable and not stint.region[0].endswith(".__init__"):
+            cpu_ns[stint.is_charged] += stint.end[1] - stint.start[1]
+    return cpu_ns[False] > _NOTABLE_SHARE * sum(cpu_ns.values())
 
 
 def _read_processor(path: Path, job: Job) -> None:
@@ -96,8 +110,10 @@ def _read_processor(path: Path, job: Job) -> None:
     for kind, *fields in log.read_log(path):
         match kind:
             case log.BEGIN:
-                start, task, chare, region = fields
-                stint = Stint(job.processors[-1].number, start, task, chare, regions[region], end=start)
+                start, task, chare, region, is_charged = fields
+                stint = Stint(
+                    job.processors[-1].number, start, task, chare, regions[region], is_charged, start
+                )
                 job.processors[-1].timeline.append(stint)
                 job.stints.append(stint)
             case log.END:

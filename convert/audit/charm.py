@@ -26,6 +26,20 @@ _DOUBTS: dict[str, tuple[Severity, str]] = {
         "Chares called a group directly, through ckLocalBranch. What they passed on that way is no dependence in "
         "a replay, and their work stays as it was if they move.",
     ),
+    "hidden_load": (
+        "warning",
+        "Much of the work of the chares that call AtSync follows a broadcast or a future. charm4py's balancers do "
+        "not see such work, and a replay's do. For a real gain like the predicted one, start it by a message to "
+        "each chare.",
+    ),
+    "pinned_chare": (
+        "warning",
+        "Some chares call setMigratable(False). A replay's balancer may move them all the same.",
+    ),
+    "remote_at_sync": (
+        "error",
+        "AtSync was sent to one chare by another, so it is not known what it followed. Let each call self.AtSync().",
+    ),
     "object_store": (
         "error",
         "The program uses charm4py's object store, whose dependences are not recorded. Pass values in messages.",

@@ -1,21 +1,8 @@
 """Made-up Charm++ archives, whose every time is known."""
 
-import duckdb
 import pytest
 
-from support.charm import Sync, record_charm, stepping
-
-
-def rows(run, sql):
-    """`sql` reads the run's stored tables, not the views."""
-    with duckdb.connect() as session:
-        for file in run.directory.glob("*.parquet"):
-            session.read_parquet(str(file)).create_view(file.stem)
-        return session.sql(sql).fetchall()
-
-
-def problems(run):
-    return {problem.code: problem.severity for problem in run.problems()}
+from support.charm import Sync, problems, record_charm, rows, stepping
 
 
 def question_and_answer(job):

@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 import _otf2
+import duckdb
 import otf2
 from otf2.enums import LocationGroupType, Paradigm, ParameterType
 
@@ -184,6 +185,18 @@ def write_charm_trace(directory, processors, program):
 def record_charm(lab, processors, program):
     folder = lab.directory / f"charm{len(list(lab.directory.glob('charm*')))}"
     return lab.convert(write_charm_trace(folder, processors, program))
+
+
+def rows(run, sql):
+    """`sql` reads the run's stored tables, not the views."""
+    with duckdb.connect() as session:
+        for file in run.directory.glob("*.parquet"):
+            session.read_parquet(str(file)).create_view(file.stem)
+        return session.sql(sql).fetchall()
+
+
+def problems(run):
+    return {problem.code: problem.severity for problem in run.problems()}
 
 
 def _write(definitions, events, span):

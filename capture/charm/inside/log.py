@@ -16,7 +16,7 @@ SUFFIX = ".charm"
 (
     PROCESSOR,  # number, processors, cores, clock, balancer, host, epoch_ns
     REGION,  # name, file, line; numbered in their order
-    BEGIN,  # reading, task, chare, region: a stint
+    BEGIN,  # reading, task, chare, region, whether a balancer charges it to the chare: a stint
     END,  # reading, asleep_ns
     AWAIT,  # token, which this stint needed
     MARK,  # name, reading, token, bytes: this stint's part in a token

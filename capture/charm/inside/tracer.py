@@ -34,6 +34,8 @@ class Tracer:
         self.stints = 0
         # When the message in hand began to be unpacked. That is work for the stint that it starts.
         self.unpacking_since: clock.Reading | None = None
+        # Whom that message names, if it is no broadcast. Charm++'s balancers charge its time to that chare alone.
+        self.addressee: Chare | None = None
 
     def open(self, processor: int, processors: int, balancer: str) -> None:
         is_crowded = self._requested_clock == "auto" and processors > self._cores
@@ -57,7 +59,7 @@ class Tracer:
         if self.task:
             self.add(log.END, now, asleep_ns)
         if task:
-            self.add(log.BEGIN, self.unpacking_since or now, *task)
+            self.add(log.BEGIN, self.unpacking_since or now, *task, task.chare == self.addressee)
             self.stints += 1
             for token in awaited:
                 self.add(log.AWAIT, token)

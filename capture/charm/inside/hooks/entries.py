@@ -22,9 +22,10 @@ Header = dict[Any, Any]
 
 def install(tracer: Tracer, mailbox: Mailbox) -> None:
     @around(charm, "unpackMsg")
-    def unpack(original: Hook, *arguments: Any) -> Any:
+    def unpack(original: Hook, message: Any, copied_from: int, addressee: Any) -> Any:
         tracer.unpacking_since = None if tracer.task else clock.read()
-        header, values = original(*arguments)
+        tracer.addressee = None if addressee is None else chare_of(addressee)
+        header, values = original(message, copied_from, addressee)
         if token := header.setdefault(STAMP, UNSTAMPED):
             tracer.add(log.ARRIVAL, token)
         return header, values

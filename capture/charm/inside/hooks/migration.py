@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from charm4py import Chare as CharmChare
@@ -32,11 +33,15 @@ def install(tracer: Tracer) -> None:
     def measure_at_sync(original: Hook, collection: int, index: Any, entry: int, message: Any) -> None:
         original(collection, index, entry, message)
         obj = charm.arrays[collection].get(index) if charm.entryMethods[entry].name == "AtSync" else None
-        if obj is not None and chare_of(obj) not in measured:
+        if obj is None:
+            return
+        if not getattr(obj, "migratable", True):
+            tracer.doubt("pinned_chare")
+        if chare_of(obj) not in measured:
             measured.add(chare_of(obj))
             interrupted = tracer.task
             tracer.switch(None)
-            tracer.add(log.SIZE, chare_of(obj), pickled_bytes(_stand_in(obj)))
+            tracer.add(log.SIZE, chare_of(obj), _state_bytes(obj))
             tracer.switch(interrupted)
 
 
@@ -48,8 +53,11 @@ def note_arrival(tracer: Tracer, chare: Chare) -> None:
     tracer.add(log.MOVE, log.UNPACK, since or now, now, chare, None)
 
 
-def _stand_in(obj: CharmChare) -> object:
-    """A shallow copy, so that a `__getstate__` which drops members leaves the chare whole."""
+def _state_bytes(obj: CharmChare) -> int | None:
+    """Measured on a shallow copy, so that a `__getstate__` which drops members leaves the chare whole."""
     twin = object.__new__(type(obj))
     vars(twin).update({name: None if name in _LEFT_OUT else value for name, value in vars(obj).items()})
-    return twin
+    size = pickled_bytes(twin)
+    with contextlib.suppress(TypeError):  # the program's __del__ must not release what the chare still uses
+        twin.__class__ = CharmChare
+    return size

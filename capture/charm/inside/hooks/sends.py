@@ -52,10 +52,14 @@ def install(tracer: Tracer) -> Outbox:
     @around(charm, "CkGroupSend")
     @around(charm, "CkArraySend")
     def send(original: Hook, collection: int, index: Any, entry: int, message: Any) -> None:
-        if charm.entryMethods[entry].name == "AtSync":
-            tracer.mark(log.AT_SYNC, (collection, index_of(index)))
+        element = index_of(index)
+        # A broadcast of AtSync is an ordinary one, on which each element calls it for itself.
+        if element is None or charm.entryMethods[entry].name != "AtSync":
+            note_send(entry, to_all=element is None)
+        elif tracer.task and tracer.task.chare[1:] == (collection, element):
+            tracer.mark(log.AT_SYNC, None)
         else:
-            note_send(entry, to_all=index_of(index) is None)
+            tracer.doubt("remote_at_sync")
         original(collection, index, entry, message)
 
     @around(charm.lib, "CkCreateGroup")
