@@ -42,15 +42,20 @@ def waits_table(plan: Plan, layout: Layout, waits: Columns) -> pa.Table:
 
 
 def stalls_table(layout: Layout, found: dict[str, Columns]) -> pa.Table:
-    """Each is put down to the link that cost its flow the most."""
-    stalls, delays = dict(found["stalls"]), found["flow_delays"]
+    stalls = dict(found["stalls"])
+    stalls["location"] = layout.location_of(stalls.pop("op"))
+    stalls["link_id"] = worst_links(found)[stalls["flow"]]
+    return to_arrow(stalls, {"link_id"}).sort_by([("location", "ascending"), ("start_ns", "ascending")])
+
+
+def worst_links(found: dict[str, Columns]) -> Array:
+    """For each flow, the link that cost it the most, or NONE."""
+    delays = found["flow_delays"]
     worst_first = np.argsort(-delays["delay_ns"], kind="stable")
     delayed, worst = np.unique(delays["flow"][worst_first], return_index=True)
     link_of_flow = np.full(len(found["flows"]["bytes"]), NONE, np.int32)
     link_of_flow[delayed] = delays["link_id"][worst_first[worst]]
-    stalls["location"] = layout.location_of(stalls.pop("op"))
-    stalls["link_id"] = link_of_flow[stalls["flow"]]
-    return to_arrow(stalls, {"link_id"}).sort_by([("location", "ascending"), ("start_ns", "ascending")])
+    return link_of_flow
 
 
 def _patterns(plan: Plan, waits: Columns) -> Array:

@@ -15,7 +15,9 @@ from ..store.manifest import Manifest
 from ..store.phases import PhaseRules, regrouped
 from ..store.run import Run
 from ..store.writer import write_problems, write_table
+from .aggregation import aggregation_for
 from .assumptions import HELD_COMPUTATION, list_problems
+from .checkpoints import InterruptedResults, protection_for
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
@@ -58,14 +60,21 @@ class Prediction:
         platform = scenario.applied_to(platform)
         self.scenario = scenario
         self.placement = placed(source, platform, scenario)
-        self.platform = replace(platform, network=network_among(platform.network, self.placement.nodes))
+        nodes = self.placement.nodes
+        self._aggregation = aggregation_for(source, scenario, platform.messaging, len(nodes))
+        self._protection = protection_for(source, scenario, platform, nodes)
+        reached = [*nodes, *(self._protection.nodes_reached if self._protection else ())]
+        self.platform = replace(platform, network=network_among(platform.network, reached))
         self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
         self._held_ns: Array | None = None
 
     @property
     def is_random(self) -> bool:
         """Whether it depends on the seed."""
-        return self.scenario.placement == "random" or self.platform.network.is_random
+        scenario = self.scenario
+        return (
+            scenario.placement == "random" or scenario.mtbf_s is not None or self.platform.network.is_random
+        )
 
     def changed(self, settings: Mapping[str, object]) -> "Prediction":
         scenario = Scenario.from_settings({**self.scenario.settings, **settings})
@@ -102,17 +111,20 @@ class Prediction:
     def run(self, draft: Draft, on_progress: Callable[[float], None], study: str | None = None) -> Run:
         (draft.directory / "platform.xml").write_bytes(self.platform.xml)
         plan, found = self._simulate(draft.directory, on_progress)
-        results = Results(plan, found)
+        results = self._results(plan, found)
         for table, rows in results.tables(self.platform, self.scenario.solver):
             write_table(draft.directory, table, rows)
         write_table(draft.directory, "locations", self._placed_locations(results.layout))
         problems = list_problems(self.source, self.platform, self.placement, plan, found["flows"])
+        problems += results.problems(self.platform)
+        if self._aggregation:
+            problems += self._aggregation.problems(found["aggregation"], self.platform.messaging)
         write_problems(draft.directory, problems if self._held_ns is None else [*problems, HELD_COMPUTATION])
         return draft.publish(self._manifest(results, study))
 
     def elapsed_ns(self, scratch: Path, on_progress: Callable[[float], None]) -> int:
         """Replays, and keeps only the time."""
-        return Results(*self._simulate(scratch, on_progress)).elapsed_ns
+        return self._results(*self._simulate(scratch, on_progress)).elapsed_ns
 
     def plan(self) -> Plan:
         """Checks what takes the whole run to check: steps, balance, overlap and algorithms."""
@@ -137,11 +149,20 @@ class Prediction:
             "node_of_rank": self.placement.nodes,
             "messaging": asdict(self.platform.messaging),
             "solver": self.scenario.solver,
+            "aggregation": asdict(self._aggregation) if self._aggregation else None,
         }
-        found = simulate(plan.tables, settings, scratch, on_progress, plan.algorithms.read_log)
+        tables = plan.tables | ({"shipments": self._protection.shipments()} if self._protection else {})
+        found = simulate(tables, settings, scratch, on_progress, plan.algorithms.read_log)
         if len(found["stuck"]["op"]):
             raise deadlock_error(plan, found["stuck"], self.platform.messaging)
+        if self._aggregation:
+            self._aggregation.check_use(found["aggregation"])
         return plan, found
+
+    def _results(self, plan: Plan, found: dict[str, Columns]) -> Results:
+        if self._protection:
+            return InterruptedResults(plan, found, self._protection, self.source.table("locations"))
+        return Results(plan, found)
 
     def _placed_locations(self, layout: Layout) -> pa.Table:
         locations = layout.locations(self.source.table("locations"))

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ..platforms import Platform
 from ..store.columns import NONE, Columns, to_arrow, to_columns
+from ..store.problems import Problem
 from .causes import stalls_table, waits_table
 from .operations import joined
 from .plan import Plan
@@ -47,6 +48,9 @@ class Results:
         yield "flows", self._flows()
         yield "flow_links", to_arrow(self._found["flow_links"])
         yield "links", self._links(platform, solver)
+
+    def problems(self, platform: Platform) -> list[Problem]:
+        return []
 
     def _entry_ns(self, spans: Array) -> Array:
         return np.where(spans == NONE, NONE, self.layout.time_ns[spans])

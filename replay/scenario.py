@@ -44,6 +44,18 @@ _KEYS = {
     "context_switch": _Key("context_switch_s", SECONDS.parse),
     "task_spawn": _Key("task_spawn_s", SECONDS.parse),
     "blocked_tasks": _Key("blocked_tasks", values.one_of("hold", "yield")),
+    "checkpoint": _Key("checkpoint", values.one_of("none", "disk", "buddy")),
+    "checkpoint_period": _Key("checkpoint_period_s", values.period),
+    "disk_bandwidth": _Key("disk_bytes_per_s", values.bandwidth),
+    "disk_nodes": _Key("disk_nodes", values.node_names),
+    "fail": _Key("failures", values.failures),
+    "mtbf": _Key("mtbf_s", values.positive_time),
+    "detection_time": _Key("detection_s", SECONDS.parse),
+    "restart_time": _Key("restart_s", SECONDS.parse),
+    "aggregation_buffer": _Key("aggregation_bytes", values.size),
+    "aggregation_mesh": _Key("aggregation_mesh", values.mesh),
+    "aggregation_flush": _Key("aggregation_flush_s", SECONDS.parse),
+    "aggregation_header": _Key("aggregation_header_bytes", values.size),
     "engine": _Key("engine", values.one_of("auto", "smpi")),
     "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
@@ -81,6 +93,18 @@ class Scenario:
     context_switch_s: float | None = None
     task_spawn_s: float | None = None
     blocked_tasks: str | None = None
+    checkpoint: str = "none"
+    checkpoint_period_s: float | None = None  # None for Young's
+    disk_bytes_per_s: float | None = None
+    disk_nodes: tuple[str, ...] | None = None
+    failures: tuple[tuple[str, float], ...] = ()  # each node, with its time in seconds
+    mtbf_s: float | None = None
+    detection_s: float = 0
+    restart_s: float = 0
+    aggregation_bytes: int | None = None
+    aggregation_mesh: int | tuple[int, ...] = 1  # its dimensions, or its sides
+    aggregation_flush_s: float = 10e-6
+    aggregation_header_bytes: int = 8
     engine: str = "auto"
     solver: str = "fast"
     settings: Mapping[str, str] = field(default_factory=dict, compare=False)  # as the user wrote them
@@ -107,6 +131,10 @@ class Scenario:
     @property
     def overlapped(self) -> list[str]:
         return sorted(phase for phase, is_on in self.overlap.items() if is_on)
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self.failures) or self.mtbf_s is not None
 
     def applied_to(self, platform: Platform) -> Platform:
         change = LinkChange(

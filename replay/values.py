@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from ..store.errors import TracewindError, suggest
-from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SWITCHES
+from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SECONDS, SWITCHES
 
 _LARGEST_FACTOR = 1e9
 UNLIMITED = 2**31 - 1
@@ -77,6 +77,39 @@ def step_range(text: str) -> slice:
             "10:20, 10: or :20."
         )
     return slice(int(match[1] or 0), int(match[2]) if match[2] else None)
+
+
+def positive_time(text: str) -> float:
+    if (time_s := SECONDS.parse(text)) == 0:
+        raise TracewindError("with zero no work would ever be done. Write a time above zero, like 10m.")
+    return time_s
+
+
+def period(text: str) -> float | None:
+    return None if text == "auto" else positive_time(text)
+
+
+def node_names(text: str) -> tuple[str, ...]:
+    return () if text == "none" else tuple(name.strip() for name in text.split(","))
+
+
+def failures(text: str) -> tuple[tuple[str, float], ...]:
+    parts = [each.rpartition("@") for each in text.split(",")]
+    if not all(node.strip() for node, _, _ in parts):
+        raise TracewindError(
+            f"'{text}' is not a list of failures. Write NODE@TIME, like 3@1.5s or 3@1.5s,0@4s."
+        )
+    return tuple((node.strip(), SECONDS.parse(time)) for node, _, time in parts)
+
+
+def mesh(text: str) -> int | tuple[int, ...]:
+    if re.fullmatch("[1-9][0-9]?[dD]", text):
+        return int(text[:-1])
+    if not re.fullmatch("[1-9][0-9]{0,8}(x[1-9][0-9]{0,8})*", text):
+        raise TracewindError(
+            f"'{text}' is not a mesh. Write its sides, like 8x4, or its dimensions, like 2d."
+        )
+    return tuple(map(int, text.split("x")))
 
 
 def _nonzero(value: float, consequence: str) -> float:

@@ -166,5 +166,6 @@ TABLES: dict[str, pa.Schema] = {
         saturated_ns="i64?",
         **{"class": "text"},
     ),
+    "pauses": _schema(kind="text", start_ns="i64", end_ns="i64", node="text?"),
     "problems": _schema(code="text", severity="text", count="i64", message="text"),
 }

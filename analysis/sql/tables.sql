@@ -134,7 +134,7 @@ GROUP BY run, location, rank, phase;
 
 -- A transfer in a replay, those inside collectives and one-sided operations too.
 --   flow: its number
---   message: the program's message that it carries, if it carries one
+--   message: the program's message that it carries, if it carries one; of an aggregation's buffer, the first
 --   sender, receiver: the two ranks
 --   bytes: its size, without the envelope
 --   hops: the length of its route; 0 inside a node

@@ -24,6 +24,12 @@ CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ce
 --   workers: each rank's cores; infinity for `unlimited`
 --   context_switch, task_spawn: seconds
 --   blocked_tasks: what a task in MPI does with its core
+--   checkpoint, disk_nodes, fail: where the state is saved, and the failures that were set
+--   checkpoint_period: seconds; null for `auto`
+--   disk_bandwidth: bytes a second
+--   mtbf, detection_time, restart_time: seconds
+--   aggregation_buffer, aggregation_header: bytes; null without aggregation
+--   aggregation_mesh, aggregation_flush: its shape as written, and seconds; null without aggregation
 --   engine, solver: what computed it
 --   as_written: all that was set, as text by key
 CREATE VIEW settings AS
@@ -71,8 +77,27 @@ SELECT
   coalesce(numbers['context_switch'], 0) AS context_switch,
   coalesce(numbers['task_spawn'], 0) AS task_spawn,
   coalesce(texts['blocked_tasks'], 'hold') AS blocked_tasks,
+  coalesce(texts['checkpoint'], 'none') AS checkpoint,
+  texts['disk_nodes'] AS disk_nodes,
+  texts['fail'] AS fail,
+  numbers['checkpoint_period'] AS checkpoint_period,
+  numbers['disk_bandwidth'] AS disk_bandwidth,
+  numbers['mtbf'] AS mtbf,
+  coalesce(numbers['detection_time'], 0) AS detection_time,
+  coalesce(numbers['restart_time'], 0) AS restart_time,
+  _whole_bytes(numbers['aggregation_buffer']) AS aggregation_buffer,
+  if(aggregation_buffer IS NULL, NULL, coalesce(_whole_bytes(numbers['aggregation_header']), 8)) AS aggregation_header,
+  if(aggregation_buffer IS NULL, NULL, coalesce(texts['aggregation_mesh'], '1d')) AS aggregation_mesh,
+  if(aggregation_buffer IS NULL, NULL, coalesce(numbers['aggregation_flush'], 10e-6)) AS aggregation_flush,
   coalesce(texts['engine'], 'auto') AS engine,
   coalesce(texts['solver'], 'fast') AS solver,
   texts AS as_written
 FROM stored.scenarios
 JOIN stored.runs USING (run);
+
+-- A time in which a replay's program stands still, for a [checkpoint or a failure](checkpoints.md). Each failure has one
+-- `detection`, which starts as it happens.
+--   kind: `checkpoint`, `lost_work`, `detection` or `restart`, which is also its phase
+--   start_ns, end_ns: when it began and ended
+--   node: the node that failed; null for a checkpoint
+CREATE VIEW pauses AS SELECT run, kind, start_ns, end_ns, node FROM stored.pauses;

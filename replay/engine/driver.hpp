@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "replay/engine/network/messaging.hpp"
 #include "replay/engine/transfer.hpp"
 
 namespace tracewind::replay {
@@ -18,6 +21,10 @@ class Driver {
   // The driver calls its complete_send and complete_receive when MPI would complete them.
   virtual void send(Transfer& transfer) = 0;
   virtual void receive(Transfer& transfer) = 0;
+
+  // Of a transfer that travels in a buffer with others, its part of the overheads of sending and receiving.
+  virtual std::optional<double> packing_s(const Transfer&, const BySize&) const { return std::nullopt; }
+  virtual std::optional<double> unpacking_s(const Transfer&) const { return std::nullopt; }
 
   // Runs a part of a collective by SMPI's own algorithm, and completes the request.
   virtual void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) = 0;

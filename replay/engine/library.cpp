@@ -5,6 +5,7 @@
 namespace tracewind::replay {
 
 void Library::choose_protocol(Transfer& transfer, bool is_synchronous) const {
+  transfer.is_synchronous = is_synchronous;
   transfer.is_eager = !is_synchronous && transfer.bytes < messaging_.eager_limit_bytes;
   transfer.is_buffered =
       transfer.is_eager || (!is_synchronous && transfer.bytes < messaging_.buffered_limit_bytes);
@@ -13,7 +14,7 @@ void Library::choose_protocol(Transfer& transfer, bool is_synchronous) const {
 double Library::send_overhead_s(const Transfer& transfer, bool is_blocking) const {
   if (is_blocking && !transfer.is_buffered) return 0;
   const BySize& overhead_s = is_blocking ? messaging_.send_overhead_s : messaging_.isend_overhead_s;
-  return std::max(overhead_s.at(transfer.bytes), 0.0);
+  return driver_.packing_s(transfer, overhead_s).value_or(std::max(overhead_s.at(transfer.bytes), 0.0));
 }
 
 double Library::receive_overhead_s(std::vector<const Transfer*>& received, double from_s) const {
@@ -21,7 +22,8 @@ double Library::receive_overhead_s(std::vector<const Transfer*>& received, doubl
             [](const auto* a, const auto* b) { return a->end_s < b->end_s; });
   double done_s = from_s;
   for (const Transfer* transfer : received) {
-    const double overhead_s = transfer->is_buffered ? messaging_.receive_overhead_s.at(transfer->bytes) : 0;
+    const double overhead_s = driver_.unpacking_s(*transfer).value_or(
+        transfer->is_buffered ? messaging_.receive_overhead_s.at(transfer->bytes) : 0);
     if (overhead_s > 0) done_s = std::max(done_s, transfer->end_s) + overhead_s;
   }
   received.clear();

@@ -8,9 +8,11 @@
 #include <cstdlib>
 
 #include "platforms/topology/border.hpp"
+#include "replay/engine/aggregation/streamer.hpp"
 #include "replay/engine/collectives/menu.hpp"
 #include "replay/engine/interpreter/interpreter.hpp"
 #include "replay/engine/network/asked_fabric.hpp"
+#include "replay/engine/network/bursts.hpp"
 #include "replay/engine/network/max_min.hpp"
 #include "replay/engine/smpi/platform_file.hpp"
 #include "replay/engine/smpi/simulation.hpp"
@@ -95,6 +97,22 @@ nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
   return tables;
 }
 
+Aggregation aggregation_from(nb::handle fields) {
+  return {nb::cast<int64_t>(fields["buffer_bytes"]), nb::cast<int64_t>(fields["header_bytes"]),
+          nb::cast<double>(fields["flush_s"]), nb::cast<std::vector<int32_t>>(fields["mesh"])};
+}
+
+// They share the program's fabric, and so its numbers for the links.
+nb::dict burst_tables(nb::handle shipments, const Messaging& messaging, platforms::Fabric& fabric) {
+  const TimedBursts timed = time_bursts(to_rows<Shipment>(shipments), messaging, fabric);
+  nb::dict tables;
+  tables["burst_flows"] = to_columns(timed.results.flows);
+  tables["burst_flow_links"] = to_columns(timed.results.flow_links);
+  tables["burst_flow_delays"] = to_columns(timed.results.flow_delays);
+  tables["burst_loads"] = to_columns(timed.loads);
+  return tables;
+}
+
 // If nobody reads the progress any more, nobody wants the result.
 void print_progress(double share) {
   if (dprintf(STDOUT_FILENO, "%.4f\n", share) < 0) std::_Exit(EXIT_FAILURE);
@@ -109,8 +127,18 @@ nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   Traffic traffic(*fabric, plan, results);
   // Never freed: after a fault its actors are still blocked, and SimGrid aborts if it is taken apart then.
   static Driver* const driver = make_smpi_driver(plan, traffic, solver).release();
-  Interpreter(plan, *driver, traffic, results, print_progress).run();
-  return tables_of(results, *fabric);
+  std::optional<Streamer> streamer;
+  if (!settings["aggregation"].is_none()) {
+    streamer.emplace(aggregation_from(settings["aggregation"]), plan.messaging, plan.node_of_rank.size(),
+                     *driver);
+  }
+  Interpreter(plan, streamer ? *streamer : *driver, traffic, results, print_progress).run();
+  nb::dict found;
+  if (streamer) found["aggregation"] = to_columns(std::vector{streamer->counts()});
+  if (tables.contains("shipments")) found.update(burst_tables(tables["shipments"], plan.messaging, *fabric));
+  results.links.resize(fabric->links().size());
+  found.update(tables_of(results, *fabric));
+  return found;
 }
 
 nb::list list_algorithms() {

@@ -14,6 +14,7 @@ struct Transfer {
   int32_t receiver = 0;
   int32_t path = 0;
   int64_t bytes = 0;
+  bool is_synchronous = false;
   bool is_eager = false;     // it flows without waiting for its receive
   bool is_buffered = false;  // its send is complete at once
 
