@@ -42,6 +42,8 @@ def convert_archive(
             view_tables(session, draft.directory, ("locations", "paths", "spans", "peer_bytes"))
             view_tables(session, Path(scratch), SCRATCH_TABLES)
             _write_matched_tables(session, draft.directory, summary)
+            if summary.has_openmp:
+                _write_task_tables(session, draft.directory)
             if summary.charm_parameters:
                 write_charm_tables(session, draft.directory, summary)
             problems = [*known_problems, *find_problems(session, summary)]
@@ -75,12 +77,13 @@ def _check_usable(anchor: Path, summary: Summary, salvage: bool) -> None:
 def _write_definitions(directory: Path, summary: Summary) -> None:
     write_table(directory, "locations", pa.Table.from_pylist(summary.locations, TABLES["locations"]))
     write_table(directory, "counters", pa.Table.from_pylist(summary.counters, TABLES["counters"]))
-    paths = build_paths(summary.paths)
+    paths = build_paths(summary.paths, has_openmp=summary.has_openmp)
     write_table(directory, "paths", with_charm_activities(paths) if summary.charm_parameters else paths)
 
 
 def _write_matched_tables(session: Session, directory: Path, summary: Summary) -> None:
     session.execute("SET VARIABLE clock = ?", [summary.clock])
+    session.execute("SET VARIABLE has_openmp = ?", [summary.has_openmp])
     run_script(session, SQL / "milestones.sql")
     run_script(session, SQL / "arrivals.sql")
     match_messages(session, directory, summary)
@@ -89,6 +92,12 @@ def _write_matched_tables(session: Session, directory: Path, summary: Summary) -
     _write_view(session, directory, "rma")
     write_waits(session, directory)
     _write_view(session, directory, "breakdown")
+
+
+def _write_task_tables(session: Session, directory: Path) -> None:
+    run_script(session, SQL / "tasks.sql")
+    for table in ("tasks", "sync_inputs", "sync_waits", "wakeups"):
+        write_table(directory, table, stream(session, f"FROM {table}"))
 
 
 def _write_view(session: Session, directory: Path, table: str) -> None:

@@ -1,6 +1,6 @@
 """Gives each call path its phase, and says to which path the computation that leads up to it belongs."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +9,8 @@ from ..store.schema import TABLES
 from .mpi_calls import activity_of
 
 # A path's phase is named by its innermost region of the strongest kind.
-_NAMING_STRENGTH = {"user": 2, "function": 1}
+_NAMING_STRENGTH = {"user": 3, "function": 2, "task": 1}
+_IDLE = "!$omp idle"
 
 
 @dataclass
@@ -27,19 +28,27 @@ class _CallPath:
     naming_strength: int = 0
 
 
-def build_paths(read_paths: list[dict[str, Any]]) -> pa.Table:
+def build_paths(read_paths: list[dict[str, Any]], *, has_openmp: bool) -> pa.Table:
     """The `paths` table, from the reader's paths, which come parents first."""
     paths: list[_CallPath] = []
     for read in read_paths:
-        paths.append(_classify(read, len(paths), None if read["parent"] is None else paths[read["parent"]]))
-    for path in list(paths):
-        if path.parent is not None and _owns_its_time(paths[path.parent]):
-            path.lead_in = path.parent
+        path = _classify(read, len(paths), None if read["parent"] is None else paths[read["parent"]])
+        if has_openmp and read["is_sync"]:
+            path.activity = "sync"
+        paths.append(path)
+    for path, read in zip(list(paths), read_paths, strict=True):
+        parent = None if path.parent is None else paths[path.parent]
+        owner = parent if parent and _owns_its_time(parent) else None
+        if owner and not read["starts_task"]:
+            path.lead_in = owner.path
+            continue
+        if read["starts_task"]:
+            name, phase, activity = _IDLE, owner.phase if owner else _IDLE, "idle"
         else:
-            path.lead_in = len(paths)
-            name = f"before {path.phase}"
-            paths.append(_CallPath(path.lead_in, path.parent, name, "before", phase=name, activity="compute"))
-    return pa.Table.from_pylist([asdict(path) for path in paths], TABLES["paths"])
+            name, phase, activity = f"before {path.phase}", f"before {path.phase}", "compute"
+        path.lead_in = len(paths)
+        paths.append(_CallPath(path.lead_in, path.parent, name, "before", phase, activity))
+    return pa.Table.from_pylist([vars(path) for path in paths], TABLES["paths"])
 
 
 def _classify(read: dict[str, Any], number: int, parent: _CallPath | None) -> _CallPath:
@@ -47,12 +56,14 @@ def _classify(read: dict[str, Any], number: int, parent: _CallPath | None) -> _C
         path=number,
         phase=read["caller"] or read["name"],
         activity="compute",
-        naming_strength=_NAMING_STRENGTH.get(read["kind"], 0),
+        naming_strength=_NAMING_STRENGTH.get(
+            read["kind"], _NAMING_STRENGTH["task"] if read["starts_task"] else 0
+        ),
         **{field: read[field] for field in ("parent", "name", "kind", "caller", "file", "line")},
     )
     if parent and parent.naming_strength > path.naming_strength:
         path.phase, path.naming_strength = parent.phase, parent.naming_strength
-    if parent and parent.activity != "compute":
+    if parent and parent.activity in ("communication", "io") and not read["starts_task"]:
         path.activity = parent.activity
     elif path.kind == "mpi":
         path.activity = activity_of(

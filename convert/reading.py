@@ -21,7 +21,7 @@ READER = NativePart(
     "OTF2 reader", "tracewind.convert._reader", "convert", "OTF2 3.0 or later", "libopen-trace-format2-dev"
 )
 
-STORED_TABLES = ("spans", "peer_bytes", "metrics")
+STORED_TABLES = ("spans", "peer_bytes", "metrics", "stints", "task_edges", "locks")
 SCRATCH_TABLES = (
     "sends",
     "receives",
@@ -30,6 +30,10 @@ SCRATCH_TABLES = (
     "rma_records",
     "stretches",
     "charm_notes",
+    "task_rows",
+    "input_rows",
+    "wait_rows",
+    "delays",
 )
 
 _NULLABLE = {"cpu_start_ns", "cpu_end_ns", "done_span", "probe_span", "root", "side"}
@@ -43,6 +47,7 @@ class Summary:
     creator: str
     properties: dict[str, str]
     ranks: int
+    has_openmp: bool  # a team of threads, or a task
     events: int
     duration_ns: int
     locations: list[dict[str, Any]]

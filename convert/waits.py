@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..store.session import Session, count_rows, run_script, stream, view_tables
-from ..store.writer import write_table
+from ..store.writer import TableWriter
 from .matching import SQL
 
 
@@ -14,6 +14,9 @@ def write_waits(session: Session, directory: Path) -> None:
         for script in ("epoch_waits", "lock_waits", "progress_waits"):
             run_script(session, SQL / f"{script}.sql")
     run_script(session, SQL / "waits.sql")
-    write_table(directory, "waits", stream(session, "FROM longest_waits"))
+    with TableWriter(directory, "waits") as writer:
+        for view in ("longest_waits", "thread_waits"):
+            for batch in stream(session, f"FROM {view}"):
+                writer.write(batch)
     session.execute("DROP TABLE arrivals")
     view_tables(session, directory, ["waits"])

@@ -7,7 +7,13 @@ from .computation import ComputeScales
 from .operations import OpKind
 from .timeline import Array, Lane, Timeline
 
-_KIND_OF_ACTIVITY = {"compute": OpKind.COMPUTE, "io": OpKind.OVERHEAD, "communication": OpKind.BLOCK}
+_KIND_OF_ACTIVITY = {
+    "compute": OpKind.COMPUTE,
+    "io": OpKind.OVERHEAD,
+    "communication": OpKind.BLOCK,
+    "sync": OpKind.OVERHEAD,
+    "idle": OpKind.IDLE,
+}
 
 
 def recorded_edges(timeline: Timeline, lanes: list[Lane], is_spinning: Array) -> Columns:

@@ -9,6 +9,7 @@ from .calls import audit_calls
 from .charm import audit_charm
 from .matches import audit_matches
 from .one_sided import audit_one_sided
+from .tasks import audit_tasks
 from .times import audit_times
 
 
@@ -19,6 +20,7 @@ def find_problems(session: Session, summary: Summary) -> list[Problem]:
         *audit_charm(session, summary),
         *audit_matches(session, summary),
         *audit_one_sided(session),
+        *audit_tasks(summary),
         *audit_times(session, summary),
     ]
     inherited = list(inherited_problems(summary.properties))

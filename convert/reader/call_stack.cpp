@@ -1,6 +1,7 @@
 #include "convert/reader/call_stack.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tracewind::convert {
 namespace {
@@ -11,9 +12,8 @@ constexpr int64_t kPollingLoopNs = 1'000;
 
 }  // namespace
 
-void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now) {
+void CallStack::enter_path(int32_t path, const Instant& now) {
   kNestingLimit.check(calls_.size() + 1);
-  const int32_t path = paths_.child(empty() ? kNone : top().path, region, caller);
   const bool is_spinning = failed_poll_ && failed_poll_->end_position + 1 == position_ &&
                            paths_[path].region->is_poll && now.wall_ns - latest_.wall_ns < kPollingLoopNs;
   if (is_spinning) {
@@ -21,8 +21,10 @@ void CallStack::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instan
   } else {
     end_stretch(path, true, now);
   }
-  if (paths_[path].region->is_finalize) finalized_ = true;
-  calls_.push_back({region, location_, position_++, path, latest_});
+  if (timed_.from_ns == kNone) timed_.from_ns = now.wall_ns;
+  if (paths_[path].region->is_finalize && !std::exchange(finalized_, true)) timed_.until_ns = now.wall_ns;
+  latest_span_ = position_++;
+  calls_.push_back({paths_[path].region->id, location_, latest_span_, path, latest_});
 }
 
 void CallStack::leave(const Instant& now) {
@@ -33,7 +35,12 @@ void CallStack::leave(const Instant& now) {
   if (is_file_wait) call.path = paths_.as_file_wait(call.path);
   end_stretch(call.path, false, now);
   CallPath& path = paths_[call.path];
-  if (path.region->is_init) stretches_.clear();
+  if (path.region->is_init) {
+    stretches_.clear();
+    timed_.from_ns = now.wall_ns;
+  }
+  latest_span_ = call.span;
+  latest_path_ = call.path;
   ++path.calls;
   if (call.has_records) ++path.calls_with_records;
   const SpanRow row{
@@ -48,11 +55,15 @@ void CallStack::leave(const Instant& now) {
 
 void CallStack::finish() {
   release_failed_poll(false);
+  if (!finalized_) timed_.until_ns = latest_.wall_ns;
+  if (followed_ && latest_path_ != kNone && followed_->until_ns > latest_.wall_ns)
+    end_stretch(latest_path_, true, {followed_->until_ns, latest_.cpu_ns});
   for (const auto& [key, total] : stretches_) tables_.stretches.add(total);
 }
 
-bool CallStack::holds(OTF2_RegionRef region) const {
-  return std::any_of(calls_.rbegin(), calls_.rend(), [&](const Call& call) { return call.region == region; });
+bool CallStack::holds(OTF2_RegionRef region, size_t innermost_calls) const {
+  return std::any_of(calls_.rbegin(), calls_.rbegin() + static_cast<ptrdiff_t>(innermost_calls),
+                     [&](const Call& call) { return call.region == region; });
 }
 
 void CallStack::release_failed_poll(bool polled_a_file) {
@@ -75,10 +86,12 @@ StretchRow& CallStack::stretch(int32_t path, bool entering) {
 }
 
 void CallStack::end_stretch(int32_t path, bool entering, const Instant& now) {
-  if (latest_.wall_ns != kNone && !finalized_) {
+  const int64_t from_ns = followed_ ? std::max(latest_.wall_ns, followed_->from_ns) : latest_.wall_ns;
+  const int64_t until_ns = followed_ ? std::min(now.wall_ns, followed_->until_ns) : now.wall_ns;
+  if (from_ns != kNone && from_ns <= until_ns && !finalized_) {
     StretchRow& total = stretch(path, entering);
-    total.wall_ns += now.wall_ns - latest_.wall_ns;
-    total.cpu_ns += now.cpu_ns - latest_.cpu_ns;
+    total.wall_ns += until_ns - from_ns;
+    if (latest_.wall_ns != kNone) total.cpu_ns += now.cpu_ns - latest_.cpu_ns;
     total.asleep_ns += now.asleep_ns;
   }
   latest_ = now;

@@ -35,6 +35,12 @@ struct FailedPolls {
   int64_t brief_work_ns = 0;  // time between polls that counts as work, and may have been waiting
 };
 
+// From the exit from MPI_Init to the entry to MPI_Finalize, or as much of the thread as there is.
+struct TimedPart {
+  int64_t from_ns = kNone;
+  int64_t until_ns = INT64_MAX;
+};
+
 class CallStack {
  public:
   // `position` counts Enters and Leaves through all locations.
@@ -45,16 +51,26 @@ class CallStack {
         position_(position),
         failed_polls_(failed_polls) {}
 
-  void enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now);
+  void enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& now) {
+    enter_path(paths_.child(empty() ? kNone : top().path, region, caller), now);
+  }
+  void enter_path(int32_t path, const Instant& now);
   void leave(const Instant& now);
   void finish();
 
+  // Makes this a worker's stack: its time counts while the main thread's does, before and after its events
+  // too.
+  void follow(const TimedPart& main) { followed_ = main; }
+  const TimedPart& timed_part() const { return timed_; }
+
   bool empty() const { return calls_.empty(); }
   Call& top() { return calls_.back(); }
-  bool holds(OTF2_RegionRef region) const;
+  size_t depth() const { return calls_.size(); }
+  bool holds(OTF2_RegionRef region, size_t innermost_calls) const;
   const Region& region_of(const Call& call) const { return *paths_[call.path].region; }
   bool in_mpi_call() { return !empty() && region_of(top()).is_mpi; }
   const Instant& latest() const { return latest_; }
+  int64_t latest_span() const { return latest_span_; }
 
  private:
   void release_failed_poll(bool polled_a_file);
@@ -68,6 +84,10 @@ class CallStack {
   FailedPolls& failed_polls_;
   std::vector<Call> calls_;
   Instant latest_;
+  int64_t latest_span_ = kNone;
+  int32_t latest_path_ = kNone;  // that was left
+  TimedPart timed_;
+  std::optional<TimedPart> followed_;
   std::unordered_map<int64_t, StretchRow> stretches_;
   bool finalized_ = false;
   // The last call, if it was a failed poll. Only the next call tells whether it polled a file.

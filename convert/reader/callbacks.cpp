@@ -1,6 +1,7 @@
 #include "convert/reader/callbacks.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "convert/reader/record_types.hpp"
 
@@ -36,7 +37,11 @@ OTF2_CallbackCode deliver(void* receiver, OTF2_TimeStamp ticks, OTF2_AttributeLi
 
 template <class Handlers, class... Fields>
 void call(LocationReader& reader, void (Handlers::*handler)(Fields...), Fields... fields) {
-  (std::get<Handlers>(reader.handlers).*handler)(fields...);
+  if constexpr (std::is_same_v<Handlers, ThreadEvents>) {
+    if (reader.thread) (*reader.thread.*handler)(fields...);
+  } else {
+    (std::get<Handlers>(reader.handlers).*handler)(fields...);
+  }
 }
 
 template <auto kHandler, class... Fields>
@@ -61,11 +66,12 @@ Callbacks skipping_callbacks() {
 
 }  // namespace
 
-Callbacks event_callbacks() {
-  Callbacks callbacks = skipping_callbacks();
 #define HANDLE(Record, handler)                                  \
   OTF2_EvtReaderCallbacks_Set##Record##Callback(callbacks.get(), \
                                                 handle<&handler>)  // NOLINT(bugprone-macro-parentheses)
+
+Callbacks event_callbacks() {
+  Callbacks callbacks = skipping_callbacks();
   HANDLE(Enter, RegionEvents::enter);
   HANDLE(Leave, RegionEvents::leave);
   HANDLE(CallingContextEnter, RegionEvents::enter_context);
@@ -96,9 +102,29 @@ Callbacks event_callbacks() {
   HANDLE(RmaReleaseLock, RmaEvents::unlock);
   HANDLE(RmaGroupSync, RmaEvents::group_sync);
   HANDLE(RmaCollectiveEnd, RmaEvents::collective);
-#undef HANDLE
   return callbacks;
 }
+
+Callbacks thread_callbacks() {
+  Callbacks callbacks = event_callbacks();
+  HANDLE(Enter, ThreadEvents::enter);
+  HANDLE(Leave, ThreadEvents::leave);
+  HANDLE(CallingContextEnter, ThreadEvents::enter_context);
+  HANDLE(CallingContextLeave, ThreadEvents::leave_context);
+  HANDLE(ParameterUnsignedInt, ThreadEvents::parameter);
+  HANDLE(ThreadFork, ThreadEvents::fork);
+  HANDLE(ThreadJoin, ThreadEvents::join);
+  HANDLE(ThreadTeamBegin, ThreadEvents::begin_team);
+  HANDLE(ThreadTeamEnd, ThreadEvents::end_team);
+  HANDLE(ThreadTaskCreate, ThreadEvents::create_task);
+  HANDLE(ThreadTaskSwitch, ThreadEvents::switch_task);
+  HANDLE(ThreadTaskComplete, ThreadEvents::complete_task);
+  HANDLE(ThreadAcquireLock, ThreadEvents::acquire_lock);
+  HANDLE(ThreadReleaseLock, ThreadEvents::release_lock);
+  return callbacks;
+}
+
+#undef HANDLE
 
 Callbacks earliest_time_callbacks() {
   Callbacks callbacks = new_callbacks();

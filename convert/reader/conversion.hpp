@@ -48,6 +48,9 @@ struct Conversion {
   OTF2_TimeStamp first_ticks = UINT64_MAX;
   int64_t last_ns = 0;
   int64_t position = 0;
+  bool has_openmp = false;       // a team of threads or a task; without one, their records are skipped
+  bool has_dependences = false;  // the trace gives the tasks' `depend` lists
+  int64_t tasks = 0, syncs = 0, locks = 0;  // so far
   uint64_t events = 0;
   uint64_t rma_requests = 0;
   FailedPolls failed_polls;

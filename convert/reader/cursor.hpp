@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "convert/reader/call_stack.hpp"
@@ -18,6 +19,7 @@ inline int64_t length(uint64_t bytes) {
 class Cursor {
  public:
   Cursor(Conversion& conversion, const Location& location);
+  Cursor(const Cursor&) = delete;
 
   void advance(OTF2_TimeStamp ticks, const OTF2_AttributeList* attributes);
   void finish();
@@ -25,16 +27,19 @@ class Cursor {
   int64_t now_ns() const { return now_ns_; }
   Instant instant() const;
   int64_t attribute(OTF2_AttributeRef id, int64_t otherwise) const;
+  OTF2_RegionRef caller() const {
+    return static_cast<OTF2_RegionRef>(attribute(additions.caller, OTF2_UNDEFINED_REGION));
+  }
 
   // Gives `action` the MPI call that holds the current record, making one of no length if there is none.
   template <class Action>
   void in_call(Action action) {
     const bool is_bare = !stack.in_mpi_call();
-    if (is_bare) stack.enter(kUnnamedCall, OTF2_UNDEFINED_REGION, {now_ns_, stack.latest().cpu_ns});
+    if (is_bare) enter_bare_call({now_ns_, stack.latest().cpu_ns});
     stack.top().has_records = true;
     action(stack.top());
     probe_span_ = kNone;
-    if (is_bare) leave(stack.latest());
+    if (is_bare) leave_bare_call(stack.latest());
   }
   void leave(const Instant& now);
 
@@ -54,6 +59,11 @@ class Cursor {
   const int64_t location;
   const int32_t rank;
   CallStack stack;
+  // Where tasks share the stack, these must go through them.
+  std::function<void(const Instant&)> enter_bare_call = [this](const Instant& now) {
+    stack.enter(kUnnamedCall, OTF2_UNDEFINED_REGION, now);
+  };
+  std::function<void(const Instant&)> leave_bare_call = [this](const Instant& now) { leave(now); };
 
  private:
   int64_t now_ns_ = 0;

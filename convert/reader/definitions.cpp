@@ -69,10 +69,22 @@ std::vector<Location> resolve_locations(const RawDefinitions& raw, const RankOfG
 
 void resolve_regions(const RawDefinitions& raw, Definitions& definitions) {
   for (const auto& [id, region] : raw.regions) {
-    definitions.regions.emplace(
-        id, Region(raw.text(region.name), region.paradigm, raw.text(region.file), region.line));
+    Region resolved(raw.text(region.name), region.paradigm, raw.text(region.file), region.line);
+    if (region.paradigm == OTF2_PARADIGM_OPENMP)
+      resolved.construct = construct_of(resolved.name, region.role);
+    definitions.regions.emplace(id, std::move(resolved));
   }
   definitions.regions.emplace(kUnnamedCall, Region("unnamed MPI call", OTF2_PARADIGM_MPI));
+  const auto supply = [&](OTF2_RegionRef id, const char* name, Construct construct) {
+    definitions.regions.emplace(id, Region(name, OTF2_PARADIGM_OPENMP)).first->second.construct = construct;
+  };
+  supply(kForkRegion, "!$omp fork", Construct::kRuntime);
+  supply(kCreationRegion, "!$omp create task", Construct::kCreation);
+  supply(kAcquisitionRegion, "!$omp acquire lock", Construct::kRuntime);
+  supply(kReleaseRegion, "!$omp release lock", Construct::kRuntime);
+  supply(kTaskgroupPauseRegion, "!$omp wait in taskgroup", Construct::kRuntime);
+  supply(kTaskgroupEndRegion, "!$omp end taskgroup", Construct::kTaskgroupEnd);
+  for (auto& [id, region] : definitions.regions) region.id = id;
   for (const auto& [id, context] : raw.calling_contexts) {
     const auto* parent = find_in(raw.calling_contexts, context.parent);
     definitions.calling_contexts[id] = {context.region,
@@ -104,6 +116,22 @@ void resolve_communicators(const RawDefinitions& raw, Definitions& definitions) 
   }
 }
 
+void resolve_openmp(const RawDefinitions& raw, Definitions& definitions) {
+  for (const auto& [id, groups] : raw.communicators) {
+    const auto* group = find_in(raw.groups, groups.first);
+    if (group != nullptr && group->paradigm == OTF2_PARADIGM_OPENMP)
+      definitions.team_sizes[id] = std::max(static_cast<int32_t>(group->members.size()), 1);
+  }
+  const std::map<std::string, Access> accesses{{"tracewind::depend_in", Access::kIn},
+                                               {"tracewind::depend_out", Access::kOut},
+                                               {"tracewind::depend_mutexinoutset", Access::kMutexInOutSet},
+                                               {"tracewind::depend_inoutset", Access::kInOutSet},
+                                               {"tracewind::depend_all_memory", Access::kAllMemory}};
+  for (const auto& [id, name] : raw.parameters) {
+    if (const Access* access = find_in(accesses, raw.text(name))) definitions.dependences[id] = *access;
+  }
+}
+
 void resolve_metrics(const RawDefinitions& raw, Definitions& definitions) {
   for (const auto& [id, member] : raw.metric_members) {
     definitions.counters[id] = {static_cast<int32_t>(definitions.counters.size()), raw.text(member.name),
@@ -128,12 +156,14 @@ Additions find_additions(const RawDefinitions& raw) {
     return OTF2_UNDEFINED_UINT32;
   };
   const auto attribute = [&](const std::string& name) { return find(raw.attributes, "tracewind::" + name); };
-  return {
-      attribute("cpu_ns"),        attribute("asleep_ns"), attribute("caller"),
-      attribute("bytes"),         attribute("peer"),      attribute("send_mode"),
-      attribute("offset"),        attribute("polls"),     attribute("folded_ns"),
-      attribute("brief_work_ns"), attribute("file_wait"), attribute("communicator"),
-      attribute("tag"),           attribute("series"),    find(raw.parameters, "tracewind::bytes_to_peer")};
+  return {attribute("cpu_ns"),     attribute("asleep_ns"),
+          attribute("caller"),     attribute("bytes"),
+          attribute("peer"),       attribute("send_mode"),
+          attribute("offset"),     attribute("polls"),
+          attribute("folded_ns"),  attribute("brief_work_ns"),
+          attribute("file_wait"),  attribute("communicator"),
+          attribute("tag"),        attribute("series"),
+          attribute("task_flags"), find(raw.parameters, "tracewind::bytes_to_peer")};
 }
 
 Definitions resolve(const RawDefinitions& raw) {
@@ -145,6 +175,7 @@ Definitions resolve(const RawDefinitions& raw) {
   definitions.locations = resolve_locations(raw, ranks);
   resolve_regions(raw, definitions);
   resolve_communicators(raw, definitions);
+  resolve_openmp(raw, definitions);
   resolve_metrics(raw, definitions);
   for (const auto& [id, name] : raw.parameters) {
     if (raw.text(name).rfind("charm::", 0) == 0) definitions.charm_parameters[id] = raw.text(name);
@@ -154,6 +185,13 @@ Definitions resolve(const RawDefinitions& raw) {
 }
 
 }  // namespace
+
+const CallingContext& Definitions::calling_context(OTF2_CallingContextRef id) const {
+  const CallingContext* found = find_in(calling_contexts, id);
+  if (found == nullptr)
+    throw DamagedArchive("names context " + std::to_string(id) + ", which is not defined");
+  return *found;
+}
 
 Definitions read_definitions(Archive& archive) {
   const RawDefinitions raw(archive);

@@ -41,11 +41,13 @@ struct CallingContext {
 // The ids under which this archive holds what our recorder adds to Score-P's conventions (docs/capture.md).
 struct Additions {
   OTF2_AttributeRef cpu_ns, asleep_ns, caller, bytes, peer, send_mode, offset, polls, folded_ns,
-      brief_work_ns, file_wait, communicator, tag, series;
+      brief_work_ns, file_wait, communicator, tag, series, task_flags;
   OTF2_ParameterRef bytes_to_peer;
 };
 
 struct Definitions {
+  const CallingContext& calling_context(OTF2_CallingContextRef id) const;
+
   uint64_t ticks_per_second = 0;
   int32_t ranks = 0;
   std::vector<Location> locations;  // by rank, the main thread first
@@ -58,6 +60,8 @@ struct Definitions {
   std::map<OTF2_MetricMemberRef, Counter> counters;
   std::unordered_map<OTF2_MetricRef, std::vector<const Counter*>> metrics;
   std::unordered_map<OTF2_ParameterRef, std::string> charm_parameters;
+  std::unordered_map<OTF2_CommRef, int32_t> team_sizes;  // of OpenMP's teams of threads
+  std::unordered_map<OTF2_ParameterRef, Access> dependences;
   Additions additions{};
 };
 

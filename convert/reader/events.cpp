@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "convert/reader/callbacks.hpp"
+#include "convert/reader/openmp/graph.hpp"
+#include "convert/reader/openmp/lineage.hpp"
+#include "convert/reader/openmp/survey.hpp"
 
 namespace tracewind::convert {
 namespace {
@@ -59,30 +63,82 @@ std::vector<Source> find_sources(Archive& archive, Conversion& conversion, bool 
   return sources;
 }
 
-void read_location(Archive& archive, Conversion& conversion, const Source& source, const Callbacks& callbacks,
-                   bool salvage) {
-  LocationReader reader{Cursor(conversion, *source.location)};
-  archive.read_events(source.location->id, callbacks.get(), &reader, source.events);
+bool is_thread(const Source& source) { return source.location->thread != kNone; }
+
+// A fault in a file ends its reading, and without `salvage` the conversion.
+void report(const std::exception_ptr& failure, const std::filesystem::path& file, Conversion& conversion,
+            bool salvage) {
   try {
-    if (reader.failure) std::rethrow_exception(reader.failure);
+    if (failure) std::rethrow_exception(failure);
   } catch (const DamagedArchive& fault) {
-    const std::string message = archive.event_file(source.location->id).string() + " " + fault.what();
+    const std::string message = file.string() + " " + fault.what();
     if (!salvage) throw DamagedArchive(message);
     conversion.salvaged_files.push_back(message);
   }
-  reader.cursor.finish();
 }
+
+class RankReader {
+ public:
+  RankReader(Archive& archive, Conversion& conversion, bool salvage)
+      : archive_(archive), conversion_(conversion), salvage_(salvage) {}
+
+  void read(std::vector<Source> sources) {
+    std::optional<RankTasks> tasks;
+    if (conversion_.has_openmp)
+      survey(sources, tasks.emplace(conversion_.definitions, sources.front().location->rank));
+    size_t threads = 0;
+    for (const Source& source : sources) {
+      LocationReader reader{Cursor(conversion_, *source.location)};
+      if (tasks && is_thread(source)) reader.thread.emplace(reader.cursor, *tasks, threads++);
+      read_location(source, reader);
+      if (tasks && reader.thread && threads == 1) tasks->timed = reader.cursor.stack.timed_part();
+    }
+    if (tasks) write_graph(*tasks, conversion_);
+    conversion_.for_each_kind([](auto& operations) { operations.end_rank(); });
+  }
+
+ private:
+  void survey(std::vector<Source>& sources, RankTasks& tasks) {
+    Survey survey(conversion_, tasks);
+    for (Source& source : sources) {
+      if (!is_thread(source)) continue;
+      const Survey::Outcome outcome = survey.read_thread(archive_, source.location->id, source.events);
+      report(outcome.failure, archive_.event_file(source.location->id), conversion_, salvage_);
+      source.events = outcome.sound_events;
+    }
+    trace_lineage(tasks, conversion_.paths);
+  }
+
+  void read_location(const Source& source, LocationReader& reader) {
+    const Callbacks& callbacks = reader.thread ? thread_callbacks_ : event_callbacks_;
+    archive_.read_events(source.location->id, callbacks.get(), &reader, source.events);
+    report(reader.failure, archive_.event_file(source.location->id), conversion_, salvage_);
+    if (reader.thread) reader.thread->finish();
+    reader.cursor.finish();
+  }
+
+  Archive& archive_;
+  Conversion& conversion_;
+  bool salvage_;
+  Callbacks event_callbacks_ = event_callbacks();
+  Callbacks thread_callbacks_ = thread_callbacks();
+};
 
 }  // namespace
 
 void read_events(Archive& archive, Conversion& conversion, bool salvage) {
   const std::vector<Source> sources = find_sources(archive, conversion, salvage);
-  const Callbacks callbacks = event_callbacks();
-  for (auto source = sources.begin(); source != sources.end(); ++source) {
-    read_location(archive, conversion, *source, callbacks, salvage);
-    if (source + 1 == sources.end() || source[1].location->rank != source->location->rank) {
-      conversion.for_each_kind([](auto& operations) { operations.end_rank(); });
-    }
+  conversion.has_openmp = !conversion.definitions.team_sizes.empty() &&
+                          std::any_of(sources.begin(), sources.end(), [&](const Source& source) {
+                            return is_thread(source) && uses_tasks(archive, conversion.definitions,
+                                                                   source.location->id, source.events);
+                          });
+  conversion.has_dependences = archive.properties()["TRACEWIND::TASK_DEPENDENCES"] == "true";
+  RankReader reader(archive, conversion, salvage);
+  for (auto first = sources.begin(), end = first; first != sources.end(); first = end) {
+    end = std::find_if(first, sources.end(),
+                       [&](const Source& each) { return each.location->rank != first->location->rank; });
+    reader.read({first, end});
   }
   conversion.tables.flush();
 }

@@ -29,5 +29,7 @@ constexpr Limit kLocationLimit{1'048'576, "locations"};
 constexpr Limit kNestingLimit{16'384, "nested regions"};
 constexpr Limit kNameLimit{65'536, "bytes in a name"};
 constexpr Limit kCallPathLimit{1'048'576, "distinct call paths"};
+constexpr Limit kTaskLimit{100'000'000, "tasks on one rank"};
+constexpr Limit kTurnLimit{500'000'000, "task switches on one rank"};
 
 }  // namespace tracewind::convert

@@ -52,6 +52,8 @@ nb::dict describe(const CallPath& path) {
   row["file"] = source.is_mpi ? nb::none() : text_or_none(source.file);
   row["line"] = source.line == 0 || source.line > INT32_MAX ? nb::none() : nb::cast(source.line);
   row["waits_for_file"] = path.waits_for_file;
+  row["starts_task"] = path.starts_task;
+  row["is_sync"] = is_sync(path.region->construct);
   row["calls"] = path.calls;
   row["calls_with_records"] = path.calls_with_records;
   return row;
@@ -97,7 +99,14 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
                 batches_for<CharmNoteRow>(on_batch, "charm_notes"),
                 batches_for<RmaRow>(on_batch, "rma_records"),
                 batches_for<MetricRow>(on_batch, "metrics"),
-                batches_for<StretchRow>(on_batch, "stretches")};
+                batches_for<StretchRow>(on_batch, "stretches"),
+                batches_for<TaskRow>(on_batch, "task_rows"),
+                batches_for<TaskEdgeRow>(on_batch, "task_edges"),
+                batches_for<StintRow>(on_batch, "stints"),
+                batches_for<SyncInputRow>(on_batch, "input_rows"),
+                batches_for<SyncWaitRow>(on_batch, "wait_rows"),
+                batches_for<LockRow>(on_batch, "locks"),
+                batches_for<DelayRow>(on_batch, "delays")};
   Conversion conversion(definitions, tables);
   {
     const nb::gil_scoped_release python;
@@ -118,6 +127,7 @@ nb::dict read_archive(const std::filesystem::path& anchor, bool salvage, const n
   summary["creator"] = text(archive.creator());
   summary["properties"] = properties;
   summary["ranks"] = definitions.ranks;
+  summary["has_openmp"] = conversion.has_openmp;
   summary["events"] = conversion.events;
   summary["duration_ns"] = conversion.last_ns;
   summary["locations"] = describe_all(definitions.locations);

@@ -19,9 +19,9 @@ OTF2_CallbackCode on_string(void* receiver, OTF2_StringRef self, const char* tex
 }
 
 OTF2_CallbackCode on_region(void* receiver, OTF2_RegionRef self, OTF2_StringRef name, OTF2_StringRef,
-                            OTF2_StringRef, OTF2_RegionRole, OTF2_Paradigm paradigm, OTF2_RegionFlag,
+                            OTF2_StringRef, OTF2_RegionRole role, OTF2_Paradigm paradigm, OTF2_RegionFlag,
                             OTF2_StringRef file, uint32_t line, uint32_t) {
-  raw(receiver).regions[self] = {name, file, paradigm, line};
+  raw(receiver).regions[self] = {name, file, paradigm, line, role};
   return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -17,6 +17,7 @@ struct RawDefinitions {
     OTF2_StringRef name, file;
     OTF2_Paradigm paradigm;
     uint32_t line;
+    OTF2_RegionRole role;
   };
   struct Location {
     OTF2_StringRef name;

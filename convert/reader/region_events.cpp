@@ -14,12 +14,11 @@ double as_double(OTF2_Type type, OTF2_MetricValue value) {
 }  // namespace
 
 void RegionEvents::enter(OTF2_RegionRef region) {
-  const int64_t caller = cursor_.attribute(cursor_.additions.caller, OTF2_UNDEFINED_REGION);
-  cursor_.stack.enter(region, static_cast<OTF2_RegionRef>(caller), cursor_.instant());
+  cursor_.stack.enter(region, cursor_.caller(), cursor_.instant());
 }
 
 void RegionEvents::leave(OTF2_RegionRef region) {
-  if (!cursor_.stack.holds(region)) {
+  if (!cursor_.stack.holds(region, cursor_.stack.depth())) {
     ++cursor_.conversion.oddities["unmatched_leave"];
     return;
   }
@@ -28,16 +27,23 @@ void RegionEvents::leave(OTF2_RegionRef region) {
     ++cursor_.conversion.oddities["unclosed_region"];
     cursor_.leave(now);
   }
-  if (cursor_.stack.region_of(cursor_.stack.top()).is_probe) note_finding();
-  if (!cursor_.stack.top().has_records) note_call_without_records();
+  note_return();
   cursor_.leave(now);
 }
 
-void RegionEvents::enter_context(OTF2_CallingContextRef context, uint32_t) {
-  cursor_.stack.enter(resolve(context).region, resolve(context).caller, cursor_.instant());
+void RegionEvents::note_return() {
+  if (cursor_.stack.region_of(cursor_.stack.top()).is_probe) note_finding();
+  if (!cursor_.stack.top().has_records) note_call_without_records();
 }
 
-void RegionEvents::leave_context(OTF2_CallingContextRef context) { leave(resolve(context).region); }
+void RegionEvents::enter_context(OTF2_CallingContextRef context, uint32_t) {
+  const CallingContext& entered = cursor_.conversion.definitions.calling_context(context);
+  cursor_.stack.enter(entered.region, entered.caller, cursor_.instant());
+}
+
+void RegionEvents::leave_context(OTF2_CallingContextRef context) {
+  leave(cursor_.conversion.definitions.calling_context(context).region);
+}
 
 void RegionEvents::complete_io(OTF2_IoHandleRef, uint64_t, uint64_t) {
   if (cursor_.stack.in_mpi_call()) cursor_.stack.top().waits_for_file = true;
@@ -64,13 +70,6 @@ void RegionEvents::metric(OTF2_MetricRef metric, uint8_t count, const OTF2_Type*
 
 void RegionEvents::switch_recording(OTF2_MeasurementMode mode) {
   if (mode == OTF2_MEASUREMENT_OFF) ++cursor_.conversion.oddities["recording_off"];
-}
-
-const CallingContext& RegionEvents::resolve(OTF2_CallingContextRef context) const {
-  const CallingContext* found = find_in(cursor_.conversion.definitions.calling_contexts, context);
-  if (found == nullptr)
-    throw DamagedArchive("names context " + std::to_string(context) + ", which is not defined");
-  return *found;
 }
 
 void RegionEvents::note_finding() {

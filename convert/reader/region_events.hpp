@@ -19,8 +19,10 @@ class RegionEvents {
   void metric(OTF2_MetricRef metric, uint8_t count, const OTF2_Type* types, const OTF2_MetricValue* values);
   void switch_recording(OTF2_MeasurementMode mode);
 
+  // Takes what the current record says of the innermost call, which it is about to leave.
+  void note_return();
+
  private:
-  const CallingContext& resolve(OTF2_CallingContextRef context) const;
   void note_finding();
   void note_call_without_records();
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "convert/reader/openmp/construct.hpp"
+
 namespace tracewind::convert {
 
 // As the attribute tracewind::send_mode numbers them.
@@ -32,9 +34,20 @@ struct Region {
   bool is_poll = (is_probe && is_nonblocking) || starts_with("MPI_Test") || is("MPI_Win_test") ||
                  is("MPI_Win_sync") || is("MPI_Request_get_status") || is("MPI_Parrived");
   SendMode send_mode = SendMode::kStandard;
+
+  OTF2_RegionRef id = OTF2_UNDEFINED_REGION;
+  Construct construct = Construct::kOther;
 };
 
 // Stands in as the call of an MPI record that has none around it.
 constexpr OTF2_RegionRef kUnnamedCall = OTF2_UNDEFINED_REGION - 1;
+
+// These give a span to what OpenMP's records leave without one.
+constexpr OTF2_RegionRef kForkRegion = OTF2_UNDEFINED_REGION - 2;
+constexpr OTF2_RegionRef kCreationRegion = OTF2_UNDEFINED_REGION - 3;
+constexpr OTF2_RegionRef kAcquisitionRegion = OTF2_UNDEFINED_REGION - 4;
+constexpr OTF2_RegionRef kReleaseRegion = OTF2_UNDEFINED_REGION - 5;
+constexpr OTF2_RegionRef kTaskgroupPauseRegion = OTF2_UNDEFINED_REGION - 6;
+constexpr OTF2_RegionRef kTaskgroupEndRegion = OTF2_UNDEFINED_REGION - 7;
 
 }  // namespace tracewind::convert

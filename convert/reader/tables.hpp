@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "convert/reader/openmp/rows.hpp"
 #include "convert/reader/rows.hpp"
 
 namespace tracewind::convert {
@@ -44,6 +45,13 @@ struct Tables {
   Batches<RmaRow> rma;
   Batches<MetricRow> metrics;
   Batches<StretchRow> stretches;
+  Batches<TaskRow> tasks;
+  Batches<TaskEdgeRow> task_edges;
+  Batches<StintRow> stints;
+  Batches<SyncInputRow> sync_inputs;
+  Batches<SyncWaitRow> sync_waits;
+  Batches<LockRow> locks;
+  Batches<DelayRow> delays;
 
   void flush() {
     spans.flush();
@@ -56,6 +64,13 @@ struct Tables {
     rma.flush();
     metrics.flush();
     stretches.flush();
+    tasks.flush();
+    task_edges.flush();
+    stints.flush();
+    sync_inputs.flush();
+    sync_waits.flush();
+    locks.flush();
+    delays.flush();
   }
 };
 

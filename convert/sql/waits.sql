@@ -34,3 +34,8 @@ WITH ranked AS (
   ORDER BY span, wait_ns DESC, pattern, cause_span
 )
 SELECT * REPLACE (pattern::TEXT AS pattern) FROM ranked QUALIFY span IS DISTINCT FROM lag(span) OVER ();
+
+-- The reader has found those of threads for one another.
+CREATE VIEW thread_waits AS
+SELECT *, ['wait_at_omp_barrier', 'wait_for_lock'][delay] AS pattern, end_ns - start_ns AS wait_ns
+FROM delays WHERE delay > 0 ORDER BY span;

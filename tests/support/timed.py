@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 WAITS = "SELECT rank, pattern, start_ns, wait_ns, cause_rank FROM waits WHERE {run} ORDER BY rank, start_ns"
+OF_THREADS = ("wait_at_omp_barrier", "wait_for_lock")
 
 
 @contextmanager
@@ -33,7 +34,10 @@ def check_waits(run):
         assert all(wait[column] == call[column] for column in ("location", "path", "start_ns"))
         assert wait["cause_location"] == cause["location"]
         inner = spans.get(wait["span"] + 1, {"start_ns": call["end_ns"]})
-        assert 0 < wait["wait_ns"] == min(cause["start_ns"], inner["start_ns"]) - call["start_ns"]
+        # A thread may also wait for the end of a task, or of a critical section.
+        edges = ["start_ns", "end_ns"] if wait["pattern"] in OF_THREADS else ["start_ns"]
+        assert wait["wait_ns"] > 0
+        assert wait["wait_ns"] in [min(cause[edge], inner["start_ns"]) - call["start_ns"] for edge in edges]
         totals[wait["location"], wait["path"]] += wait["wait_ns"]
     for one, then in pairwise(waits):
         assert one["location"] != then["location"] or one["start_ns"] + one["wait_ns"] <= then["start_ns"]
