@@ -32,6 +32,7 @@ def capture(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    openmp: str = "auto",
     window: Window | str | None = None,
     stdout: IO[Any] | int | None = None,
     store: StoreLike = None,
@@ -41,6 +42,7 @@ def capture(
 
     With `ranks`, the command is launched on that many; without, it is run as it stands. `window` can be text,
     like "2s:5s". The program writes to this process's stdout, unless `stdout` is a file or `subprocess.DEVNULL`.
+    `openmp` is "auto", "on" to replace GCC's libgomp behind a script too, or "off" to record no OpenMP.
     """
     READER.require()
     words, window = words_of(command), _checked_window(window)
@@ -60,6 +62,7 @@ def capture(
                 ranks=ranks,
                 backend=backend,
                 clock=clock,
+                openmp=openmp,
                 window=window,
                 notify=notify,
                 stdout=stdout,
@@ -76,6 +79,7 @@ def capture_archive(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    openmp: str = "auto",
     window: Window | str | None = None,
     stdout: IO[Any] | int | None = None,
     reporter: Reporter = SILENT,
@@ -90,6 +94,7 @@ def capture_archive(
             ranks=ranks,
             backend=backend,
             clock=clock,
+            openmp=openmp,
             window=window,
             notify=reporter.note,
             stdout=stdout,
@@ -153,10 +158,11 @@ def _check_stdout(stdout: IO[Any] | int | None) -> None:
 
 def store_recording(recording: Recording, draft: Draft, lines: Sequence[str]) -> Run:
     """The warnings among the recorder's `lines` are stored too, so that each replay repeats them."""
+    in_archive = {problem.message for problem in recording.problems}
     warnings = [
         Problem(CAPTURE_WARNING, "warning", 1, f"When it was captured: {line.removeprefix('Warning: ')}")
         for line in lines
-        if line.startswith("Warning: ")
+        if line.startswith("Warning: ") and line.removeprefix("Warning: ") not in in_archive
     ]
     provenance = {"command": list(recording.command), "backend": recording.backend}
     return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)

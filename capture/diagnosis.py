@@ -6,6 +6,7 @@ from ..store.errors import TracewindError
 from ..store.findings import Finding
 from .charm import find_charm4py
 from .launcher import find_launcher
+from .openmp import find_libomp
 from .scorep import find_adapters, find_scorep
 from .toolchain import find_mpi_compiler, find_otf2, preprocess_mpi_header
 
@@ -16,6 +17,7 @@ def diagnose() -> list[Finding]:
         _finding("MPI compiler", "capture", _working_compiler),
         _finding("MPI launcher", "capture -n", find_launcher),
         _finding("OTF2 development files", "capture", _working_otf2),
+        _finding("libomp (optional)", "capture of GCC's OpenMP", lambda: str(find_libomp())),
         _finding("Score-P (optional)", "capture --backend scorep", _working_scorep),
         _finding("charm4py (optional)", "capture of Charm++", lambda: f"charm4py {find_charm4py()}"),
     ]

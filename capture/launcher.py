@@ -81,14 +81,15 @@ def plan_launch(command: Sequence[str], ranks: int | None, cwd: Path) -> Launch:
 
 @contextlib.contextmanager
 def preloaded(
-    launch: Launch, library: Path, settings: Mapping[str, str], shared: Path | None = None
+    launch: Launch, libraries: Sequence[Path], settings: Mapping[str, str], shared: Path | None = None
 ) -> Iterator[Launch]:
-    """`launch` with `library` and its `settings` in every process, on other nodes too.
+    """`launch` with `libraries` and their `settings` in every process, on other nodes too.
 
     `shared` is a folder that all nodes see. With it, a launcher inside a script can be reached as well.
     """
-    with fit_for_preload(library) as path:
-        added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), str(path))}
+    with contextlib.ExitStack() as links:
+        paths = [str(links.enter_context(fit_for_preload(library))) for library in libraries]
+        added = {**settings, "LD_PRELOAD": _joined(launch.environment.get("LD_PRELOAD"), *paths)}
         # AddressSanitizer otherwise refuses to run behind a preloaded library.
         added["ASAN_OPTIONS"] = _joined("verify_asan_link_order=0", launch.environment.get("ASAN_OPTIONS"))
         yield with_forwarded(Launch(launch.command, {**launch.environment, **added}), list(added), shared)

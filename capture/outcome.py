@@ -19,6 +19,11 @@ def early_end(program: str, status: int, journals: Sequence[Journal]) -> Tracewi
     if status != 0 and not _only_skipped_finalize(status, ranks):
         return ProgramFailedError(f"'{program}' {describe_status(status)}.")
     if unfinished := [rank.number for rank in ranks if rank.journal.clock and not rank.journal.finished]:
+        if not ranks[0].journal.has_mpi:
+            return TracewindError(
+                f"The recording is incomplete: the OpenMP process of '{program}' did not end by exit() or by "
+                "returning from main."
+            )
         return TracewindError(
             f"The recording is incomplete: {_name_ranks(unfinished)} of '{program}' never reached the end of "
             "MPI_Finalize. Every rank must call it before it exits."
@@ -27,15 +32,20 @@ def early_end(program: str, status: int, journals: Sequence[Journal]) -> Tracewi
 
 
 def job_of(program: str, journals: Sequence[Journal], *, truncated: bool) -> Job:
-    """The one MPI job that `journals` describe, with all its ranks. Anything else is an error."""
+    """The one job that `journals` describe, with all its ranks. Anything else is an error."""
     ranks = _ranks_in(journals)
     for journal in journals:
         if journal.failure:
             raise TracewindError(journal.failure)
     if not ranks:
         raise TracewindError(
-            f"Nothing was recorded: no process of '{program}' called MPI_Init through the recorder. It must "
-            "be an MPI program that is linked dynamically, and nothing may reset LD_PRELOAD on the way to it."
+            f"Nothing was recorded: no process of '{program}' called MPI_Init, or began a parallel region, in "
+            "sight of the recorder. It must be an MPI or OpenMP program that is linked dynamically, and nothing "
+            "may reset LD_PRELOAD on the way to it. If a script starts GCC's OpenMP, add --openmp on."
+        )
+    if len(ranks) > 1 and not ranks[0].journal.has_mpi:
+        raise TracewindError(
+            f"'{program}' ran {len(ranks)} OpenMP processes without MPI. Capture one at a time, without -n."
         )
     if max(Counter(rank.number for rank in ranks).values()) > 1:
         raise TracewindError(
@@ -73,15 +83,15 @@ def remarks(job: Job, encoding: Encoding, requested_clock: str) -> Iterator[str]
 
 
 def _clock_remarks(job: Job, requested_clock: str) -> Iterator[str]:
-    name, ranks, cores = job.clock
-    crowding = f"{ranks} ranks share {cores} core{'s' * (cores > 1)}"
+    name, threads, cores, counts_teams = job.clock
+    crowding = f"{threads} {'threads' if counts_teams else 'ranks'} share {cores} core{'s' * (cores > 1)}"
     if requested_clock == "auto":
         yield (
             f"Used the CPU clock, because {crowding}"
-            if ranks > cores
-            else "Used the wall clock: each rank has a core"
+            if threads > cores
+            else f"Used the wall clock: each {'thread' if counts_teams else 'rank'} has a core"
         )
-    elif name == "wall" and ranks > cores:
+    elif name == "wall" and threads > cores:
         yield f"Warning: {crowding}, so waiting for a core counts as computation. Try --clock cpu."
 
     if errors_ns := [offset.error_ns for rank in job.ranks for offset in rank.journal.clock_offsets]:
@@ -90,12 +100,16 @@ def _clock_remarks(job: Job, requested_clock: str) -> Iterator[str]:
 
 
 def _ranks_in(journals: Sequence[Journal]) -> list[Rank]:
-    return sorted((journal.rank for journal in journals if journal.rank), key=lambda rank: rank.number)
+    """Beside an MPI job, processes without MPI are only its helpers."""
+    has_mpi = any(journal.has_mpi for journal in journals)
+    ranks = (journal.rank for journal in journals if journal.rank and journal.has_mpi == has_mpi)
+    return sorted(ranks, key=lambda rank: rank.number)
 
 
 def _only_skipped_finalize(status: int, ranks: Sequence[Rank]) -> bool:
     """Launchers exit with 1 when a rank succeeds without MPI_Finalize, though the program has not failed."""
-    return status == 1 and {rank.journal.early_exit_status for rank in ranks} - {None} == {0}
+    statuses = {rank.journal.early_exit_status for rank in ranks if rank.journal.has_mpi}
+    return status == 1 and statuses - {None} == {0}
 
 
 def describe_status(status: int) -> str:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..store.errors import Terminated, TracewindError, suggest
+from ..store.problems import Problem
 from . import processes
 from .archive import ANCHOR, ARCHIVE_FILES
 from .builtin import record_builtin
 from .charm import is_charm_program, plan_charm_launch, record_charm
 from .launcher import plan_launch
+from .openmp import OPENMP_MODES, choose_runtime
 from .remains import holds_remains
 from .scorep import find_instrumented, record_scorep
 
@@ -21,12 +23,16 @@ CLOCKS = ("auto", "wall", "cpu")
 
 @dataclass(frozen=True)
 class Recording:
-    """An OTF2 archive, and how it was made. `backend` and `clock` are the ones used, never `auto`."""
+    """An OTF2 archive, and how it was made. `backend` and `clock` are the ones used, never `auto`.
+
+    `problems` are those that the archive itself holds.
+    """
 
     anchor: Path
     backend: str
     clock: str
     command: tuple[str, ...]
+    problems: tuple[Problem, ...] = ()
 
 
 def record(
@@ -36,6 +42,7 @@ def record(
     ranks: int | None = None,
     backend: str = "auto",
     clock: str = "auto",
+    openmp: str = "auto",
     window: tuple[float, float | None] | None = None,
     notify: Callable[[str], None] = lambda line: None,
     stdout: processes.Stream = None,
@@ -47,10 +54,12 @@ def record(
     The `backend` "auto" is Score-P for a program that is instrumented with it, "charm" for one that uses
     charm4py, else the built-in recorder.
     `window` is the part of the run to record, in seconds after MPI_Init: its start, and its end or None.
+    `openmp` "auto" replaces GCC's libgomp if the command shows it, "on" always; "off" records no OpenMP.
     `notify` gets lines of progress, and warnings, which begin with "Warning:".
     """
     _check_choice("back end", backend, _BACKENDS)
     _check_choice("clock", clock, CLOCKS)
+    _check_choice("OpenMP mode", openmp, OPENMP_MODES)
     if cwd is not None and not cwd.is_dir():
         raise TracewindError(f"The working directory {cwd} does not exist.")
     if backend == "charm" or (backend == "auto" and is_charm_program(command, cwd or Path.cwd())):
@@ -58,6 +67,7 @@ def record(
             raise TracewindError(
                 "A Charm++ program is recorded whole. Leave out --window, and shorten the run."
             )
+        _check_openmp_is_auto(openmp, "Charm++")
         with plan_charm_launch(command, ranks, cwd or Path.cwd()) as launch, _claimed(directory) as parts:
             anchor, clock = record_charm(
                 command[0], launch, directory, parts, clock=clock, notify=notify, stdout=stdout, cwd=cwd
@@ -66,9 +76,11 @@ def record(
     launch = plan_launch(command, ranks, cwd or Path.cwd())
     instrumented = find_instrumented(command, cwd or Path.cwd())
     chosen = _choose_backend(backend, instrumented)
+    problems: list[Problem] = []
 
     with _claimed(directory) as parts:
         if chosen == "scorep":
+            _check_openmp_is_auto(openmp, "Score-P")
             anchor, clock = record_scorep(
                 command,
                 launch,
@@ -83,12 +95,13 @@ def record(
                 cwd=cwd,
             )
         else:
-            anchor, clock = record_builtin(
+            anchor, clock, problems = record_builtin(
                 command[0],
                 launch,
                 directory,
                 parts,
                 clock=clock,
+                openmp=choose_runtime(openmp, command, cwd or Path.cwd()),
                 window=window,
                 notify=notify,
                 stdout=stdout,
@@ -100,7 +113,12 @@ def record(
             if instrumented
             else "Used the built-in recorder, because the command names no program instrumented with Score-P"
         )
-    return Recording(anchor, chosen, clock, tuple(command))
+    return Recording(anchor, chosen, clock, tuple(command), tuple(problems))
+
+
+def _check_openmp_is_auto(openmp: str, backend: str) -> None:
+    if openmp != "auto":
+        raise TracewindError(f"--openmp is for the built-in recorder, not for {backend}. Leave it out.")
 
 
 def _choose_backend(requested: str, instrumented: Path | None) -> str:

@@ -7,6 +7,7 @@ from .archive import ANCHOR, assemble
 from .archive.journal import read_journals
 from .build import encoder_program
 from .charm import assemble_charm_remains, holds_charm_remains
+from .openmp import openmp_problems
 from .outcome import job_of
 from .toolchain import find_otf2
 
@@ -32,6 +33,6 @@ def assemble_remains(directory: Path, into: Path) -> Path | None:
         into.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise TracewindError(f"Cannot salvage {directory}: {error}.") from error
-    if assemble(job, into, otf2.load(), encoder_program(otf2)) is None:
+    if assemble(job, openmp_problems(job), into, otf2.load(), encoder_program(otf2)) is None:
         raise TracewindError(f"Nothing was recorded in {directory}: the program ended before its window.")
     return into / ANCHOR

@@ -31,7 +31,13 @@ def _print_include_dir(context: click.Context, option: click.Parameter, wanted: 
     "--clock",
     type=click.Choice(["auto", "wall", "cpu"]),
     default="auto",
-    help="What times computation. auto takes cpu when ranks outnumber cores.",
+    help="What times computation. auto takes cpu when ranks or threads outnumber cores.",
+)
+@click.option(
+    "--openmp",
+    type=click.Choice(["auto", "on", "off"]),
+    default="auto",
+    help="Record OpenMP, on libomp in place of GCC's libgomp. on does so behind a script too.",
 )
 @click.option("--window", metavar="START:END", help="Record only this time after MPI_Init, like 2s:5s.")
 @click.option(
@@ -52,6 +58,7 @@ def command(
     ranks: int | None,
     backend: str,
     clock: str,
+    openmp: str,
     window: str | None,
     as_json: bool,
     program: tuple[str, ...],
@@ -60,6 +67,7 @@ def command(
 
     \b
       tracewind capture --name melt -n 8 -- lmp -in in.melt
+      tracewind capture --name tasks -- ./openmp-program
       tracewind capture -o melt-trace -- srun lmp -in in.melt
     """
     reporter = TerminalReporter()
@@ -71,6 +79,7 @@ def command(
             ranks=ranks,
             backend=backend,
             clock=clock,
+            openmp=openmp,
             window=window,
             stdout=stdout,
             store=store,
@@ -84,6 +93,7 @@ def command(
             ranks=ranks,
             backend=backend,
             clock=clock,
+            openmp=openmp,
             window=window,
             stdout=stdout,
             reporter=reporter,

@@ -4,12 +4,15 @@ Events keep their process's own ids: each location gets tables that map them to 
 """
 
 import ctypes
+import json
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 from ...store.errors import TracewindError
+from ...store.problems import Problem
 from .clocks import offset_ns
 from .definitions import define_additions, define_handles, define_regions, define_system
 from .encoding import EVENT_CHUNK_BYTES, Encoding, Location, encode
@@ -17,21 +20,24 @@ from .end_marks import find_cut_file
 from .handles import Handles
 from .job import Job
 from .libotf2 import MAX_CHUNK_BYTES, MIN_CHUNK_BYTES, Archive, Mapping
+from .teams import define_teams
 
 ANCHOR = "traces.otf2"
 ARCHIVE_FILES = ("traces", "traces.def", ANCHOR)
 
 
-def assemble(job: Job, directory: Path, libotf2: ctypes.CDLL, encoder: Path) -> Encoding | None:
+def assemble(
+    job: Job, problems: Sequence[Problem], directory: Path, libotf2: ctypes.CDLL, encoder: Path
+) -> Encoding | None:
     """Makes the archive in `directory`, unless the job has no events. The anchor file appears last."""
     handles = Handles(job.ranks)
     try:
         with tempfile.TemporaryDirectory(prefix="assembly-", dir=directory.absolute()) as name:
             scratch = Path(name)
             encoding = encode(job, handles, encoder, scratch)
-            if not any(location.events for location in encoding.locations):
+            if not any((it.events for it in encoding.locations) if job.has_mpi else encoding.teams):
                 return None
-            _write(job, handles, encoding.locations, scratch / "archive", libotf2)
+            _write(job, problems, handles, encoding, scratch / "archive", libotf2)
             for file in ARCHIVE_FILES:
                 shutil.move(scratch / "archive" / file, directory / file)
     except OSError as error:
@@ -40,21 +46,28 @@ def assemble(job: Job, directory: Path, libotf2: ctypes.CDLL, encoder: Path) -> 
 
 
 def _write(
-    job: Job, handles: Handles, locations: Sequence[Location], folder: Path, libotf2: ctypes.CDLL
+    job: Job,
+    problems: Sequence[Problem],
+    handles: Handles,
+    encoding: Encoding,
+    folder: Path,
+    libotf2: ctypes.CDLL,
 ) -> None:
-    archive = Archive(libotf2, folder, EVENT_CHUNK_BYTES, _definition_chunk_bytes(job))
-    _set_properties(archive, job)
+    locations = encoding.locations
+    archive = Archive(libotf2, folder, EVENT_CHUNK_BYTES, _definition_chunk_bytes(job, encoding))
+    _set_properties(archive, job, problems)
     _define_clock(archive, job, locations)
     define_additions(archive)
     define_system(archive, job.ranks, locations)
     regions = define_regions(archive, job.ranks)
-    define_handles(archive, handles, with_lifetimes=job.window is None)
+    define_handles(archive, handles, with_lifetimes=job.has_mpi and job.window is None)
+    teams = define_teams(archive, encoding, handles)
 
     for location in locations:
         rank = location.rank
         mappings = {
             Mapping.REGION: regions[rank.number],
-            Mapping.COMM: handles.communicator_ids[rank.number],
+            Mapping.COMM: handles.communicator_ids[rank.number] + teams[rank.number],
             Mapping.RMA_WIN: handles.rma_window_ids[rank.number],
             Mapping.GROUP: handles.group_ids[rank.number],
         }
@@ -67,7 +80,7 @@ def _write(
         raise TracewindError(f"{path} was cut short as it was written. Check that the disk has room.")
 
 
-def _set_properties(archive: Archive, job: Job) -> None:
+def _set_properties(archive: Archive, job: Job, problems: Sequence[Problem]) -> None:
     archive.set_property("OTF2::MPI_COMMUNICATION_COMPLETE", "false" if job.unrecorded else "true")
     archive.set_property("TRACEWIND::CLOCK", job.clock.name)
     if job.unrecorded:
@@ -76,6 +89,10 @@ def _set_properties(archive: Archive, job: Job) -> None:
         archive.set_property("TRACEWIND::TRUNCATED", "true")
     if job.window:
         archive.set_property("TRACEWIND::WINDOW", job.window)
+    if job.has_openmp:
+        archive.set_property("TRACEWIND::TASK_DEPENDENCES", "true")
+    if problems:
+        archive.set_property("TRACEWIND::PROBLEMS", json.dumps([astuple(problem) for problem in problems]))
 
 
 def _define_clock(archive: Archive, job: Job, locations: Sequence[Location]) -> None:
@@ -90,8 +107,9 @@ def _define_clock(archive: Archive, job: Job, locations: Sequence[Location]) -> 
     archive.define("ClockProperties", 10**9, start_ns, max(times_ns) - start_ns, calendar_ns)
 
 
-def _definition_chunk_bytes(job: Job) -> int:
+def _definition_chunk_bytes(job: Job, encoding: Encoding) -> int:
     """A chunk must hold the longest group or mapping table, at up to 10 bytes an item."""
     journals = [rank.journal for rank in job.ranks]
     tables = (table for it in journals for table in (it.regions, it.communicators, it.rma_windows, it.groups))
-    return min(MIN_CHUNK_BYTES + 10 * max(len(journals), *map(len, tables)), MAX_CHUNK_BYTES)
+    items = max(len(encoding.locations), *map(len, tables)) + max(map(len, encoding.teams))
+    return min(MIN_CHUNK_BYTES + 10 * items, MAX_CHUNK_BYTES)

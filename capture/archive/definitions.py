@@ -1,17 +1,18 @@
 """The archive's global definitions, by Score-P's conventions, unified from the ranks' journals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from pathlib import PurePath
 from typing import NamedTuple
 
 from . import libotf2 as otf2
 from .callers import name_callers
 from .encoding import Location
 from .handles import LOCATIONS_GROUP, SELF, SELF_GROUP, WORLD, Handles, world_ranks
-from .journal import CallSite, Function, Phase, Rank, Region
+from .journal import Caller, CallSite, Construct, Function, Phase, Rank, Region
 from .libotf2 import NO_FLAGS, UNDEFINED, Archive, GroupType, Paradigm, Type
 
-# In the order of `Attribute` in encoder/event_writer.cpp.
+# In the order of `Attribute` in encoder/timeline.hpp.
 _ATTRIBUTES = (
     ("tracewind::cpu_ns", "The thread's CPU time so far", Type.UINT64),
     ("tracewind::asleep_ns", "Time asleep or in I/O since the previous event", Type.UINT64),
@@ -27,6 +28,12 @@ _ATTRIBUTES = (
     ("tracewind::communicator", "Of the message that a probe found", Type.COMM),
     ("tracewind::tag", "Of the message that a probe found", Type.UINT32),
     ("tracewind::series", "Which partitioned transfer or persistent collective was started", Type.UINT32),
+    ("tracewind::task_flags", "OMPT's flags; undeferred only if the program asked for it", Type.UINT32),
+)
+# In the order of `Parameter` there, and then of `Dependence` in recorder/spool_format.hpp.
+_PARAMETERS = (
+    "bytes_to_peer",
+    *(f"depend_{it}" for it in ("in", "out", "mutexinoutset", "inoutset", "all_memory")),
 )
 
 
@@ -41,7 +48,8 @@ class _Region(NamedTuple):
 def define_additions(archive: Archive) -> None:
     for attribute, (name, description, kind) in enumerate(_ATTRIBUTES):
         archive.define("Attribute", attribute, name, description, kind)
-    archive.define("Parameter", 0, "tracewind::bytes_to_peer", otf2.PARAMETER_UINT64)
+    for parameter, name in enumerate(_PARAMETERS):
+        archive.define("Parameter", parameter, f"tracewind::{name}", otf2.PARAMETER_UINT64)
 
 
 def define_system(archive: Archive, ranks: Sequence[Rank], locations: Sequence[Location]) -> None:
@@ -64,13 +72,16 @@ def define_system(archive: Archive, ranks: Sequence[Rank], locations: Sequence[L
 def define_regions(archive: Archive, ranks: Sequence[Rank]) -> list[list[int]]:
     """Returns, for each rank, the archive's id for each of its own."""
     everything = chain.from_iterable(rank.journal.regions.values() for rank in ranks)
-    callers = name_callers(region for region in everything if isinstance(region, CallSite))
+    sites = (region.site if isinstance(region, Construct) else region for region in everything)
+    callers = name_callers(site for site in sites if isinstance(site, CallSite))
 
     def describe(region: Region) -> _Region:
         if isinstance(region, Function):
             return _Region(region.name, region.role, Paradigm.MPI, file="MPI")
         if isinstance(region, Phase):
             return _Region(region.name, otf2.ROLE_CODE, Paradigm.USER)
+        if isinstance(region, Construct):
+            return _describe_construct(region, callers)
         # The paradigm that Score-P gives to functions that it knows only from a call stack.
         caller = callers[region] if isinstance(region, CallSite) else region
         return _Region(caller.name, otf2.ROLE_FUNCTION, Paradigm.SAMPLING, caller.file, caller.line)
@@ -87,6 +98,19 @@ def define_regions(archive: Archive, ranks: Sequence[Rank]) -> list[list[int]]:
             "Region", number, name, name, "", role, paradigm, NO_FLAGS, file or UNDEFINED, line, line
         )
     return mappings
+
+
+def _describe_construct(construct: Construct, callers: Mapping[CallSite, Caller]) -> _Region:
+    name, role, site = construct
+    if site is None:
+        return _Region(name, role, Paradigm.OPENMP, file="OMP")
+    function, file, line = callers[site]
+    address = f"{site.address:#x}"
+    if line:
+        place = f"{PurePath(file).name}:{line}"
+    else:
+        place = function if function.endswith(address) else f"{function}:{address}"
+    return _Region(f"{name} @{place}", role, Paradigm.OPENMP, file, line)
 
 
 def define_handles(archive: Archive, handles: Handles, *, with_lifetimes: bool) -> None:

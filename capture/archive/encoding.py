@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ...store.errors import TracewindError
 from .. import processes
 from .handles import SELF, Handles, is_first_side, world_ranks
 from .job import Job
-from .journal import Communicator, Rank
+from .journal import PROGRAM_STARTS, Communicator, Rank
 from .libotf2 import MIN_CHUNK_BYTES
 
 # A reader holds one chunk for each open location, so chunks are as small as OTF2 allows.
@@ -32,9 +33,13 @@ class Location(NamedTuple):
 
 
 class Encoding(NamedTuple):
-    """The counts are those of a time window: the operations in it, and the ones that its edges cut."""
+    """`teams` has, for each rank, the ids of the locations in each of its OpenMP teams.
+
+    The counts are those of a time window: the operations in it, and the ones that its edges cut.
+    """
 
     locations: list[Location]
+    teams: list[list[list[int]]]
     operations: int
     dropped_operations: int
 
@@ -51,24 +56,42 @@ def encode(job: Job, handles: Handles, encoder: Path, scratch: Path) -> Encoding
     spools = [_spools_of(rank) for rank in job.ranks]
     plan = scratch / "plan"
     with plan.open("w") as file:
-        flags = job.clock.name == "cpu", job.truncated, job.window is not None
+        flags = job.clock.name == "cpu", job.truncated, job.window is not None, job.has_openmp
         print(EVENT_CHUNK_BYTES, *map(int, flags), len(job.ranks), file=file)
         for rank in job.ranks:
             print(len(spools[rank.number]), *spools[rank.number], file=file)
+            print(*_program_start(rank), len(handles.communicator_ids[rank.number]), file=file)
             print(*(_describe_teams(rank, handles) if job.window else (0, 0, 0)), file=file)
 
     report = _run(encoder, plan, parts=job.ranks[0].journal.folder.parent)
     locations: list[Location] = []
+    teams = []
     for rank in job.ranks:
         first = len(locations)
-        for _ in spools[rank.number]:
+        ids = {}
+        for spool in range(len(spools[rank.number])):
             number, (events, first_ns, last_ns) = next(report)
             if events or len(locations) == first:
-                event_file = scratch / "traces" / f"{number}.evt"
+                event_file = scratch / "traces" / f"{number - rank.number}.evt"  # less the lines of teams
                 locations.append(
                     Location(rank, len(locations) - first, event_file, events, first_ns, last_ns)
                 )
-    return Encoding(locations, *next(report)[1])
+                ids[spool] = locations[-1].id
+        teams.append([[ids[spool] for spool in team] for team in _lists_in(next(report)[1])])
+    return Encoding(locations, teams, *next(report)[1])
+
+
+def _program_start(rank: Rank) -> tuple[int, int, int]:
+    journal = rank.journal
+    region = next((number for number, region in journal.regions.items() if region is PROGRAM_STARTS), None)
+    return (0, 0, 0) if region is None else (journal.start_ns, journal.start_cpu_ns, region)
+
+
+def _lists_in(numbers: Sequence[int]) -> Iterator[list[int]]:
+    """Each list has its length before it, and a 0 ends them."""
+    rest = iter(numbers)
+    while length := next(rest):
+        yield list(islice(rest, length))
 
 
 def _spools_of(rank: Rank) -> list[str]:

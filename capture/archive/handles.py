@@ -27,8 +27,16 @@ class Handles:
         self.rma_window_ids = [self._add_rma_windows(rank) for rank in ranks]
         self.group_ids = [[self._add_group(members) for members in rank.journal.groups] for rank in ranks]
 
+    @property
+    def next_group(self) -> int:
+        return len(self.groups) + _FIRST_GROUP
+
+    @property
+    def next_communicator(self) -> int:
+        return len(self.communicators) + 2
+
     def _add_group(self, members: Members) -> int:
-        return self.groups.setdefault(members, len(self.groups) + _FIRST_GROUP)
+        return self.groups.setdefault(members, self.next_group)
 
     def _add_communicators(self, rank: Rank) -> list[int]:
         ids = [WORLD, SELF]
@@ -36,7 +44,7 @@ class Handles:
         for local in rank.journal.communicators:
             sides = (local.members, local.remote) if is_first_side(local) else (local.remote, local.members)
             shared = Communicator(None if local.parent is None else ids[local.parent], local.tag, *sides)
-            ids.append(self.communicators.setdefault((shared, earlier[shared]), len(self.communicators) + 2))
+            ids.append(self.communicators.setdefault((shared, earlier[shared]), self.next_communicator))
             earlier[shared] += 1
             for side in filter(None, sides):
                 self._add_group(side)

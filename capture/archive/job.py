@@ -1,4 +1,4 @@
-"""All the ranks of one recorded MPI job."""
+"""All the ranks of one recorded job. A program without MPI is a job of one rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +15,16 @@ class Job:
     truncated: bool
 
     @property
+    def has_mpi(self) -> bool:
+        return self.ranks[0].journal.has_mpi
+
+    @property
+    def has_openmp(self) -> bool:
+        """Teams of one thread without tasks are only computation, so an MPI job is written without them."""
+        uses = (rank.journal.openmp for rank in self.ranks)
+        return not self.has_mpi or any(use.largest_team > 1 or use.has_tasks for use in uses)
+
+    @property
     def unrecorded(self) -> list[str]:
         """The calls whose traffic is not in the trace."""
         return sorted({name for rank in self.ranks for name in rank.journal.unrecorded})
@@ -23,14 +33,15 @@ class Job:
     def window(self) -> str | None:
         """The part of the run that was recorded, in words; None for all of it."""
         windows = (rank.journal.time_window for rank in self.ranks)
-        return next((_describe(window) for window in windows if window), None)
+        ends = ("MPI_Init", "MPI_Finalize") if self.has_mpi else ("the program's start", "its end")
+        return next((_describe(window, *ends) for window in windows if window), None)
 
 
-def _describe(window: TimeWindow) -> str:
+def _describe(window: TimeWindow, start: str, end: str) -> str:
     if window.start_ns is None:
-        return "from tracewind_record_start to tracewind_record_stop or MPI_Finalize"
+        return f"from tracewind_record_start to tracewind_record_stop or {end}"
     if window.follows_calls:
-        return "from MPI_Init to tracewind_record_stop"
+        return f"from {start} to tracewind_record_stop"
     if window.end_ns is None:
-        return f"from {window.start_ns / 1e9:g} s after MPI_Init to the end"
-    return f"from {window.start_ns / 1e9:g} s to {window.end_ns / 1e9:g} s after MPI_Init"
+        return f"from {window.start_ns / 1e9:g} s after {start} to the end"
+    return f"from {window.start_ns / 1e9:g} s to {window.end_ns / 1e9:g} s after {start}"

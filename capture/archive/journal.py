@@ -5,12 +5,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-SPOOL_VERSION = 3  # of recorder/spool_format.hpp
+SPOOL_VERSION = 4  # of recorder/spool_format.hpp
 
 WARNINGS = {
     "phase_not_begun": "tracewind_phase_end was called with no phase open, and was ignored.",
     "phase_not_ended": "phases still open at MPI_Finalize, or when their thread ended, were ended there.",
     "phase_too_deep": "phases nested more than 64 deep were ignored. Is a tracewind_phase_end missing?",
+    "phase_across_construct": (
+        "a phase began inside an OpenMP construct and ended outside it, or the reverse. "
+        "It was ended with the construct."
+    ),
+    "taskloop_on_one_thread": (
+        "a taskloop ran on one thread. Without grainsize or num_tasks, more threads would get more tasks than "
+        "were recorded, and its if clause is taken as true. Record it on two threads or more."
+    ),
+    "doacross_loop": "waiting at `ordered depend` was recorded as computation.",
+    "detached_task": "a task with `detach` counts as complete when its code ends, not when its event is fulfilled.",
+    "teams_construct": "the league of a `teams` construct is not in the trace; only its parallel regions are.",
     "window_call_ignored": (
         "a call of tracewind_record_start or tracewind_record_stop was ignored. "
         "A run has one window, and the calls must be in code that is loaded before MPI_Init."
@@ -30,6 +41,10 @@ class Phase(NamedTuple):
     name: str
 
 
+# The recorder starts only with OpenMP, so the encoder adds this mark to a program without MPI.
+PROGRAM_STARTS = Phase("program starts")
+
+
 class CallSite(NamedTuple):
     """An address as the file `module` has it, and when that file was last changed."""
 
@@ -46,7 +61,15 @@ class Caller(NamedTuple):
     line: int = 0
 
 
-Region: TypeAlias = Function | Phase | CallSite | Caller
+class Construct(NamedTuple):
+    """An OpenMP construct, or without a `site` one of OpenMP's functions."""
+
+    name: str
+    role: int
+    site: CallSite | None
+
+
+Region: TypeAlias = Function | Phase | CallSite | Caller | Construct
 _REGIONS: dict[str, type[Region]] = {
     "function": Function,
     "phase": Phase,
@@ -65,11 +88,12 @@ class Communicator(NamedTuple):
 
 
 class Clock(NamedTuple):
-    """The job's clock, and the crowding of its most crowded cores."""
+    """The job's clock, and the crowding of its most crowded cores. Without teams, each thread is a rank."""
 
     name: str
-    crowded_ranks: int
+    crowded_threads: int
     crowded_cores: int
+    counts_teams: bool
 
 
 class ClockOffset(NamedTuple):
@@ -81,7 +105,7 @@ class ClockOffset(NamedTuple):
 
 
 class TimeWindow(NamedTuple):
-    """Times count from the end of MPI_Init."""
+    """Times count from the end of MPI_Init, or from the start of a program without MPI."""
 
     start_ns: int | None
     end_ns: int | None
@@ -90,12 +114,27 @@ class TimeWindow(NamedTuple):
 
 @dataclass(frozen=True)
 class Rank:
-    """A process whose MPI has started."""
+    """A process whose MPI has started, or the only one of a program without MPI."""
 
     journal: "Journal" = field(repr=False)
     number: int
     world_size: int
     main_thread: int
+
+
+@dataclass
+class OpenMp:
+    """`runtime` is the file that reported to the recorder, if any did. `users` may call a runtime."""
+
+    setting: str = ""
+    runtime: str | None = None
+    is_refused: bool = False
+    users: set[str] = field(default_factory=set)
+    cores: frozenset[int] = frozenset()
+    quota: int = 0
+    largest_team: int = 0
+    has_tasks: bool = False
+    other_threads_share: float = 0  # of the process's CPU time
 
 
 @dataclass
@@ -105,6 +144,10 @@ class Journal:
     folder: Path
     host: str = ""
     epoch_ns: int = 0
+    start_ns: int = 0
+    start_cpu_ns: int = 0
+    has_mpi: bool = False
+    openmp: OpenMp = field(default_factory=OpenMp)
     rank: Rank | None = None
     clock: Clock | None = None
     clock_leader: int = 0  # the first rank with the same clock, whose journal has the offsets
@@ -134,9 +177,21 @@ def _read(path: Path) -> Journal:
         except json.JSONDecodeError:  # a write that a full disk cut short
             break
         kind = entry.pop("kind")
+        if kind == "process" and entry.get("spool_version") != SPOOL_VERSION:
+            journal.failure = "Another version of Tracewind made this recording. Use that one."
+            break
         _apply_definition(journal, kind, entry)
         _apply_state(journal, kind, entry)
+        _apply_openmp(journal.openmp, kind, entry)
+    if journal.clock and not journal.has_mpi:
+        _make_lone_rank(journal)
     return journal
+
+
+def _make_lone_rank(journal: Journal) -> None:
+    journal.rank = Rank(journal, number=0, world_size=1, main_thread=0)
+    if journal.time_window is None or journal.time_window.start_ns == 0:
+        journal.regions[max(journal.regions, default=0) + 1] = PROGRAM_STARTS
 
 
 def _members(runs: list[list[int]]) -> Members:
@@ -148,6 +203,9 @@ def _apply_definition(journal: Journal, kind: str, fields: dict[str, Any]) -> No
         case "function" | "phase" | "call_site" | "caller":
             region = fields.pop("id")
             journal.regions[region] = _REGIONS[kind](**fields)
+        case "construct":
+            region, name, role = fields.pop("id"), fields.pop("name"), fields.pop("role")
+            journal.regions[region] = Construct(name, role, CallSite(**fields) if fields else None)
         case "communicator":
             groups = _members(fields["members"]), _members(fields["remote"])
             journal.communicators.append(Communicator(fields["parent"], fields["tag"], *groups))
@@ -157,12 +215,32 @@ def _apply_definition(journal: Journal, kind: str, fields: dict[str, Any]) -> No
             journal.groups.append(_members(fields["members"]))
 
 
+def _apply_openmp(openmp: OpenMp, kind: str, fields: dict[str, Any]) -> None:
+    match kind:
+        case "process":
+            openmp.setting = fields["openmp"]
+        case "openmp":
+            openmp.runtime, openmp.quota = fields["runtime"], fields["quota"]
+            openmp.cores = frozenset(fields["cores"])
+        case "openmp_refused":
+            openmp.is_refused = True
+        case "openmp_user":
+            openmp.users.add(fields["path"])
+        case "team":
+            openmp.largest_team = max(openmp.largest_team, fields["size"])
+        case "tasks":
+            openmp.has_tasks = True
+        case "cpu_time":
+            openmp.other_threads_share = 1 - fields["thread_ns"] / max(fields["process_ns"], 1)
+
+
 def _apply_state(journal: Journal, kind: str, fields: dict[str, Any]) -> None:
     match kind:
         case "process":
             journal.host, journal.epoch_ns = fields["host"], fields["epoch_ns"]
-            if fields.get("spool_version") != SPOOL_VERSION:
-                journal.failure = "Another version of Tracewind made this recording. Use that one."
+            journal.start_ns, journal.start_cpu_ns = fields["start_ns"], fields["start_cpu_ns"]
+        case "mpi":
+            journal.has_mpi = True
         case "init":
             journal.rank = Rank(journal, **fields)
         case "clock":

@@ -1,30 +1,10 @@
 #include "capture/encoder/event_writer.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
 namespace tracewind::encoder {
 namespace {
-
-// Tracewind's additions to OTF2. `archive/definitions.py` defines them in this order.
-enum Attribute : std::uint8_t {
-  CpuNs,
-  AsleepNs,
-  Caller,
-  Bytes,
-  Peer,
-  SendMode,
-  FileWait,
-  Offset,
-  Polls,
-  FoldedNs,
-  BriefWorkNs,
-  Communicator,
-  Tag,
-  Series
-};
-constexpr OTF2_ParameterRef kBytesToPeer = 0;
 
 constexpr OTF2_RmaSyncLevel kProcess = OTF2_RMA_SYNC_LEVEL_PROCESS;
 constexpr OTF2_RmaSyncLevel kProcessAndMemory = kProcess | OTF2_RMA_SYNC_LEVEL_MEMORY;
@@ -61,7 +41,8 @@ void EventWriter::add(const Item& item) {
       OTF2_AttributeList_AddRegionRef(attributes_, Caller, caller_);
       [[fallthrough]];
     case Record::PhaseBegin:
-      enter(item.time_ns, field[1]);
+      timeline_.advance(item.time_ns);
+      timeline_.enter(field[1]);
       break;
     case Record::Leave:
       write_call_records(item.time_ns);
@@ -70,11 +51,10 @@ void EventWriter::add(const Item& item) {
       leave(item.time_ns);
       break;
     case Record::Cpu:
-      cpu_ns_ += field[0];
-      asleep_ns_ = field[1];
+      timeline_.add_cpu_time(field[0], field[1]);
       break;
     case Record::Spill:
-      spill_ns_ += field[0];
+      timeline_.add_spill(field[0]);
       break;
     case Record::Polls:
       polls_ = field[0];
@@ -89,56 +69,26 @@ void EventWriter::add(const Item& item) {
     case Record::LateIrecv:
       break;
     default:
-      call_records_.push_back(item);
+      if (!is_openmp(item.record)) call_records_.push_back(item);
   }
-}
-
-void EventWriter::enter(std::uint64_t time_ns, OTF2_RegionRef region) {
-  if (first_ns_ == 0) {
-    first_ns_ = time_ns;
-    asleep_ns_ = 0;
-  }
-  now_ns_ = time_ns;
-  attach_cpu_time();
-  write(OTF2_EvtWriter_Enter, open_regions_.emplace_back(region));
 }
 
 void EventWriter::leave(std::uint64_t time_ns) {
-  now_ns_ = time_ns;
-  attach_cpu_time();
+  timeline_.advance(time_ns);
+  timeline_.attach_cpu_time();
   if (polls_ > 0) OTF2_AttributeList_AddUint64(attributes_, Polls, std::exchange(polls_, 0));
   if (folded_ns_ > 0) OTF2_AttributeList_AddUint64(attributes_, FoldedNs, std::exchange(folded_ns_, 0));
   if (brief_work_ns_ > 0)
     OTF2_AttributeList_AddUint64(attributes_, BriefWorkNs, std::exchange(brief_work_ns_, 0));
   if (std::exchange(waited_for_file_, false)) OTF2_AttributeList_AddUint32(attributes_, FileWait, 1);
-  write_leave();
-}
-
-void EventWriter::write_leave() {
-  if (open_regions_.empty())
-    throw std::runtime_error("a spool is damaged: it leaves a region that is not open");
-  write(OTF2_EvtWriter_Leave, open_regions_.back());
-  open_regions_.pop_back();
-}
-
-void EventWriter::leave_open_regions() {
-  while (!open_regions_.empty()) leave(now_ns_);
-}
-
-void EventWriter::attach_cpu_time() {
-  if (!has_cpu_clock_) return;
-  OTF2_AttributeList_AddUint64(attributes_, CpuNs, cpu_ns_);
-  if (asleep_ns_ > 0) OTF2_AttributeList_AddUint64(attributes_, AsleepNs, std::exchange(asleep_ns_, 0));
+  timeline_.write_leave();
 }
 
 void EventWriter::write_call_records(std::uint64_t leave_ns) {
   auto item = call_records_.begin();
   for (; item != call_records_.end() && starts_something(item->record); ++item) write_call_record(*item);
-  if (spill_ns_ > 0) {
-    now_ns_ = leave_ns - std::min(std::exchange(spill_ns_, 0), leave_ns - now_ns_);
-    write(OTF2_EvtWriter_BufferFlush, leave_ns);
-  }
-  now_ns_ = leave_ns;
+  timeline_.write_spill(leave_ns);
+  timeline_.advance(leave_ns);
   for (; item != call_records_.end(); ++item) write_call_record(*item);
   call_records_.clear();
 }
@@ -171,11 +121,11 @@ void EventWriter::write_call_record(const Item& item) {
       break;
     case Record::PersistentStart:
       OTF2_AttributeList_AddRegionRef(attributes_, Caller, caller_);
-      write(OTF2_EvtWriter_Enter, open_regions_.emplace_back(id));
+      timeline_.write_enter(id);
       break;
     case Record::BytesToPeer:
       OTF2_AttributeList_AddUint32(attributes_, Peer, id);
-      write(OTF2_EvtWriter_ParameterUnsignedInt, kBytesToPeer, item.fields[1]);
+      write(OTF2_EvtWriter_ParameterUnsignedInt, BytesToPeer, item.fields[1]);
       break;
     case Record::CommCreate:
       write(OTF2_EvtWriter_CommCreate, id);
@@ -221,7 +171,7 @@ void EventWriter::write_collective_request(const Item& item) {
   const std::uint32_t series = recorder::series_of(item.fields[0]);
   if (series != 0) OTF2_AttributeList_AddUint32(attributes_, Series, series);
   write(OTF2_EvtWriter_NonBlockingCollectiveRequest, item.fields[1]);
-  if (series != 0) write_leave();
+  if (series != 0) timeline_.write_leave();
 }
 
 void EventWriter::write_collective(const Item& item) {

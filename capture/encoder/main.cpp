@@ -3,7 +3,9 @@
 //     tracewind-encoder PLAN FOLDER
 //
 // The plan's nth spool becomes FOLDER/traces/n.evt. For each, a line of output gives the number of events and
-// the first and last time. A last line gives the operations in the time window, and how many were dropped.
+// the first and last time. After a rank's spools, a line lists its thread teams, each as its size and its
+// members' spools, and ends in 0. A last line gives the operations in the time window, and how many were
+// dropped.
 #include <otf2/otf2.h>
 
 #include <csignal>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include "capture/encoder/event_writer.hpp"
+#include "capture/encoder/openmp_writer.hpp"
 #include "capture/encoder/plan.hpp"
 #include "capture/encoder/spool_reader.hpp"
 #include "capture/encoder/trimming.hpp"
@@ -43,17 +46,32 @@ OTF2_Archive* open_archive(const char* folder, std::uint64_t chunk_bytes) {
   return archive;
 }
 
+void write_program_start(const ProgramStart& start, Timeline& timeline) {
+  if (start.time_ns == 0) return;
+  timeline.start_at(start.time_ns, start.cpu_ns);
+  timeline.enter(start.region);
+  timeline.leave();
+}
+
 void encode_spool(const Plan& plan, const std::string& path, const std::vector<bool>* kept,
-                  OTF2_EvtWriter* file) {
-  EventWriter writer(file, plan.has_cpu_clock);
+                  Timeline& timeline, OpenMpWriter openmp) {
+  EventWriter calls(timeline);
   SpoolReader reader(path);
   while (const Item* item = reader.next()) {
-    if (kept == nullptr || kept->at(item->number)) writer.add(*item);
+    if (kept != nullptr && !kept->at(item->number)) continue;
+    if (plan.has_openmp) openmp.add(*item);
+    calls.add(*item);
   }
-  if (!plan.is_truncated) writer.leave_open_regions();
-  std::uint64_t events = 0;
-  OTF2_EvtWriter_GetNumberOfEvents(file, &events);
-  std::cout << events << ' ' << writer.first_ns() << ' ' << writer.last_ns() << '\n';
+  openmp.finish(plan.is_truncated);
+  if (!plan.is_truncated) timeline.leave_above(0);
+}
+
+void print_teams(const ParallelRegions& regions) {
+  for (const Members& team : regions.teams()) {
+    std::cout << team.size() << ' ';
+    for (const auto& [member, spool] : team) std::cout << spool << ' ';
+  }
+  std::cout << "0\n";
 }
 
 void encode(const Plan& plan, const char* folder) {
@@ -61,12 +79,20 @@ void encode(const Plan& plan, const char* folder) {
   OTF2_Archive* archive = open_archive(folder, plan.chunk_bytes);
   std::size_t number = 0;
   for (const RankPlan& rank : plan.ranks) {
+    const ParallelRegions regions(plan.has_openmp ? rank.spools : std::vector<std::string>());
     for (const std::string& path : rank.spools) {
       OTF2_EvtWriter* file = OTF2_Archive_GetEvtWriter(archive, number);
-      encode_spool(plan, path, plan.has_time_window ? &trimming.kept[number] : nullptr, file);
+      Timeline timeline(file, plan.has_cpu_clock);
+      if (path == rank.spools.front()) write_program_start(rank.start, timeline);
+      encode_spool(plan, path, plan.has_time_window ? &trimming.kept[number] : nullptr, timeline,
+                   OpenMpWriter(timeline, regions, rank.first_thread_team));
+      std::uint64_t events = 0;
+      OTF2_EvtWriter_GetNumberOfEvents(file, &events);
+      std::cout << events << ' ' << timeline.first_ns() << ' ' << timeline.now_ns() << '\n';
       OTF2_Archive_CloseEvtWriter(archive, file);
       ++number;
     }
+    print_teams(regions);
   }
   std::cout << trimming.operations << ' ' << trimming.dropped_operations << '\n';
 }

@@ -18,12 +18,14 @@ static std::istream& operator>>(std::istream& words, std::vector<Item>& items) {
 }
 
 static std::istream& operator>>(std::istream& words, RankPlan& rank) {
-  return words >> rank.spools >> rank.communicators >> rank.rma_windows >> rank.groups;
+  words >> rank.spools >> rank.start.time_ns >> rank.start.cpu_ns >> rank.start.region;
+  return words >> rank.first_thread_team >> rank.communicators >> rank.rma_windows >> rank.groups;
 }
 
 Plan read_plan(std::istream& words) {
   Plan plan;
-  words >> plan.chunk_bytes >> plan.has_cpu_clock >> plan.is_truncated >> plan.has_time_window >> plan.ranks;
+  words >> plan.chunk_bytes >> plan.has_cpu_clock >> plan.is_truncated >> plan.has_time_window;
+  words >> plan.has_openmp >> plan.ranks;
   if (!words) throw std::runtime_error("the encoder's plan was cut short");
   return plan;
 }

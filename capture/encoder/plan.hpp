@@ -17,9 +17,18 @@ struct Team {
   std::uint64_t first_peer_number = 0;
 };
 
+// An empty phase at the start of a program without MPI. Its time is 0 if there is none.
+struct ProgramStart {
+  std::uint64_t time_ns = 0;
+  std::uint64_t cpu_ns = 0;
+  std::uint32_t region = 0;
+};
+
 // Teams and groups are listed by their ids in the rank's spools, and only for a time window.
 struct RankPlan {
   std::vector<std::string> spools;
+  ProgramStart start;
+  std::uint32_t first_thread_team = 0;  // the first communicator id that the spools do not use
   std::vector<Team> communicators;
   std::vector<Team> rma_windows;
   std::vector<std::vector<std::uint64_t>> groups;
@@ -30,6 +39,7 @@ struct Plan {
   bool has_cpu_clock = false;
   bool is_truncated = false;
   bool has_time_window = false;
+  bool has_openmp = false;  // or else OpenMP's records are left out
   std::vector<RankPlan> ranks;
 };
 

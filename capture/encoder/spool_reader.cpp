@@ -16,7 +16,7 @@ const Item* SpoolReader::next() {
   item_.record = static_cast<Record>(read_byte());
   if (item_.record > Record::LateIrecv) refuse();
   std::generate_n(item_.fields.begin(), field_count(item_.record), [this] { return read_field(); });
-  if (item_.record <= Record::PhaseEnd) item_.time_ns += item_.fields[0];
+  if (has_time(item_.record)) item_.time_ns += item_.fields[0];
   item_.number = items_++;
   return &item_;
 }

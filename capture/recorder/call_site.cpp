@@ -63,11 +63,11 @@ CallSite locate_call_site(const void* return_address) {
   return {site.module, site.address - site.load_bias};
 }
 
-Entry describe_call_site(const CallSite& site) {
+Entry describe_call_site(const CallSite& site, std::string_view kind) {
   // The file's date shows whether it is still the same file when its symbols are read.
   struct stat file{};
   stat(site.module.c_str(), &file);
-  return Entry("call_site")
+  return Entry(kind)
       .text("module", site.module)
       .number("modified_ns", (file.st_mtim.tv_sec * std::int64_t{1'000'000'000}) + file.st_mtim.tv_nsec)
       .number("address", static_cast<std::int64_t>(site.address));

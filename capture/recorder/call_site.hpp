@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "capture/recorder/journal.hpp"
 
@@ -14,6 +15,6 @@ struct CallSite {
 };
 
 CallSite locate_call_site(const void* return_address);
-Entry describe_call_site(const CallSite& site);
+Entry describe_call_site(const CallSite& site, std::string_view kind = "call_site");
 
 }  // namespace tracewind::recorder

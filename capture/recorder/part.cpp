@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "capture/recorder/clock.hpp"
+#include "capture/recorder/process_start.hpp"
 #include "capture/recorder/spool_format.hpp"
 
 namespace tracewind::recorder {
@@ -26,9 +27,13 @@ Clock requested_clock() {
 Entry describe_process() {
   utsname system{};
   uname(&system);
+  const char* openmp = std::getenv("TRACEWIND_OPENMP");
   return Entry("process")
+      .text("openmp", openmp != nullptr ? openmp : "")
       .text("host", system.nodename)
       .number("epoch_ns", read_ns(CLOCK_REALTIME) - wall_ns())
+      .number("start_ns", process_start().wall_ns)
+      .number("start_cpu_ns", process_start().cpu_ns)
       .number("spool_version", kSpoolVersion);
 }
 
@@ -51,6 +56,21 @@ Part::Part() : clock_(requested_clock()) {
   note(describe_process());
   on_exit(note_exit, nullptr);
   pthread_atfork(nullptr, nullptr, [] { get().stop(); });  // a child must not write to its parent's files
+}
+
+void Part::choose_clock(const Crowding& crowding) {
+  if (requested_clock() == Clock::Auto) clock_ = crowding.excess() > 0 ? Clock::Cpu : Clock::Wall;
+  has_chosen_clock_ = true;
+  note(Entry("clock")
+           .text("name", clock_ == Clock::Cpu ? "cpu" : "wall")
+           .number("crowded_threads", crowding.threads)
+           .number("crowded_cores", crowding.cores)
+           .json("counts_teams", crowding.counts_teams ? "true" : "false"));
+}
+
+void Part::note_mpi() {
+  has_mpi_ = true;
+  note(Entry("mpi"));
 }
 
 // A symbolic link comes into being together with its text, on network file systems too.

@@ -12,16 +12,17 @@
 #include <string>
 #include <string_view>
 
+#include "capture/recorder/cores.hpp"
 #include "capture/recorder/journal.hpp"
 
 namespace tracewind::recorder {
 
-// Under Auto both clocks are read, until MPI_Init shows how crowded the nodes are.
+// Under Auto both clocks are read, until MPI_Init or a parallel region shows how crowded the cores are.
 enum class Clock : std::uint8_t { Auto, Wall, Cpu };
 
 class Part {
  public:
-  // Starts the part on first use, so that a process that never calls MPI leaves nothing behind.
+  // Starts the part on first use, so that a process that uses neither MPI nor OpenMP leaves nothing behind.
   // It is never destroyed, because programs call MPI from their exit handlers.
   static Part& get() {
     static Part& part = *new Part;
@@ -34,7 +35,13 @@ class Part {
   void stop() { state_ = State::Off; }
 
   Clock clock() const { return clock_.load(std::memory_order_relaxed); }
-  void set_clock(Clock clock) { clock_ = clock; }
+  // Unless the user has chosen. MPI_Init overrules what an earlier parallel region has found.
+  void choose_clock(const Crowding& crowding);
+  bool has_chosen_clock() const { return has_chosen_clock_; }
+
+  // From the call of MPI_Init on.
+  bool has_mpi() const { return has_mpi_; }
+  void note_mpi();
 
   int ranks() const { return ranks_; }
   void set_ranks(int ranks) { ranks_ = ranks; }
@@ -62,8 +69,10 @@ class Part {
   std::string job_folder_;
   std::string folder_;
   std::atomic<int> ranks_ = 1;
+  std::atomic<bool> has_mpi_ = false;
   std::atomic<State> state_ = State::Off;
   std::atomic<Clock> clock_ = Clock::Auto;
+  std::atomic<bool> has_chosen_clock_ = false;
   std::atomic<OTF2_RegionRef> regions_ = 0;
   std::mutex warnings_mutex_;
   std::set<std::string_view> warnings_;

@@ -34,9 +34,11 @@ class Spool {
     header().committed_bytes = header().spilled_bytes + (end_ - records());
   }
 
-  // Called inside MPI calls, so that writing to disk does not fall into the program's computation.
-  void spill_if_nearly_full() {
-    if (lacks_room(kSpoolBufferBytes / 16)) spill();
+  // Called inside MPI or OpenMP, so that writing to disk does not fall into the program's computation.
+  bool spill_if_nearly_full() {
+    if (!lacks_room(kSpoolBufferBytes / 16)) return false;
+    spill();
+    return true;
   }
 
   // Makes the file whole for other nodes too. Safe from any thread.

@@ -12,7 +12,7 @@
 namespace tracewind::recorder {
 
 // Remains can be assembled by a later Tracewind, so any change to this file takes a new version.
-constexpr int kSpoolVersion = 3;
+constexpr int kSpoolVersion = 4;
 constexpr std::size_t kSpoolBufferBytes = std::size_t{1} << 20;
 
 // Both count bytes of records. Each changes in one store, so the file is consistent whenever its writer dies.
@@ -28,10 +28,29 @@ enum class Record : std::uint8_t {
   Leave,       // time
   PhaseBegin,  // time, region
   PhaseEnd,    // time
-  Cpu,         // CPU time, time asleep: for the next of the four above
+  Time,        // time: of the OpenMP records that follow
+  Delay,       // time: the recorder's own work has prolonged a task's creation until then
+  Cpu,         // CPU time, time asleep: for the next of the six above
   Spill,       // duration
   Polls,       // count, time folded, brief work
   FileWait,
+
+  // OpenMP. Each parallel region has a number, and a task is known in it by its creator and generation.
+  ConstructBegin,  // region
+  ConstructEnd,
+  Fork,  // threads requested, caller
+  Join,
+  TeamBegin,   // parallel region, member
+  TeamEnd,     // parallel region. Only the primary thread has one: the others hear of the end too late
+  TaskCreate,  // region, generation, flags
+  Depend,      // Dependence, address: of the task just created, or the taskwait just begun
+  TaskSwitch,  // creator, generation: on top of the task that was running
+  TaskSuspend,
+  TaskEnd,
+  TaskEndedElsewhere,  // parallel region, creator, generation: the latest time for its TaskEnd
+  Reopen,              // region: a resumed task was inside it
+  LockAcquire,         // lock, order
+  LockRelease,
 
   Send,          // communicator, peer, tag, bytes
   Isend,         // communicator, peer, tag, bytes, request, SendMode
@@ -75,6 +94,14 @@ enum class Record : std::uint8_t {
   LateIrecv,  // as Irecv
 };
 
+enum class Dependence : std::uint8_t { In, Out, MutexInOutSet, InOutSet, AllMemory };
+
+constexpr bool has_time(Record record) { return record <= Record::Delay; }
+constexpr bool is_openmp(Record record) {
+  return record == Record::Time || record == Record::Delay ||
+         (record >= Record::ConstructBegin && record <= Record::LockRelease);
+}
+
 enum class SendMode : std::uint8_t { ByRegion, Synchronous, Buffered };
 
 // The tag of a partitioned transfer, and the communicator in the request of a persistent collective, have the
@@ -91,11 +118,21 @@ using Fields = std::array<std::uint64_t, kMaxFields>;
 constexpr std::size_t field_count(Record record) {
   switch (record) {
     case Record::FileWait:
+    case Record::ConstructEnd:
+    case Record::Join:
+    case Record::TaskSuspend:
+    case Record::TaskEnd:
     case Record::CollectiveBegin:
     case Record::RmaCollectiveBegin:
       return 0;
     case Record::PhaseBegin:
     case Record::Cpu:
+    case Record::Fork:
+    case Record::TeamBegin:
+    case Record::Depend:
+    case Record::TaskSwitch:
+    case Record::LockAcquire:
+    case Record::LockRelease:
     case Record::BytesToPeer:
     case Record::CollectiveRequest:
     case Record::RmaCollectiveEnd:
@@ -109,6 +146,8 @@ constexpr std::size_t field_count(Record record) {
       return 2;
     case Record::Enter:
     case Record::Polls:
+    case Record::TaskCreate:
+    case Record::TaskEndedElsewhere:
     case Record::Probed:
     case Record::Lock:
       return 3;

@@ -11,13 +11,6 @@ namespace {
 constexpr std::size_t kMaxPhaseDepth = 64;
 constexpr std::size_t kMaxPhaseNameBytes = 1024;
 
-// Moves `written_ns` up to `time_ns`, never back, and returns the step.
-std::int64_t advance(std::int64_t& written_ns, std::int64_t time_ns) {
-  const std::int64_t step_ns = std::max<std::int64_t>(time_ns - written_ns, 0);
-  written_ns += step_ns;
-  return step_ns;
-}
-
 }  // namespace
 
 Thread::Thread(Part& part, std::uint32_t number)
@@ -27,15 +20,8 @@ Thread::Thread(Part& part, std::uint32_t number)
       callers_(part),
       stage_(window_.is_limited() ? Stage::Before : Stage::Inside) {}
 
-template <Record kRecord, class... Values>
-void Thread::write_boundary(const Reading& time, Values... values) {
-  if (uses_cpu_clock()) spool_.append<Record::Cpu>(advance(written_.cpu_ns, time.cpu_ns), time.asleep_ns);
-  spool_.append<kRecord>(advance(written_.wall_ns, time.wall_ns), values...);
-  spool_.commit();
-}
-
 // Whatever follows also ends a run of polls.
-inline Reading Thread::end_computation() {
+Reading Thread::end_computation() {
   if (polling_.is_open()) {
     const bool follows_at_once = polling_.absorb_turn();
     write_polling();
@@ -77,7 +63,7 @@ inline OTF2_RegionRef Thread::call_region() {
   is_plain_ = false;
   if (window_.is_limited()) {
     if (function.kind == WrappedFunction::Last) {
-      mark_window_edge("window closes");
+      mark("window closes");
       window_.close();
     }
     follow_window();
@@ -138,32 +124,94 @@ OTF2_RegionRef Thread::phase_region(const char* name) {
   return phase->second;
 }
 
+std::size_t Thread::innermost_phases() const {
+  const auto is_phase = [](const Scope& scope) { return scope.kind == Scope::Phase; };
+  return std::find_if_not(scopes_.rbegin(), scopes_.rend(), is_phase) - scopes_.rbegin();
+}
+
 void Thread::begin_phase(const char* name) {
-  if (open_phases_.size() == kMaxPhaseDepth) {
+  if (innermost_phases() == kMaxPhaseDepth) {
     if (ignored_phases_++ == 0) part_.warn("phase_too_deep");
     return;
   }
   follow_window();
-  open_phases_.push_back(phase_region(name));
-  if (stage_ == Stage::Inside) write_boundary<Record::PhaseBegin>(end_computation(), open_phases_.back());
+  const OTF2_RegionRef region = phase_region(name);
+  scopes_.push_back({region, Scope::Phase});
+  if (stage_ == Stage::Inside) write_boundary<Record::PhaseBegin>(end_computation(), region);
 }
 
 void Thread::end_phase() {
+  const auto phase = std::find_if(scopes_.rbegin(), scopes_.rend(),
+                                  [](const Scope& scope) { return scope.kind == Scope::Phase; });
   if (ignored_phases_ > 0) {
     --ignored_phases_;
-  } else if (!open_phases_.empty()) {
-    follow_window();
-    open_phases_.pop_back();
-    if (stage_ == Stage::Inside) write_boundary<Record::PhaseEnd>(end_computation());
-  } else {
+  } else if (phase == scopes_.rend()) {
     part_.warn("phase_not_begun");
+  } else if (phase != scopes_.rbegin()) {
+    phase->kind = Scope::EndedPhase;
+    part_.warn("phase_across_construct");
+  } else {
+    follow_window();
+    scopes_.pop_back();
+    if (stage_ == Stage::Inside) write_boundary<Record::PhaseEnd>(end_computation());
+  }
+}
+
+void Thread::write_phase_end() {
+  scopes_.pop_back();
+  write_boundary<Record::PhaseEnd>(written_);
+}
+
+Reading Thread::end_wait() {
+  write_polling();
+  spool_.spill_if_nearly_full();
+  return uses_cpu_clock() ? cpu_clock_.end_call() : Reading{wall_ns()};
+}
+
+void Thread::excuse_delay(bool was_slow) {
+  if (spool_.spill_if_nearly_full() || was_slow) write_boundary<Record::Delay>(end_wait());
+}
+
+void Thread::begin_construct(OTF2_RegionRef region, Scope::Kind kind) {
+  scopes_.push_back({region, kind});
+  write_openmp<Record::ConstructBegin>(region);
+}
+
+void Thread::end_construct() {
+  for (std::size_t phases = innermost_phases(); phases > 0; --phases, ++ignored_phases_) {
+    part_.warn("phase_across_construct");
+    write_phase_end();
+  }
+  if (scopes_.empty()) return;
+  scopes_.pop_back();
+  write_openmp<Record::ConstructEnd>();
+  while (!scopes_.empty() && scopes_.back().kind == Scope::EndedPhase) write_phase_end();
+}
+
+void Thread::end_constructs_above(std::size_t depth) {
+  while (scopes_.size() > depth) end_construct();
+}
+
+std::vector<Scope> Thread::take_scopes_above(std::size_t depth) {
+  const auto first = scopes_.begin() + static_cast<std::ptrdiff_t>(std::min(depth, scopes_.size()));
+  std::vector<Scope> taken(first, scopes_.end());
+  scopes_.erase(first, scopes_.end());
+  return taken;
+}
+
+void Thread::reopen(const std::vector<Scope>& scopes) {
+  for (const Scope& scope : scopes) {
+    scopes_.push_back(scope);
+    write_openmp<Record::Reopen>(scope.region);
   }
 }
 
 // A call lies where it begins. Phases that are open at the window's end are ended by the encoder.
 void Thread::follow_window() {
-  if (!window_.is_limited() || stage_ == Stage::After) return;
-  const Stage stage = window_.stage();
+  if (window_.is_limited() && stage_ != Stage::After && !holds_stage_) enter_stage(window_.stage());
+}
+
+void Thread::enter_stage(Stage stage) {
   if (stage <= stage_) return;
   stage_ = stage;
   write_polling();
@@ -171,22 +219,31 @@ void Thread::follow_window() {
   if (stage != Stage::Inside) return;
   Reading now = end_computation();
   now.asleep_ns = 0;
-  for (const OTF2_RegionRef phase : open_phases_) write_boundary<Record::PhaseBegin>(now, phase);
+  for (const Scope& phase : scopes_) write_boundary<Record::PhaseBegin>(now, phase.region);
+}
+
+Stage Thread::current_stage() {
+  follow_window();
+  return stage_;
+}
+
+void Thread::hold_stage(Stage stage) {
+  enter_stage(stage);
+  holds_stage_ = true;
 }
 
 void Thread::open_window() {
-  if (window_.open_by_call()) mark_window_edge("window opens");
+  if (window_.open_by_call()) mark("window opens");
 }
 
 void Thread::close_window() {
   if (!window_.can_close_by_call()) return;
-  mark_window_edge("window closes");
+  mark("window closes");
   window_.close();
   follow_window();
 }
 
-// An empty phase, so that the computation between the edge and the nearest call is in the trace.
-void Thread::mark_window_edge(const char* name) {
+void Thread::mark(const char* name) {
   follow_window();
   if (stage_ != Stage::Inside) return;
   write_boundary<Record::PhaseBegin>(end_computation(), phase_region(name));
@@ -207,7 +264,7 @@ void Thread::mark_window_edge(const char* name) {
 void Thread::close() {
   leave_call();
   write_polling();
-  if (!open_phases_.empty()) part_.warn("phase_not_ended");
+  if (innermost_phases() > 0) part_.warn("phase_not_ended");
 }
 
 }  // namespace tracewind::recorder

@@ -68,6 +68,8 @@ Thread* recordable_thread() {
   return thread->can_enter_call() ? thread : nullptr;
 }
 
+Thread* current_thread() { return this_thread != nullptr ? this_thread : start_this_thread(); }
+
 void finish_recording() { Threads::get().finish(); }
 
 }  // namespace tracewind::recorder

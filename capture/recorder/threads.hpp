@@ -9,6 +9,9 @@ namespace tracewind::recorder {
 // thread is inside a wrapped call already, as it is in a callback or when MPI uses its own interface.
 Thread* recordable_thread();
 
+// The calling thread wherever it is, or null if nothing is being recorded.
+Thread* current_thread();
+
 // Completes every thread's file and marks the part as whole.
 void finish_recording();
 

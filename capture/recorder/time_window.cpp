@@ -8,6 +8,9 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "capture/recorder/modules.hpp"
+#include "capture/recorder/process_start.hpp"
+
 namespace tracewind::recorder {
 namespace {
 
@@ -44,6 +47,7 @@ TimeWindow::TimeWindow() {
     if (calls == kHasStopCall) start_after_ns_ = 0;
   }
   if (!is_limited_) return;
+  if (!is_linked_to_mpi() && has_openmp_runtime()) start_counting(process_start().wall_ns);
   const bool opens_by_call = start_after_ns_ == kNever;
   Part::get().note(Entry("time_window")
                        .json("start_ns", opens_by_call ? "null" : std::to_string(start_after_ns_))
@@ -51,10 +55,9 @@ TimeWindow::TimeWindow() {
                        .json("follows_calls", follows_calls_ ? "true" : "false"));
 }
 
-void TimeWindow::start_counting() {
-  const std::int64_t now_ns = wall_ns();
-  if (end_after_ns_ != kNever) end_ns_ = now_ns + end_after_ns_;
-  if (start_after_ns_ != kNever) start_ns_ = start_after_ns_ == 0 ? 0 : now_ns + start_after_ns_;
+void TimeWindow::start_counting(std::int64_t from_ns) {
+  if (end_after_ns_ != kNever) end_ns_ = from_ns + end_after_ns_;
+  if (start_after_ns_ != kNever) start_ns_ = start_after_ns_ == 0 ? 0 : from_ns + start_after_ns_;
   is_counting_ = true;
 }
 

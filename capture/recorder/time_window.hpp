@@ -33,8 +33,8 @@ class TimeWindow {
     return now_ns >= start_ns_ ? Stage::Inside : Stage::Before;
   }
 
-  // The user's times count from this call, at the end of MPI_Init.
-  void start_counting();
+  // The user's times count from the end of MPI_Init, or from the start of a program without MPI.
+  void start_counting(std::int64_t from_ns);
   // For tracewind.h. A call is ignored if the user gave times, or if the window has been open before.
   bool open_by_call();
   bool can_close_by_call() const;

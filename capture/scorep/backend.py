@@ -68,7 +68,7 @@ def _measured(launch: Launch, settings: Mapping[str, str], preload: Preload | No
         return
     libraries = filter(None, (launch.environment.get("LD_PRELOAD"), *preload.adapters))
     with_adapters = Launch(launch.command, {**launch.environment, "LD_PRELOAD": ":".join(libraries)})
-    with preloaded(with_adapters, preload.library, settings) as measured:
+    with preloaded(with_adapters, [preload.library], settings) as measured:
         yield measured
 
 

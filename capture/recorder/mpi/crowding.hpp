@@ -1,16 +1,11 @@
-// Whether ranks have to share cores, which decides between the two clocks.
+// Whether ranks and their threads have to share cores, which decides between the two clocks.
 #pragma once
+
+#include "capture/recorder/cores.hpp"
 
 namespace tracewind::recorder::mpi {
 
-struct Crowding {
-  int ranks;
-  int cores;
-
-  int excess() const { return ranks - cores; }
-};
-
-// The job's worst case of ranks that compete for a set of cores. Collective over the world.
-Crowding worst_crowding();
+// The job's worst case, if this rank runs so many threads. Collective over the world.
+Crowding worst_crowding(int threads);
 
 }  // namespace tracewind::recorder::mpi

@@ -10,6 +10,7 @@
 #include "capture/recorder/mpi/handle_table.hpp"
 #include "capture/recorder/mpi/handles.hpp"
 #include "capture/recorder/mpi/roll_call.hpp"
+#include "capture/recorder/openmp/runtime.hpp"
 
 namespace tracewind::recorder::mpi {
 namespace {
@@ -61,19 +62,10 @@ bool join_job(const Thread& thread) {
   return everyone_signed(ranks);
 }
 
-void choose_clock() {
-  Part& part = Part::get();
-  const Crowding crowding = worst_crowding();
-  if (part.clock() == Clock::Auto) part.set_clock(crowding.excess() > 0 ? Clock::Cpu : Clock::Wall);
-  part.note(Entry("clock")
-                .text("name", part.clock() == Clock::Cpu ? "cpu" : "wall")
-                .number("crowded_ranks", crowding.ranks)
-                .number("crowded_cores", crowding.cores));
-}
-
 }  // namespace
 
 bool prepare_init() {
+  Part::get().note_mpi();
   if (has_own_library()) {
     if (sign_roll()) return true;
     Part::get().fail(std::strerror(errno));
@@ -87,16 +79,16 @@ void record_init(Thread& thread) {
     Part::get().stop();
     return;
   }
-  clock_offsets = new ClockOffsets;
-  choose_clock();
-  clock_offsets->measure();
-
   int threading = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&threading);
+  clock_offsets = new ClockOffsets;
+  Part::get().choose_clock(worst_crowding(openmp::expected_threads(threading != MPI_THREAD_SINGLE)));
+  clock_offsets->measure();
+
   calls_are_concurrent = threading == MPI_THREAD_MULTIPLE;
   add_predefined_communicators();
   write_predefined(thread, OTF2_COLLECTIVE_OP_CREATE_HANDLE);
-  TimeWindow::get().start_counting();
+  TimeWindow::get().start_counting(wall_ns());
 }
 
 int finalize(Thread& thread, decltype(PMPI_Finalize)* real) {
@@ -104,6 +96,7 @@ int finalize(Thread& thread, decltype(PMPI_Finalize)* real) {
   const int result = real();
   write_predefined(thread, OTF2_COLLECTIVE_OP_DESTROY_HANDLE);
   thread.close();
+  openmp::note_runtime();
   finish_recording();
   return result;
 }

@@ -1,0 +1,98 @@
+"""What a recording's user must know of its OpenMP: a replaced runtime, threads unseen, or crowded cores."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...store.errors import TracewindError
+from ...store.problems import Problem, Severity
+from ..archive.job import Job
+from ..archive.journal import Journal
+from .choice import check_not_static, fitting_libomp
+from .libraries import holds_libgomp, imports_of
+
+# With less of a rank's CPU time than this, other threads are taken for MPI's own.
+_NOTABLE_THREAD_SHARE = 0.05
+
+
+def openmp_problems(job: Job) -> list[Problem]:
+    journals = [rank.journal for rank in job.ranks]
+    users = sorted({Path(path) for journal in journals for path in journal.openmp.users})
+    return [*_runtime_problems(journals, users), *_crowding_problems(job)]
+
+
+def _runtime_problems(journals: Sequence[Journal], users: Sequence[Path]) -> Iterator[Problem]:
+    calls = {name for name, _ in imports_of(users)}
+    uses_libgomp = any(name.startswith("GOMP_") for name in calls)
+    is_static = any(map(holds_libgomp, users))
+    runtime = next((journal.openmp.runtime for journal in journals if journal.openmp.runtime), None)
+    setting = journals[0].openmp.setting
+    is_busy = any(journal.openmp.other_threads_share > _NOTABLE_THREAD_SHARE for journal in journals)
+
+    if setting == "replaced" and runtime and uses_libgomp:
+        yield from _replacement_problems(users, Path(runtime))
+    if setting == "off":
+        reason = "--openmp is off." if calls or is_static else None
+    elif is_static or (uses_libgomp and setting != "replaced"):
+        reason = _obstacle(users)
+    elif calls and not runtime and (is_busy or any(journal.openmp.is_refused for journal in journals)):
+        reason = (
+            "Its runtime did not report to the recorder, or was never used. It needs OMPT and no other tool: "
+            "use LLVM's libomp."
+        )
+    else:
+        reason = None
+    if reason:
+        has_lost = is_busy or is_static or any("task" in name for name in calls if "omp_get" not in name)
+        severity: Severity = "warning" if has_lost else "info"
+        message = f"The program has OpenMP, whose threads and tasks are not in the trace. {reason}"
+        yield Problem("openmp_unrecorded", severity, 1, message)
+
+
+def _replacement_problems(users: Sequence[Path], libomp: Path) -> Iterator[Problem]:
+    message = (
+        f"The program ran on {libomp.name} in place of GCC's libgomp, which no tool can follow. The two schedule "
+        "tasks and wake threads differently. --openmp off keeps libgomp, and records only MPI."
+    )
+    yield Problem("libgomp_replaced", "info", 1, message)
+    try:
+        fitting_libomp(users, libomp)
+    except TracewindError as error:
+        message = f"The program ran on two OpenMP runtimes at once, and may have gone wrong. {error}"
+        yield Problem("openmp_mixed", "warning", 1, message)
+
+
+def _obstacle(users: Sequence[Path]) -> str:
+    try:
+        for user in users:
+            check_not_static(user)
+        fitting_libomp(users)
+    except TracewindError as error:
+        return str(error)
+    return "It uses GCC's libgomp, which the command did not show. Capture it with --openmp on."
+
+
+def _crowding_problems(job: Job) -> Iterator[Problem]:
+    """The clock is chosen before most teams exist, and they may turn out larger than expected."""
+    if job.clock.name == "cpu" or job.clock.crowded_threads > job.clock.crowded_cores:
+        return
+    threads, cores = max(_demands(job), key=lambda demand: demand[0] - demand[1], default=(0, 0))
+    if threads > cores:
+        message = (
+            f"{threads} threads shared {cores} core{'s' * (cores > 1)}, so waiting for a core counts as "
+            "computation. Capture with --clock cpu, or with fewer threads."
+        )
+        yield Problem("crowded_threads", "warning", 1, message)
+
+
+def _demands(job: Job) -> Iterator[tuple[int, int]]:
+    """Threads and their cores: on each node, and within each rank's own cores."""
+    nodes = defaultdict(list)
+    for rank in job.ranks:
+        if rank.journal.openmp.runtime:
+            nodes[rank.journal.host].append(rank.journal.openmp)
+    for ranks in nodes.values():
+        masks = {rank.cores for rank in ranks}
+        for cores in masks | {frozenset().union(*masks)}:
+            threads = sum(max(rank.largest_team, 1) for rank in ranks if rank.cores <= cores)
+            yield threads, min(len(cores), ranks[0].quota)

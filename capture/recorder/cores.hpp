@@ -1,0 +1,22 @@
+// The cores that a process may use.
+#pragma once
+
+#include <sched.h>
+
+namespace tracewind::recorder {
+
+// Threads that compete for a set of cores. Without teams, each is a rank.
+struct Crowding {
+  int threads = 0;
+  int cores = 0;
+  bool counts_teams = false;
+
+  int excess() const { return threads - cores; }
+};
+
+// Of the calling thread.
+cpu_set_t allowed_cores();
+// A container may see every core of its host, yet be allowed the time of only a few.
+int cores_within_quota(int cores);
+
+}  // namespace tracewind::recorder

@@ -1,0 +1,136 @@
+#include "capture/recorder/openmp/runtime.hpp"
+
+#include <dlfcn.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "capture/recorder/modules.hpp"
+#include "capture/recorder/part.hpp"
+#include "capture/recorder/wall_clock.hpp"
+
+namespace tracewind::recorder::openmp {
+namespace {
+
+AddressRange runtime_code;
+std::atomic<bool> is_attached = false;
+cpu_set_t cores_at_attachment;
+
+bool setting_is(std::string_view value) {
+  const char* setting = std::getenv("TRACEWIND_OPENMP");
+  return setting != nullptr && setting == value;
+}
+
+// A replaced libgomp still starts up, and under OMP_PROC_BIND binds the thread to its first place. libomp
+// would take that for all there is, and put every thread there.
+[[gnu::constructor]] void undo_binding_by_libgomp() {
+  static bool is_undone = false;
+  void* libgomp =
+      setting_is("replaced") && !is_undone ? dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (libgomp == nullptr) return;
+  is_undone = true;
+  const auto count_places = reinterpret_cast<int (*)()>(dlsym(libgomp, "omp_get_num_places"));
+  const auto count_cores = reinterpret_cast<int (*)(int)>(dlsym(libgomp, "omp_get_place_num_procs"));
+  const auto list_cores = reinterpret_cast<void (*)(int, int*)>(dlsym(libgomp, "omp_get_place_proc_ids"));
+  cpu_set_t all;
+  CPU_ZERO(&all);
+  for (int place = 0; count_places != nullptr && place < count_places(); ++place) {
+    std::vector<int> cores(count_cores(place));
+    list_cores(place, cores.data());
+    for (const int core : cores) CPU_SET(core, &all);
+  }
+  if (CPU_COUNT(&all) > 0) sched_setaffinity(0, sizeof all, &all);
+  dlclose(libgomp);
+}
+
+std::string json_list(const cpu_set_t& cores) {
+  std::string list;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &cores)) list += (list.empty() ? "" : ",") + std::to_string(core);
+  }
+  return '[' + list + ']';
+}
+
+// One process speaks for all that run the same program.
+void note_users(const char* moment) {
+  Part& part = Part::get();
+  const std::vector<std::string> users = possible_openmp_users();
+  if (!part.is_first_to(moment + std::to_string(std::hash<std::string>()(users.front())), "noted")) return;
+  for (const std::string& path : users) part.note(Entry("openmp_user").text("path", path));
+}
+
+}  // namespace
+
+bool is_wanted() { return std::getenv("TRACEWIND_PARTS") != nullptr && !setting_is("off"); }
+
+void attach_runtime(const void* function) {
+  undo_binding_by_libgomp();  // which may have been loaded late
+  runtime_code = library_code_at(function);
+  cores_at_attachment = allowed_cores();
+  is_attached = true;
+  Dl_info runtime{};
+  Part::get().note(Entry("openmp")
+                       .text("runtime", dladdr(function, &runtime) != 0 ? runtime.dli_fname : "")
+                       .json("cores", json_list(cores_at_attachment))
+                       .number("quota", cores_within_quota(CPU_SETSIZE)));
+  note_users("users-at-start-");
+}
+
+bool is_unknown_place(const void* place) { return place == nullptr || runtime_code.holds(place); }
+
+const void* find_place_on_stack() {
+  struct Search {
+    bool has_met_runtime = false;
+    const void* found = nullptr;
+  } search;
+  const auto visit = [](_Unwind_Context* context, void* state) {
+    auto& search = *static_cast<Search*>(state);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers
+    const auto* address = reinterpret_cast<const void*>(_Unwind_GetIP(context));
+    if (runtime_code.holds(address)) {
+      search.has_met_runtime = true;
+    } else if (search.has_met_runtime) {
+      search.found = address;
+      return _URC_END_OF_STACK;
+    }
+    return _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(visit, &search);
+  return search.found;
+}
+
+cpu_set_t team_cores() { return is_attached ? cores_at_attachment : allowed_cores(); }
+
+int expected_threads(bool has_declared_threads) {
+  if (!is_wanted() || !has_openmp_runtime()) return 1;
+  if (const char* threads = std::getenv("OMP_NUM_THREADS")) return std::clamp(std::atoi(threads), 1, 1 << 16);
+  const cpu_set_t cores = team_cores();
+  return has_declared_threads ? CPU_COUNT(&cores) : 1;
+}
+
+void note_team(unsigned size) {
+  static std::atomic<unsigned> largest = 0;
+  if (size <= largest.load(std::memory_order_relaxed)) return;
+  largest = size;
+  Part::get().note(Entry("team").number("size", size));
+}
+
+void note_task() {
+  static std::atomic<bool> is_noted = false;
+  if (!is_noted.load(std::memory_order_relaxed) && !is_noted.exchange(true)) Part::get().note(Entry("tasks"));
+}
+
+void note_runtime() {
+  note_users("users-at-end-");
+  Part::get().note(Entry("cpu_time")
+                       .number("thread_ns", read_ns(CLOCK_THREAD_CPUTIME_ID))
+                       .number("process_ns", read_ns(CLOCK_PROCESS_CPUTIME_ID)));
+}
+
+}  // namespace tracewind::recorder::openmp
