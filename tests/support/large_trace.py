@@ -18,6 +18,11 @@ def write_many_locations(directory, locations):
     return _write_with("many_locations.c", directory, locations)
 
 
+def write_many_tasks(directory, tasks, threads):
+    """See many_tasks.c. Returns the archive's folder."""
+    return _write_with("many_tasks.c", directory, tasks, threads)
+
+
 def _write_with(program, directory, *numbers):
     writer = directory.with_name(f"{directory.name}-writer")
     flags = subprocess.run(
