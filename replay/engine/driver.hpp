@@ -16,6 +16,8 @@ class Driver {
 
   virtual double now_s() const = 0;
   virtual void resume_at(double time_s, Waiter& waiter) = 0;
+  // In this same instant, once nothing else is left to happen in it.
+  virtual void resume_when_settled(Waiter& waiter) = 0;
 
   // An eager transfer flows once it is sent, any other once it is both sent and received.
   // The driver calls its complete_send and complete_receive when MPI would complete them.

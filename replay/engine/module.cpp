@@ -90,6 +90,7 @@ nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
   tables["stalls"] = to_columns(results.stalls);
   tables["flow_delays"] = to_columns(results.flow_delays);
   tables["flows"] = to_columns(results.flows);
+  tables["relays"] = to_columns(results.relays);
   tables["flow_links"] = to_columns(results.flow_links);
   tables["links"] = to_columns(links);
   tables["link_loads"] = to_columns(results.links);

@@ -33,6 +33,7 @@ enum class OpKind : int8_t {
   kAcquire,
   kRelease,
   kStandAside,  // gives up its core, and queues for one again
+  kMove,        // gives up its core, and belongs to the pool `subject` from now on
 };
 
 struct Op {
@@ -155,6 +156,7 @@ struct Relay {
   int64_t issued_in;  // kNone, unless it waits for an operation to issue it
   int64_t sync;       // kNone, unless its arrival is an input of one
   int64_t message;    // kNone, unless it carries one of the program's
+  int64_t new_node;   // kNone, unless it carries a rank, which sends it to itself, to another node
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -165,6 +167,7 @@ struct Relay {
     visit("issued_in", &Relay::issued_in);
     visit("sync", &Relay::sync);
     visit("message", &Relay::message);
+    visit("new_node", &Relay::new_node);
   }
 };
 
@@ -192,7 +195,7 @@ struct Plan {
   std::vector<PairSize> pair_sizes;
   std::vector<Relay> relays;
   std::vector<Dependency> dependencies;
-  std::vector<int64_t> node_of_rank;
+  std::vector<int64_t> node_of_rank;  // at the start
   Messaging messaging;
   std::string platform_file;  // if SimGrid is to find the routes
 };

@@ -121,6 +121,15 @@ struct FlowRow {
   }
 };
 
+struct RelayRow {
+  int64_t flow;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("flow", &RelayRow::flow);
+  }
+};
+
 struct FlowLinkRow {
   int64_t flow;
   int32_t hop, link_id;
@@ -183,6 +192,7 @@ struct Results {
   std::vector<StintRow> stints;
   std::vector<StallRow> stalls;
   std::vector<FlowRow> flows;
+  std::vector<RelayRow> relays;
   std::vector<FlowLinkRow> flow_links;
   std::vector<FlowDelayRow> flow_delays;
   std::vector<LinkLoadRow> links;

@@ -15,6 +15,7 @@ struct Transfer {
   int32_t path = 0;
   int64_t bytes = 0;
   bool is_synchronous = false;
+  int64_t new_node = kNone;  // the receiver's, from the moment when this leaves
   bool is_eager = false;     // it flows without waiting for its receive
   bool is_buffered = false;  // its send is complete at once
 

@@ -52,6 +52,7 @@ class Streamer final : public Driver, private Waiter {
 
   double now_s() const override { return driver_.now_s(); }
   void resume_at(double time_s, Waiter& waiter) override { driver_.resume_at(time_s, waiter); }
+  void resume_when_settled(Waiter& waiter) override { driver_.resume_when_settled(waiter); }
   void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) override {
     driver_.delegate(part, arrival, library, request);
   }

@@ -33,6 +33,11 @@ class Cores {
   void claim(const Claim& claim) { pools_[seats_[claim.task].pool].enqueue(claim); }
   // `end_op` is the first operation that this stint has not run.
   void release(int32_t task, int64_t end_op);
+  // The same, and its next core is one of this pool.
+  void move(int32_t task, int32_t pool, int64_t end_op) {
+    release(task, end_op);
+    seats_[task] = {pool, kNone};
+  }
 
   bool lacks_core(int32_t task) const { return seats_[task].pool != kNone && !seats_[task].is_taken; }
   int32_t lane_of(int32_t task) const;

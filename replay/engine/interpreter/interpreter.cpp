@@ -47,6 +47,7 @@ void Interpreter::run() {
   for (TaskRun& task : tasks_) driver_.resume_at(0, task);
   driver_.run();
   for (const TaskRun& task : tasks_) task.report_if_stuck();
+  results_.relays = relays_.rows();
 }
 
 Request& Interpreter::request_named_by(const Op& op) {
@@ -107,6 +108,9 @@ bool Interpreter::TaskRun::begin(const Op& op) {
       interpreter_.cores_.release(index_, next_op_);
       outcome_ = {};
       return regain_core();
+    case OpKind::kMove:
+      interpreter_.cores_.move(index_, static_cast<int32_t>(op.subject), next_op_);
+      return true;
     case OpKind::kSignal:
       interpreter_.syncs_.signal(op.subject, {arrival()});
       return true;
@@ -170,8 +174,18 @@ bool Interpreter::TaskRun::block() {
 
 bool Interpreter::TaskRun::yield() {
   if (block()) return regain_core();
-  interpreter_.cores_.release(index_, first_awaited());
+  if (is_in_mpi_) {
+    interpreter_.driver_.resume_when_settled(yielding_);
+  } else {
+    yielding_.resume();
+  }
   return false;
+}
+
+void Interpreter::TaskRun::Yielding::resume() {
+  Interpreter& interpreter = run_.interpreter_;
+  if (run_.is_waiting() && interpreter.plan_.ops[run_.next_op_].kind == OpKind::kYield)
+    interpreter.cores_.release(run_.index_, run_.first_awaited());
 }
 
 bool Interpreter::TaskRun::regain_core() {

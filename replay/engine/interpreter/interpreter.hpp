@@ -39,6 +39,16 @@ class Interpreter {
    private:
     enum class State : uint8_t { kNew, kInOp, kQueued };
 
+    // Gives up the core, unless MPI completes the call at once, as when its message has long been there.
+    class Yielding final : public Waiter {
+     public:
+      explicit Yielding(TaskRun& run) : run_(run) {}
+      void resume() override;
+
+     private:
+      TaskRun& run_;
+    };
+
     // These return whether the operation is over.
     bool begin(const Op& op);
     bool end(const Op& op);
@@ -64,6 +74,7 @@ class Interpreter {
     std::vector<int64_t> awaited_ops_;
     double blocked_from_s_ = 0;  // of the last block
     std::vector<const Transfer*> received_;
+    Yielding yielding_{*this};
   };
 
   Request& request_named_by(const Op& op);

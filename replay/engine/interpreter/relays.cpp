@@ -12,6 +12,13 @@ Relays::Relays(const Plan& plan, Driver& driver, Syncs& syncs) : plan_(plan), dr
   for (const Dependency& dependency : plan.dependencies) ++relays_[dependency.after].unsatisfied;
 }
 
+std::vector<RelayRow> Relays::rows() const {
+  std::vector<RelayRow> rows;
+  rows.reserve(relays_.size());
+  for (const RelayRun& relay : relays_) rows.push_back({relay.flow()});
+  return rows;
+}
+
 void Relays::RelayRun::satisfy(const Outcome& outcome) {
   outcome_.merge(outcome);
   if (--unsatisfied > 0) return;
@@ -27,6 +34,7 @@ void Relays::RelayRun::satisfy(const Outcome& outcome) {
   transfer_.receiver = relay.receiver;
   transfer_.path = relay.path;
   transfer_.bytes = relay.bytes;
+  transfer_.new_node = relay.new_node;
   transfer_.note_send(outcome_);
   driver.receive(transfer_);
   driver.send(transfer_);

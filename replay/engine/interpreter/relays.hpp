@@ -8,6 +8,7 @@
 #include "replay/engine/driver.hpp"
 #include "replay/engine/interpreter/syncs.hpp"
 #include "replay/engine/plan.hpp"
+#include "replay/engine/results.hpp"
 
 namespace tracewind::replay {
 
@@ -17,6 +18,7 @@ class Relays {
 
   void issue(int64_t relay, const Arrival& issued) { relays_[relay].satisfy({issued}); }
   Request& request(int64_t relay) { return relays_[relay].arrival; }
+  std::vector<RelayRow> rows() const;
 
  private:
   class RelayRun final : public Waiter {
@@ -26,6 +28,7 @@ class Relays {
     // Counts off one thing that it waits for, and leaves after the last.
     void satisfy(const Outcome& outcome);
     void resume() override;
+    int64_t flow() const { return transfer_.flow; }
 
     int32_t unsatisfied = 0;
     Request arrival;

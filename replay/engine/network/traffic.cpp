@@ -22,8 +22,10 @@ std::optional<int64_t> connection_of(const Transfer& transfer, const Plan& plan)
 }  // namespace
 
 Passage Traffic::begin(Transfer& transfer, double now_s) {
-  Passage passage = book_passage(fabric_, plan_.messaging, plan_.node_of_rank[transfer.sender],
-                                 plan_.node_of_rank[transfer.receiver], transfer.bytes);
+  const int64_t from_node = node_of_rank_[transfer.sender];
+  if (transfer.new_node != kNone) node_of_rank_[transfer.receiver] = transfer.new_node;
+  Passage passage =
+      book_passage(fabric_, plan_.messaging, from_node, node_of_rank_[transfer.receiver], transfer.bytes);
   passage.flow = transfer.flow = static_cast<int64_t>(results_.flows.size());
   passage.connection = connection_of(transfer, plan_);
   const platforms::Route& route = passage.route;

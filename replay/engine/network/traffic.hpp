@@ -16,7 +16,11 @@ namespace tracewind::replay {
 class Traffic {
  public:
   Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results)
-      : fabric_(fabric), plan_(plan), results_(results), ranks_(plan.node_of_rank.size()) {}
+      : fabric_(fabric),
+        plan_(plan),
+        results_(results),
+        node_of_rank_(plan.node_of_rank),
+        ranks_(plan.node_of_rank.size()) {}
 
   Passage begin(Transfer& transfer, double now_s);
   void end(Transfer& transfer, const Passage& passage, double now_s);
@@ -47,6 +51,7 @@ class Traffic {
   platforms::Fabric& fabric_;
   const Plan& plan_;
   Results& results_;
+  std::vector<int64_t> node_of_rank_;
   std::vector<RankLoad> ranks_;
   std::vector<LinkLoad> links_;
   int64_t flows_in_flight_ = 0;

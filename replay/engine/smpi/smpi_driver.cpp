@@ -11,6 +11,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "replay/engine/smpi/deputies.hpp"
@@ -47,6 +48,7 @@ class SmpiDriver final : public Driver {
 
   double now_s() const override { return compat::s4u::Engine::get_clock(); }
   void resume_at(double time_s, Waiter& waiter) override { timers_.set(time_s, waiter); }
+  void resume_when_settled(Waiter& waiter) override { settling_.push_back(&waiter); }
   void send(Transfer& transfer) override { calls_.push_back({Step::kSend, &envelope_of(transfer)}); }
   void receive(Transfer& transfer) override { calls_.push_back({Step::kReceive, &envelope_of(transfer)}); }
   void delegate(int64_t part, const Arrival& arrival, Library& library, Request& request) override {
@@ -146,11 +148,16 @@ class SmpiDriver final : public Driver {
   }
 
   // SimGrid calls the next two only while all actors are blocked.
-  bool is_idle() const { return calls_.empty() && timers_.empty() && traffic_.flows_in_flight() == 0; }
+  bool is_idle() const {
+    return calls_.empty() && timers_.empty() && settling_.empty() && traffic_.flows_in_flight() == 0;
+  }
 
   double next_event_s(double now_s) {
     if (is_over_) return kNever;
-    return is_idle() || !calls_.empty() ? now_s : std::min(timers_.next_s(), wire_->next_event_s(now_s));
+    if (is_idle() || !calls_.empty()) return now_s;
+    const double next_s = std::min(timers_.next_s(), wire_->next_event_s(now_s));
+    is_settled_ = !settling_.empty() && next_s > now_s + kSimultaneousS;
+    return is_settled_ ? now_s : next_s;
   }
 
   // Comes last in each of SimGrid's steps, after its own network has ended its flows.
@@ -162,6 +169,9 @@ class SmpiDriver final : public Driver {
       for (const auto& turn : turns_) turn->release();
     }
     wire_->advance(now_s);
+    if (std::exchange(is_settled_, false) && calls_.empty()) {
+      for (Waiter* waiter : std::exchange(settling_, {})) waiter->resume();
+    }
     timers_.fire(now_s);
     pass_turn();
   }
@@ -172,6 +182,7 @@ class SmpiDriver final : public Driver {
   std::unique_ptr<Wire> wire_;
   std::unique_ptr<Deputies> deputies_;  // only if an algorithm is SMPI's
   Timers timers_;
+  std::vector<Waiter*> settling_;
   std::deque<Call> calls_;
   std::unordered_map<const Transfer*, Envelope> envelopes_;
   std::unordered_map<const compat::Action*, Envelope*> in_flight_;
@@ -179,6 +190,7 @@ class SmpiDriver final : public Driver {
   std::vector<compat::s4u::SemaphorePtr> turns_;
   bool is_token_ = false;  // whether the flow that is starting is a deputy's
   bool is_turn_taken_ = false;
+  bool is_settled_ = false;
   bool is_over_ = false;
 };
 
