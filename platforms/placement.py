@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 
@@ -23,25 +23,42 @@ _HOSTFILE_LINE = re.compile(r"(?P<name>\S+)(:|\s+slots=)(?P<count>[1-9][0-9]{0,8
 class Placement:
     method: str
     nodes: list[int]  # by rank
+    ranks_per_core: int = 1
+
+    def cores_by_node(self) -> dict[int, int]:
+        """How many each node's ranks use."""
+        return {node: -(-ranks // self.ranks_per_core) for node, ranks in Counter(self.nodes).items()}
 
     @property
     def most_on_a_node(self) -> int:
         return max(Counter(self.nodes).values())
 
     def __str__(self) -> str:
+        sharing = f" and {self.ranks_per_core} per core" if self.ranks_per_core > 1 else ""
         return (
             f"{counted(len(self.nodes), 'rank')} on {counted(len(set(self.nodes)), 'node')}, "
-            f"{self.most_on_a_node} per node, {self.method}"
+            f"{self.most_on_a_node} per node{sharing}, {self.method}"
         )
 
 
 def place_ranks(
-    platform: Platform, ranks: int, method: str, ranks_per_node: int | None, seed: int
+    platform: Platform,
+    ranks: int,
+    method: str,
+    ranks_per_node: int | None,
+    seed: int,
+    ranks_per_core: int = 1,
 ) -> Placement:
-    """`method` is one of STRATEGIES or the path of a file. By default a node takes a rank for each core."""
+    """`method` is one of STRATEGIES or the path of a file. By default a node takes all that its cores hold."""
     if method not in STRATEGIES:
-        return _from_file(platform, ranks, Path(method), ranks_per_node)
-    pools = {pool: ranks_per_node or platform.hosts.cores_of(pool.start) for pool in platform.compute_pools}
+        return replace(
+            _from_file(platform, ranks, Path(method), ranks_per_node), ranks_per_core=ranks_per_core
+        )
+
+    def places_on(node: int) -> int:
+        return ranks_per_node or platform.hosts.cores_of(node) * ranks_per_core
+
+    pools = {pool: places_on(pool.start) for pool in platform.compute_pools}
     if ranks > sum(len(pool) * places for pool, places in pools.items()):
         raise _too_many(platform, ranks, pools)
     chance = random.Random(seed)
@@ -49,7 +66,7 @@ def place_ranks(
     allocation: dict[int, int] = {}  # each node's places
     unplaced = ranks
     for node in candidates:
-        allocation[node] = min(ranks_per_node or platform.hosts.cores_of(node), ranks)
+        allocation[node] = min(places_on(node), ranks)
         if (unplaced := unplaced - allocation[node]) <= 0:
             break
     seats = [(node, turn) for node, places in allocation.items() for turn in range(places)]
@@ -58,7 +75,9 @@ def place_ranks(
     nodes = [node for node, _ in seats[:ranks]]
     if method == "random":
         chance.shuffle(nodes)
-    return Placement(f"{method} placement{f' (seed {seed})' if method == 'random' else ''}", nodes)
+    return Placement(
+        f"{method} placement{f' (seed {seed})' if method == 'random' else ''}", nodes, ranks_per_core
+    )
 
 
 def _drawn(pools: dict[range, int], ranks: int, chance: random.Random) -> Iterator[int]:

@@ -1,7 +1,5 @@
 """What a replay takes over from its source and its platform, and what it assumes itself."""
 
-from collections import Counter
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -56,6 +54,7 @@ def list_problems(
             "On another machine the program might have taken another order.",
         ),
         *plan.division.problems(),
+        *(plan.rank_balancing.problems() if plan.rank_balancing else ()),
         Problem(
             "cut_steps",
             "info",
@@ -88,9 +87,16 @@ def list_problems(
             "assumed_cores",
             "info",
             int(
-                any(ranks > platform.hosts.cores_of(node) for node, ranks in Counter(placement.nodes).items())
+                any(
+                    cores > platform.hosts.cores_of(node) for node, cores in placement.cores_by_node().items()
+                )
             ),
-            "Some nodes hold more ranks than the platform gives them cores. Each rank still gets a core.",
+            "Some nodes hold more ranks than the platform gives them cores for. "
+            + (
+                "Each rank still gets a core."
+                if placement.ranks_per_core == 1
+                else f"They still get a core for every {placement.ranks_per_core} ranks."
+            ),
         ),
     ]
     return [

@@ -8,6 +8,7 @@ import pyarrow as pa
 from ..platforms import Placement, Platform
 from ..store.errors import TracewindError, suggest
 from ..store.run import Run
+from .applicability import Model, model_of
 from .scenario import Scenario
 from .timeline import Array
 
@@ -15,7 +16,8 @@ from .timeline import Array
 @dataclass(frozen=True)
 class ComputeScales:
     by_path: Array
-    by_rank: Array
+    by_rank: Array  # of the source
+    by_place: Array  # by rank of the replay: the factor that stays behind when work migrates
 
 
 def compute_scales(
@@ -24,7 +26,11 @@ def compute_scales(
     phases = paths["phase"].to_pylist()
     _check_phases(run, phases, scenario)
     by_path = np.array([scenario.phase_scales.get(phase, 1) for phase in phases], float)
-    return ComputeScales(platform.compute_scale * by_path, _by_rank(run, scenario, platform, placement))
+    by_host = _by_host(scenario, platform, placement)
+    by_rank = _by_rank(run, scenario, len(placement.nodes)) * by_host
+    if model_of(run) is Model.CHARM:  # whose ranks are processors, which no work belongs to
+        return ComputeScales(platform.compute_scale * by_path, np.ones(run.manifest.ranks), by_rank)
+    return ComputeScales(platform.compute_scale * by_path, by_rank, by_host)
 
 
 def _check_phases(run: Run, phases: list[str], scenario: Scenario) -> None:
@@ -48,8 +54,7 @@ def _check_phases(run: Run, phases: list[str], scenario: Scenario) -> None:
         )
 
 
-def _by_rank(run: Run, scenario: Scenario, platform: Platform, placement: Placement) -> Array:
-    ranks = run.manifest.ranks
+def _by_rank(run: Run, scenario: Scenario, ranks: int) -> Array:
     scales = np.ones(ranks)
     for rank, scale in scenario.rank_scales.items():
         if rank >= ranks:
@@ -57,13 +62,17 @@ def _by_rank(run: Run, scenario: Scenario, platform: Platform, placement: Placem
                 f"The run '{run.name}' has no rank {rank} to scale. Choose from 0 to {ranks - 1}."
             )
         scales[rank] = scale
+    return scales
+
+
+def _by_host(scenario: Scenario, platform: Platform, placement: Placement) -> Array:
     if scenario.recorded_flops is None:
-        return scales
+        return np.ones(len(placement.nodes))
     flops = np.array([platform.hosts.flops_of(node) for node in placement.nodes])
     if not flops.all():
         host = platform.hosts.name_of(placement.nodes[int(flops.argmin())])
         raise TracewindError(
             f'{platform.name} gives {host} no speed to set beside recorded_speed. Give it one, like speed="1Gf".'
         )
-    scales *= scenario.recorded_flops / flops
-    return scales
+    slowness: Array = scenario.recorded_flops / flops
+    return slowness

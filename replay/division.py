@@ -1,4 +1,4 @@
-"""How a plan divides a run among tasks and cores. `ByThread` does it for plain MPI, and tasks/ for OpenMP."""
+"""How a plan divides a run among tasks and cores: `ByThread` for plain MPI, tasks/ for OpenMP, charm/ for Charm++."""
 
 from typing import TYPE_CHECKING, Protocol
 

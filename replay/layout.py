@@ -23,6 +23,9 @@ class Layout(Protocol):
     def tables(self) -> Iterator[tuple[str, pa.Table]]:
         """`spans`, and any that describe tasks."""
 
+    def messages(self, rows: pa.Table) -> pa.Table:
+        """The `messages`, given as an MPI run has them."""
+
     def location_of(self, ops: Array) -> Array: ...
 
     def placed(self, positions: Array) -> Array:
@@ -63,6 +66,9 @@ class SameLayout:
             timed_so_far = self._timeline.is_timed().cumsum()
             table = table.filter(timed_so_far[spans["end_position"]] > timed_so_far[spans["span"]])
         yield "spans", table
+
+    def messages(self, rows: pa.Table) -> pa.Table:
+        return rows
 
     def location_of(self, ops: Array) -> Array:
         locations: Array = self.lane_locations[self._plan.task_of(ops)]

@@ -34,6 +34,7 @@ class OpKind(IntEnum):
     ACQUIRE = 19
     RELEASE = 20
     STAND_ASIDE = 21
+    MOVE = 22
 
 
 def for_rows(kind: OpKind, positions: Array) -> Columns:

@@ -13,11 +13,18 @@ from .timeline import Array
 _FADING = 0.5  # of a node's pull on the ranks still to be placed, with each further node
 
 
-def placed(run: Run, platform: Platform, scenario: Scenario) -> Placement:
-    """The other placements need nothing of the run but its size."""
+def placed(run: Run, ranks: int, platform: Platform, scenario: Scenario) -> Placement:
+    """The other placements need nothing of the run."""
     is_packed = scenario.placement == BY_TRAFFIC
     method = "block" if is_packed else scenario.placement
-    placement = place_ranks(platform, run.manifest.ranks, method, scenario.ranks_per_node, scenario.seed)
+    placement = place_ranks(
+        platform,
+        ranks,
+        method,
+        scenario.ranks_per_node,
+        scenario.seed,
+        scenario.ranks_per_core or 1,
+    )
     return _packed(placement, run) if is_packed else placement
 
 

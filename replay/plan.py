@@ -7,11 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..platforms import Messaging
+from ..platforms import Messaging, Placement, Platform
 from ..store.columns import NONE, Columns, to_columns
 from ..store.run import Run
 from .algorithms import Algorithms
+from .applicability import Model, model_of
 from .balance import Balancer
+from .balancing.migrations import Migrations
+from .balancing.ranks import RankBalancing
+from .charm.division import ByStint
 from .computation import ComputeScales
 from .division import ByThread, Division
 from .edges import scaled_edges
@@ -21,6 +25,7 @@ from .plan_collectives import plan_collectives, taking_part
 from .plan_rma import plan_rma, spinning_positions
 from .relays import Relays
 from .scenario import Scenario
+from .shared_cores import SharedCores
 from .steps import keep_steps, within_steps
 from .timeline import Array, Timeline
 
@@ -42,7 +47,7 @@ class Plan:
     """Each Enter and Leave becomes the operation that leads up to it. Communication follows its call's Enter.
 
     `tables` go to the engine. `positions` holds, for each operation, its place in the timeline, and `is_moved`
-    whether balance.PHASE or overlap.PHASE put it there, outside the spans of its path. `recorded` holds what leads
+    whether a what-if put it there, outside the spans of its path. `recorded` holds what leads
     up to each position, before the scenario scales it. `held_ns` takes the place of those durations.
     """
 
@@ -52,9 +57,11 @@ class Plan:
         paths: pa.Table,
         scenario: Scenario,
         scales: ComputeScales,
-        messaging: Messaging,
+        platform: Platform,
+        placement: Placement,
         held_ns: Array | None = None,
     ) -> None:
+        messaging = platform.messaging
         self.scenario = scenario
         self.timeline = Timeline(run, paths)
         self.messages = run.table("messages")
@@ -68,20 +75,24 @@ class Plan:
         self.algorithms = Algorithms(
             scenario.algorithms, messaging, np.array([lane.first for lane in self.timeline.lanes])
         )
-        messages = to_columns(self.messages)
+        is_charm = model_of(run) is Model.CHARM
+        messages = to_columns(self.messages.slice(0, 0) if is_charm else self.messages)  # those of MPI
         relays = Relays()
         self._is_spinning = spinning_positions(self.rma, len(self.timeline))
         plan_rma(self.rma.filter(pc.field("retry_span").is_null()), self.timeline, relays)
         _plan_probes(messages, relays)
-        relay_rows, self.relay_patterns = relays.columns(), relays.patterns
-        communication = list(self._communication(messages, relay_rows["issued_in"], relays.awaits()))
+        self.relay_patterns = relays.patterns
+        self.migrations = Migrations(self.timeline, platform)
+        communication = list(self._communication(messages, relays.issuing_calls(), relays.awaits()))
         awaits = self._awaits(messages)
-        self.division = _divided(
-            run,
-            self.timeline,
-            scenario,
-            np.concatenate([ops["position"] for ops in (*communication, awaits)]),
-        )
+        self.division: Division
+        if is_charm:
+            self.division = ByStint(
+                run, self.timeline, scenario, platform, placement, scales.by_place, relays, self.migrations
+            )
+        else:
+            communicating = np.concatenate([ops["position"] for ops in (*communication, awaits)])
+            self.division = _divided(run, self.timeline, scenario, placement, communicating)
         self.lanes = self.division.lanes
         before, after = self._library_work(messages, messaging)
         self.recorded = self.division.recorded_edges(self._is_spinning)
@@ -92,6 +103,11 @@ class Plan:
             awaits, in_due_calls, at_ends = self._postpone(awaits, messages, edges, messaging)
             before, after = [in_due_calls, *before], [*after, at_ends]
             moved += [in_due_calls, at_ends]
+        self.rank_balancing = None
+        if scenario.is_balancing and not is_charm:
+            self.rank_balancing = RankBalancing(self.timeline, scenario, platform, placement, scales.by_place)
+            balancings = self.rank_balancing.operations(edges, relays, self.migrations)
+            before, moved = [*balancings, *before], [*moved, *balancings]
         ops = self._sequenced(edges, [*before, *communication, awaits, *after], moved)
         self.tables: dict[str, Columns] = {
             "ops": ops,
@@ -99,7 +115,7 @@ class Plan:
             "messages": {
                 name: messages[name] for name in ("sender", "receiver", "path", "bytes", "synchronous")
             },
-            "relays": relay_rows,
+            "relays": relays.columns(),
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, self.peer_bytes, self.algorithms),
         }
@@ -240,12 +256,16 @@ class Plan:
         return np.where(messages["recv_span"] == NONE, NONE, calls)
 
 
-def _divided(run: Run, timeline: Timeline, scenario: Scenario, communicating_positions: Array) -> Division:
+def _divided(
+    run: Run, timeline: Timeline, scenario: Scenario, placement: Placement, communicating_positions: Array
+) -> Division:
+    if scenario.ranks_per_core:
+        return SharedCores(timeline, communicating_positions, placement, scenario.context_switch_s or 0)
     return ByThread(timeline, communicating_positions)
 
 
 def _marked(ops: Columns, **marks: bool) -> Columns:
-    return ops | {name: np.full(len(ops["position"]), mark) for name, mark in marks.items()}
+    return {name: np.full(len(ops["position"]), mark) for name, mark in marks.items()} | ops
 
 
 def _plan_probes(messages: Columns, relays: Relays) -> None:

@@ -16,7 +16,9 @@ from ..store.phases import PhaseRules, regrouped
 from ..store.run import Run
 from ..store.writer import write_problems, write_table
 from .aggregation import aggregation_for
+from .applicability import Model, check_keys, model_of
 from .assumptions import HELD_COMPUTATION, list_problems
+from .charm.mapping import processor_count
 from .checkpoints import InterruptedResults, protection_for
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
@@ -49,17 +51,27 @@ def check_replayable(source: Run, *, allow_incomplete: bool) -> None:
         )
 
 
+def _ranks_in_replay(source: Run, scenario: Scenario) -> int:
+    ranks = processor_count(source, scenario) if model_of(source) is Model.CHARM else source.manifest.ranks
+    if ranks > MOST_RANKS and scenario.workers:
+        raise TracewindError(
+            f"workers asks for {ranks:,} processors, and a replay holds {MOST_RANKS:,}. Set fewer."
+        )
+    return ranks
+
+
 class Prediction:
     """Making one checks that the run fits the platform. `run` does the slow work."""
 
     def __init__(self, source: Run, platform: Platform, scenario: Scenario, phases: PhaseRules) -> None:
+        check_keys(source, scenario)
         self.source = source
         self.phases = phases
         self._paths = regrouped(source.table("paths"), phases)
         self._given_platform = platform
         platform = scenario.applied_to(platform)
         self.scenario = scenario
-        self.placement = placed(source, platform, scenario)
+        self.placement = placed(source, _ranks_in_replay(source, scenario), platform, scenario)
         nodes = self.placement.nodes
         self._aggregation = aggregation_for(source, scenario, platform.messaging, len(nodes))
         self._protection = protection_for(source, scenario, platform, nodes)
@@ -129,7 +141,13 @@ class Prediction:
     def plan(self) -> Plan:
         """Checks what takes the whole run to check: steps, balance, overlap and algorithms."""
         plan = Plan(
-            self.source, self._paths, self.scenario, self._scales, self.platform.messaging, self._held_ns
+            self.source,
+            self._paths,
+            self.scenario,
+            self._scales,
+            self.platform,
+            self.placement,
+            self._held_ns,
         )
         if not plan.lanes:
             raise TracewindError(f"The run '{self.source.name}' holds no calls to replay. Record it again.")
@@ -178,7 +196,7 @@ class Prediction:
             kind="replayed",
             parent=self.source.name,
             platform=self.platform.name,
-            ranks=source.ranks,
+            ranks=len(self.placement.nodes),
             clock=source.clock,
             complete=source.complete,
             duration_ns=results.duration_ns,

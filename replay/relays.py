@@ -1,6 +1,6 @@
 """Relays: transfers that no call sends or receives, but that leave once all that they depend on has arrived.
 
-One-sided communication is built from them. So are probes.
+One-sided communication is built from them. So are probes, migrations and all of a Charm++ run's traffic.
 """
 
 from collections.abc import Iterable
@@ -8,13 +8,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..store.columns import NONE, Columns
+from .timeline import Array
 
 
 class Relays:
     def __init__(self) -> None:
-        self._rows: list[tuple[int, int, int, int, int]] = []
+        self._rows: list[tuple[int, ...]] = []
         self._dependencies: list[tuple[int, int]] = []
         self._awaits: list[tuple[int, int]] = []
+        self._signals: list[tuple[int, int]] = []
         self.patterns: list[str] = []  # by relay: what a wait for the call that issues it is called
 
     def flow(
@@ -27,17 +29,22 @@ class Relays:
         issued_in: int | None = None,
         after: Iterable[int] = (),
         pattern: str = "late_write",
+        message: int = NONE,
+        new_node: int = NONE,
     ) -> int:
         """A new relay, which also waits for the call `issued_in` to begin."""
         relay = len(self._rows)
-        self._rows.append((sender, receiver, path, size_bytes, NONE if issued_in is None else issued_in))
+        call = NONE if issued_in is None else issued_in
+        self._rows.append((sender, receiver, path, size_bytes, call, message, new_node))
         self.patterns.append(pattern)
         self.depend(relay, after)
         return relay
 
-    def join(self, *, issued_in: int | None = None, after: Iterable[int] = ()) -> int:
-        """A relay that sends nothing, and arrives as soon as it may leave. Only a probed send issues one."""
-        return self.flow(NONE, NONE, NONE, issued_in=issued_in, after=after, pattern="late_sender")
+    def join(
+        self, *, issued_in: int | None = None, after: Iterable[int] = (), pattern: str = "late_sender"
+    ) -> int:
+        """A relay that sends nothing, and arrives as soon as it may leave."""
+        return self.flow(NONE, NONE, NONE, issued_in=issued_in, after=after, pattern=pattern)
 
     def depend(self, relay: int, after: Iterable[int]) -> None:
         self._dependencies.extend((before, relay) for before in after)
@@ -47,10 +54,21 @@ class Relays:
         if span is not None:
             self._awaits.append((span, relay))
 
+    def signal(self, relay: int, sync: int) -> None:
+        """Makes its arrival an input of the engine's `sync`. A relay has at most one."""
+        self._signals.append((relay, sync))
+
+    def issuing_calls(self) -> Array:
+        return np.array([issued_in for _, _, _, _, issued_in, _, _ in self._rows], np.int64)
+
     def columns(self) -> Columns:
-        columns = _columns(self._rows, "sender", "receiver", "path", "bytes", "issued_in")
+        columns = _columns(
+            self._rows, "sender", "receiver", "path", "bytes", "issued_in", "message", "new_node"
+        )
         narrow = {name: columns[name].astype(np.int32) for name in ("sender", "receiver", "path")}
-        return columns | narrow | dict.fromkeys(("sync", "message"), np.full(len(self._rows), NONE))
+        signals, sync = _columns(self._signals, "relay", "sync"), np.full(len(self._rows), NONE)
+        sync[signals["relay"]] = signals["sync"]
+        return columns | narrow | {"sync": sync}
 
     def dependencies(self) -> Columns:
         return _columns(sorted(self._dependencies), "before", "after")

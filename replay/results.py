@@ -37,7 +37,7 @@ class Results:
         yield "paths", plan.timeline.paths
         yield from self.layout.tables()
         yield "moved_time", self._moved_time()
-        yield "messages", self._renumbered("messages", self._messages())
+        yield "messages", self._renumbered("messages", self.layout.messages(self._messages()))
         yield "collectives", self._renumbered("collectives", self._from_start_to_end(plan.collectives))
         yield "rma", self._renumbered("rma", self._from_start_to_end(plan.rma))
         yield "peer_bytes", self._renumbered("peer_bytes", plan.peer_bytes)
@@ -46,6 +46,7 @@ class Results:
         yield "stalls", stalls_table(self.layout, self._found)
         yield "flow_delays", to_arrow(self._found["flow_delays"])
         yield "flows", self._flows()
+        yield "migrations", plan.migrations.table(self._found)
         yield "flow_links", to_arrow(self._found["flow_links"])
         yield "links", self._links(platform, solver)
 

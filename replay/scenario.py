@@ -20,6 +20,7 @@ class _Key(NamedTuple):
 _KEYS = {
     "placement": _Key("placement", str),
     "ranks_per_node": _Key("ranks_per_node", values.whole_number(least=1)),
+    "ranks_per_core": _Key("ranks_per_core", values.whole_number(least=1)),
     "seed": _Key("seed", values.whole_number(least=0)),
     "bandwidth": _Key("bytes_per_s", values.bandwidth),
     "latency": _Key("latency_s", SECONDS.parse),
@@ -39,6 +40,8 @@ _KEYS = {
     "overlap.PHASE": _Key("overlap", values.switch, str),
     "step_phase": _Key("step_phase", str),
     "steps": _Key("steps", values.step_range),
+    "balancer": _Key("balancer", values.one_of("none", "greedy", "refine", "auto")),
+    "balance_period": _Key("balance_period", values.period),
     "state_bytes": _Key("state_bytes", values.size),
     "workers": _Key("workers", values.worker_count),
     "context_switch": _Key("context_switch_s", SECONDS.parse),
@@ -69,6 +72,7 @@ class Scenario:
 
     placement: str = "block"
     ranks_per_node: int | None = None
+    ranks_per_core: int | None = None
     seed: int = 0
     bytes_per_s: float | None = None
     latency_s: float | None = None
@@ -88,6 +92,8 @@ class Scenario:
     overlap: Mapping[str, bool] = field(default_factory=dict)
     step_phase: str | None = None
     steps: slice | None = None
+    balancer: str | None = None
+    balance_period: int | str | None = None
     state_bytes: int | None = None
     workers: int | None = None
     context_switch_s: float | None = None
@@ -131,6 +137,10 @@ class Scenario:
     @property
     def overlapped(self) -> list[str]:
         return sorted(phase for phase, is_on in self.overlap.items() if is_on)
+
+    @property
+    def is_balancing(self) -> bool:
+        return self.balancer not in (None, "none")
 
     @property
     def has_failures(self) -> bool:

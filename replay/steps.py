@@ -37,6 +37,19 @@ def keep_steps(timeline: Timeline, phase: str | None, steps: slice) -> None:
     ]
 
 
+def step_entries(timeline: Timeline, phase: str | None) -> Array:
+    """Where the kept steps begin: a row for each step, and a column for each main thread."""
+    entries = _entries_by_phase(timeline)
+    mains = [lane for lane in timeline.lanes if lane.thread == 0]
+    if phase is None:
+        raise _no_such_phase(
+            phase, {name: _fewest(at, mains) for name, at in entries.items()}, "Balancing ranks"
+        )
+    _check_alike(timeline, phase, entries[phase], mains)
+    steps = _fewest(entries[phase], mains)
+    return np.stack([_own(entries[phase], lane)[:steps] for lane in mains], axis=1)
+
+
 def within_steps(rows: pa.Table, timeline: Timeline, *calls: str, together: str | None = None) -> pa.Table:
     """The rows whose `calls` all lie in the kept steps. Those with one value of `together` stay or go as one."""
     positions = to_columns(rows.select(calls))
@@ -89,13 +102,15 @@ def _check_alike(timeline: Timeline, phase: str, entries: Array, mains: list[Lan
         )
 
 
-def _no_such_phase(phase: str | None, counts: dict[str, int]) -> TracewindError:
+def _no_such_phase(phase: str | None, counts: dict[str, int], asker: str = "steps") -> TracewindError:
     repeated = Counter({name: count for name, count in counts.items() if count > 1})
     choices = ", ".join(
         f"'{name}' ({count:,} times)" for name, count in repeated.most_common()[-_MOST_CANDIDATES:]
     )
     cause = (
-        f"The run has no phase '{phase}'.{suggest(phase, counts)}" if phase else "steps needs a step_phase."
+        f"The run has no phase '{phase}'.{suggest(phase, counts)}"
+        if phase
+        else f"{asker} needs a step_phase."
     )
     return TracewindError(
         f"{cause} Set step_phase to one that each step enters once. "

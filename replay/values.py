@@ -28,6 +28,14 @@ def worker_count(text: str) -> int:
     return min(int(text), UNLIMITED)
 
 
+def period(text: str) -> int | str:
+    if text == "auto":
+        return text
+    if not re.fullmatch("[0-9]{1,18}", text) or int(text) == 0:
+        raise TracewindError(f"'{text}' is not a number of steps. Write one from 1, or auto.")
+    return int(text)
+
+
 def one_of(*choices: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if text not in choices:

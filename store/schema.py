@@ -151,6 +151,7 @@ TABLES: dict[str, pa.Schema] = {
         end_ns="i64",
         ideal_ns="i64",
     ),
+    "migrations": _schema(flow="i64", step="i64?", chare="i64?", source_node="text", target_node="text"),
     "flow_links": _schema(flow="i64", hop="i32", link_id="i32"),
     "flow_delays": _schema(flow="i64", link_id="i32", delay_ns="i64"),
     "links": _schema(

@@ -144,6 +144,16 @@ CREATE VIEW flows AS
 SELECT run, flow, message, sender, receiver, bytes, phase, hops, start_ns, end_ns, ideal_ns, path
 FROM stored.flows JOIN stored.paths USING (run, path);
 
+-- A rank's or a chare's move in a replay, by a [balancer](balancing.md) or as recorded.
+--   step: the step, or round of `AtSync`, that it follows, from 0; null if the chare moved itself
+--   chare: null if a rank moves
+--   sender, receiver: a chare's two processors; a rank is both
+--   source_node, target_node: where it was, and where it is afterwards
+--   flow, bytes, start_ns, end_ns: as in `flows`
+CREATE VIEW migrations AS
+SELECT run, step, chare, sender, receiver, source_node, target_node, flow, bytes, start_ns, end_ns
+FROM stored.migrations JOIN stored.flows USING (run, flow);
+
 -- A link that a flow crossed.
 --   flow, link: as in `flows` and `links`
 --   hop: the link's place on the route, from 0

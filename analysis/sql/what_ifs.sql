@@ -8,7 +8,7 @@ CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ce
 --   study: the [study](sweep.md) that it is a point of; null if none, or no longer
 --   superseded: true if a study made it, but that study's latest sweep has no such point
 --   parent, platform, elapsed_ns: as in `runs`
---   placement, ranks_per_node, seed: where the ranks are
+--   placement, ranks_per_node, ranks_per_core, seed: where the ranks are
 --   bandwidth: bytes a second
 --   latency, extra_latency: seconds
 --   bandwidth_scale, latency_scale, compute_scale: factors
@@ -20,6 +20,8 @@ CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ce
 --   balance, overlap: by phase, as in `overlap['halo']`
 --   recorded_speed: flops a second
 --   step_phase, steps: the steps that were replayed
+--   balancer: what moves ranks or chares; null if nothing but the recording does
+--   balance_period: steps, or `auto`
 --   state_bytes: what a checkpoint or a migration moves for each rank or chare
 --   workers: each rank's cores; infinity for `unlimited`
 --   context_switch, task_spawn: seconds
@@ -42,6 +44,7 @@ SELECT
   elapsed_ns,
   coalesce(texts['placement'], 'block') AS placement,
   texts['ranks_per_node']::BIGINT AS ranks_per_node,
+  coalesce(texts['ranks_per_core']::BIGINT, 1) AS ranks_per_core,
   coalesce(texts['seed']::BIGINT, 0) AS seed,
   numbers['bandwidth'] AS bandwidth,
   numbers['latency'] AS latency,
@@ -72,6 +75,8 @@ SELECT
   numbers['recorded_speed'] AS recorded_speed,
   texts['step_phase'] AS step_phase,
   texts['steps'] AS steps,
+  texts['balancer'] AS balancer,
+  texts['balance_period'] AS balance_period,
   _whole_bytes(numbers['state_bytes']) AS state_bytes,
   if(texts['workers'] = 'unlimited', 'infinity', texts['workers'])::DOUBLE AS workers,
   coalesce(numbers['context_switch'], 0) AS context_switch,

@@ -62,6 +62,7 @@ def _kind_of_plan(prediction: Prediction) -> str | None:
         scenario.steps,
         scenario.balanced,
         scenario.overlapped,
+        scenario.is_balancing,
         scenario.algorithms,
         dict(messaging.algorithms),
     )

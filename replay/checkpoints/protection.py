@@ -74,7 +74,7 @@ def _check_keys(scenario: Scenario) -> None:
         "disk_nodes": (scenario.checkpoint == "disk", "checkpoint=disk"),
         "detection_time": (scenario.has_failures, "fail or mtbf"),
         "restart_time": (scenario.has_failures, "fail or mtbf"),
-        "state_bytes": (is_on, "checkpoint"),
+        "state_bytes": (is_on or scenario.balancer is not None, "checkpoint or balancer"),
     }
     for key, (is_met, need) in needs.items():
         if key in given and not is_met:

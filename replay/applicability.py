@@ -1,0 +1,88 @@
+"""Refuses the scenario keys that would mean nothing for a run, or beside the other keys."""
+
+from enum import Enum
+
+from ..platforms.placement import BY_TRAFFIC
+from ..store.errors import TracewindError
+from ..store.run import Run
+from . import algorithms
+from .scenario import Scenario
+
+
+class Model(Enum):
+    MPI = "is plain MPI"
+    OPENMP = "has OpenMP threads or tasks"
+    CHARM = "is of a Charm++ program"
+
+
+_USE_RANKS_PER_CORE = "It has no tasks. To let its ranks share cores, set ranks_per_core."
+_NO_MPI = (
+    "Its messages leave at once and travel by themselves, and its collectives follow the runtime's trees."
+)
+
+# By key, or family of keys: why not, and what to do instead.
+_REFUSED = {
+    Model.MPI: dict.fromkeys(("workers", "task_spawn", "blocked_tasks"), _USE_RANKS_PER_CORE),
+    Model.OPENMP: dict.fromkeys(
+        ("ranks_per_core", "balancer", "balance_period"),
+        "Only ranks without threads share cores and migrate. Set workers to change each rank's cores.",
+    ),
+    Model.CHARM: {
+        "ranks_per_core": "Its chares already share processors. Set workers to change how many there are.",
+        "blocked_tasks": "A coroutine that waits always leaves its processor.",
+        "balance": "Set balancer to move its chares.",
+        "overlap": "Its processors already run whatever is ready while messages travel.",
+        **dict.fromkeys(
+            ("steps", "step_phase"), "It is replayed whole, and its steps are the rounds of AtSync."
+        ),
+        **dict.fromkeys(("eager_limit", "progress", *algorithms.KEYS), _NO_MPI),
+    },
+}
+
+
+def model_of(run: Run) -> Model:
+    if run.row_count("chares"):
+        return Model.CHARM
+    return Model.OPENMP if run.row_count("tasks") else Model.MPI
+
+
+def check_keys(run: Run, scenario: Scenario) -> None:
+    """A key that serves another is taken wherever that one is written, so that a sweep can hold its baseline."""
+    model = model_of(run)
+    for key in scenario.settings:
+        if reason := _REFUSED[model].get(key.partition(".")[0]):
+            raise TracewindError(
+                f"{key} does not apply to the run '{run.name}', which {model.value}. {reason}"
+            )
+    if scenario.balance_period is not None and scenario.balancer is None:
+        raise TracewindError("balance_period needs a balancer. Set balancer to greedy, refine or auto.")
+    if model is Model.MPI:
+        _check_shared_cores(run, scenario)
+    if model is Model.CHARM:
+        _check_chares(run, scenario)
+
+
+def _check_shared_cores(run: Run, scenario: Scenario) -> None:
+    if scenario.ranks_per_core is None and scenario.context_switch_s is not None:
+        raise TracewindError(
+            f"context_switch does not apply to the run '{run.name}' while each rank has a core to itself. "
+            "Set ranks_per_core too."
+        )
+    if scenario.is_balancing and scenario.ranks_per_core is None:
+        raise TracewindError(
+            f"A balancer has nothing to even out in the run '{run.name}' while each rank has a core to itself. "
+            "Set ranks_per_core too, or see what even work would give with balance.PHASE."
+        )
+
+
+def _check_chares(run: Run, scenario: Scenario) -> None:
+    if scenario.is_balancing and "at_sync" not in run.table("sync_waits")["kind"].unique().to_pylist():
+        raise TracewindError(
+            f"No chare of the run '{run.name}' calls AtSync, so balancer={scenario.balancer} would never run. "
+            "Create the array with useAtSync=True, call AtSync between its steps, and record it again."
+        )
+    if scenario.placement == BY_TRAFFIC and scenario.workers not in (None, run.manifest.ranks):
+        raise TracewindError(
+            f"placement={BY_TRAFFIC} knows only the traffic between the {run.manifest.ranks:,} processors that the "
+            f"run '{run.name}' was recorded on. Leave out workers, or choose another placement."
+        )

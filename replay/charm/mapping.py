@@ -1,0 +1,141 @@
+"""Which processor runs each stint: the recorded one, the one that `workers` gives its chare, or a balancer's."""
+
+import numpy as np
+
+from ...platforms import Placement, Platform
+from ...store.columns import NONE, Columns
+from ...store.errors import TracewindError
+from ...store.problems import Problem
+from ...store.run import Run
+from ..balancing.balancer import LoadBalancer
+from ..balancing.strategies import Places
+from ..scenario import Scenario
+from ..timeline import Array
+from ..values import UNLIMITED
+from .rounds import Rounds
+from .stints import Stints, grouped
+
+
+def processor_count(run: Run, scenario: Scenario) -> int:
+    if scenario.workers == UNLIMITED:
+        return run.row_count("chares")
+    return scenario.workers or run.manifest.ranks
+
+
+class Mapping:
+    """`processor` is by stint, and `balanced` holds the rounds in which all processors meet."""
+
+    def __init__(self, run: Run, stints: Stints, rounds: Rounds, scenario: Scenario) -> None:
+        self._stints, self._rounds, self._scenario = stints, rounds, scenario
+        self._chares = stints.chares
+        self._count = processor_count(run, scenario)
+        self._is_spread = scenario.workers not in (None, run.manifest.ranks)
+        self._is_movable = np.isin(stints.chare, rounds.chare)
+        recorded_homes = stints.recorded_processor[stints.first_of_each(stints.chare)]
+        self._homes = self._spread(recorded_homes) if self._is_spread else recorded_homes
+        is_at_home = self._is_spread | (self._is_movable & (scenario.balancer is not None))
+        self.processor = np.where(is_at_home, self._homes[stints.chare], stints.recorded_processor)
+        self.is_as_recorded = ~is_at_home
+        is_faithful = scenario.balancer is None and not self._is_spread
+        self.balanced = rounds.held_across_processors() if is_faithful else set()
+        has_left = stints.recorded_processor != recorded_homes[stints.chare]
+        is_dropped = has_left & is_at_home & (~self._is_movable | (scenario.balancer is None))
+        self._kept_at_home = len(np.unique(stints.chare[is_dropped]))
+        self._balancer: LoadBalancer | None = None
+
+    def balance(self, work_ns: Array, platform: Platform, placement: Placement, slowness: Array) -> None:
+        """`work_ns` is by stint. What cannot move counts as one more unit on each processor."""
+        stints, rounds, chares = self._stints, self._rounds, len(self._homes)
+        unit = np.where(self._is_movable, stints.chare, chares + self.processor)
+        place_of = np.concatenate([self._homes, np.arange(self._count)])
+        size_bytes = np.zeros(len(place_of))
+        size_bytes[rounds.chare] = self.state_bytes(rounds.chare)
+        places = Places(np.array(placement.nodes), np.ones(self._count), slowness)
+        balancer = LoadBalancer(self._scenario, platform, places, place_of, size_bytes, self._count)
+        members = grouped(rounds.round, rounds.chare)
+        for epoch, within in sorted(grouped(rounds.epoch, np.arange(len(stints))).items()):
+            self.processor[within] = balancer.place_of[unit[within]]
+            is_member = np.zeros(len(place_of), bool)
+            is_member[members.get(epoch, [])] = True
+            loads_ns = np.bincount(unit[within], work_ns[within], len(place_of))
+            if is_member.any() and balancer.balances_after(loads_ns, is_member):
+                self.balanced.add(epoch)
+        self._balancer = balancer
+
+    def state_bytes(self, chares: Array) -> Array:
+        if self._scenario.state_bytes is not None:
+            return np.full(len(chares), self._scenario.state_bytes)
+        sizes: Array = self._chares["state_bytes"][chares]
+        if (sizes == NONE).any():
+            name = self._chares["name"][chares[sizes == NONE][0]]
+            raise TracewindError(
+                f"The recording does not tell what {name} weighs when it migrates. Set state_bytes."
+            )
+        return sizes
+
+    def moves(self) -> Columns:
+        """Between which two stints a chare changes its processor, and in which round, or NONE, it is told to."""
+        stints, rounds = self._stints, self._rounds
+        order = self.in_chare_order()
+        is_move = (np.diff(stints.chare[order]) == 0) & (np.diff(self.processor[order]) != 0)
+        before, after = order[:-1][is_move], order[1:][is_move]
+        turn, recorded_turn = np.argsort(order), np.argsort(stints.in_recorded_order)
+        members = np.argsort(turn[rounds.resumes])
+        following = np.searchsorted(turn[rounds.resumes[members]], turn[after])
+        told_in = np.full(len(after), NONE)
+        for move in np.flatnonzero(following < len(members)).tolist():
+            member, stint = members[following[move]], after[move]
+            has_called = (
+                not self.is_as_recorded[stint] or recorded_turn[rounds.caller[member]] < recorded_turn[stint]
+            )
+            if (
+                rounds.chare[member] == stints.chare[stint]
+                and has_called
+                and rounds.round[member] in self.balanced
+            ):
+                told_in[move] = rounds.round[member]
+        return {
+            "before": before,
+            "after": after,
+            "round": told_in,
+            "bytes": self.state_bytes(stints.chare[after]),
+        }
+
+    def in_chare_order(self) -> Array:
+        order = self._stints.in_recorded_order
+        by_chare: Array = order[np.lexsort((self._rounds.epoch[order], self._stints.chare[order]))]
+        return by_chare
+
+    def problems(self) -> list[Problem]:
+        return [
+            *(self._balancer.problems("chare", "processor") if self._balancer else ()),
+            Problem(
+                "spread_chares",
+                "info",
+                int(self._is_spread),
+                f"The recorded chares are spread over {self._count:,} processors, whatever map the program gave them. "
+                "A group keeps its recorded elements, so its work is not divided anew.",
+            ),
+            Problem(
+                "dropped_migrations",
+                "warning",
+                self._kept_at_home,
+                "Chares that migrated in the recording stay where they start, as workers changes the processors. "
+                "If a balancer moved them, set balancer.",
+            ),
+        ]
+
+    def _spread(self, recorded_homes: Array) -> Array:
+        """Each array goes in blocks, the larger ones first. Any other chare keeps its processor if it can."""
+        if self._scenario.workers == UNLIMITED:
+            return np.arange(self._count)
+        collection, element = self._chares["collection"], self._chares["element"]
+        size = np.bincount(collection)[collection]
+        fewer, larger_blocks = np.divmod(size, self._count)
+        in_larger = larger_blocks * (fewer + 1)
+        block = np.where(
+            element < in_larger,
+            element // (fewer + 1),
+            larger_blocks + (element - in_larger) // fewer.clip(min=1),
+        )
+        return np.where((self._chares["kind"] == "array") & (size > 1), block, recorded_homes % self._count)
