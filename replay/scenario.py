@@ -41,7 +41,7 @@ _KEYS = {
     "step_phase": _Key("step_phase", str),
     "steps": _Key("steps", values.step_range),
     "balancer": _Key("balancer", values.one_of("none", "greedy", "refine", "auto")),
-    "balance_period": _Key("balance_period", values.period),
+    "balance_period": _Key("balance_period", values.step_count),
     "state_bytes": _Key("state_bytes", values.size),
     "workers": _Key("workers", values.worker_count),
     "context_switch": _Key("context_switch_s", SECONDS.parse),

@@ -28,7 +28,7 @@ def worker_count(text: str) -> int:
     return min(int(text), UNLIMITED)
 
 
-def period(text: str) -> int | str:
+def step_count(text: str) -> int | str:
     if text == "auto":
         return text
     if not re.fullmatch("[0-9]{1,18}", text) or int(text) == 0:
