@@ -132,7 +132,7 @@ class OpenMp:
     users: set[str] = field(default_factory=set)
     cores: frozenset[int] = frozenset()
     quota: int = 0
-    largest_team: int = 0
+    workers: int = 0  # the most at one time, beside the primary thread
     has_tasks: bool = False
     other_threads_share: float = 0  # of the process's CPU time
 
@@ -226,8 +226,8 @@ def _apply_openmp(openmp: OpenMp, kind: str, fields: dict[str, Any]) -> None:
             openmp.is_refused = True
         case "openmp_user":
             openmp.users.add(fields["path"])
-        case "team":
-            openmp.largest_team = max(openmp.largest_team, fields["size"])
+        case "workers":
+            openmp.workers = max(openmp.workers, fields["count"])
         case "tasks":
             openmp.has_tasks = True
         case "cpu_time":

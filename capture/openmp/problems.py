@@ -30,7 +30,7 @@ def _runtime_problems(journals: Sequence[Journal], users: Sequence[Path]) -> Ite
     is_busy = any(journal.openmp.other_threads_share > _NOTABLE_THREAD_SHARE for journal in journals)
 
     if setting == "replaced" and runtime and uses_libgomp:
-        yield from _replacement_problems(users, Path(runtime))
+        yield from _replacement_problems(users, calls, Path(runtime))
     if setting == "off":
         reason = "--openmp is off." if calls or is_static else None
     elif is_static or (uses_libgomp and setting != "replaced"):
@@ -49,12 +49,18 @@ def _runtime_problems(journals: Sequence[Journal], users: Sequence[Path]) -> Ite
         yield Problem("openmp_unrecorded", severity, 1, message)
 
 
-def _replacement_problems(users: Sequence[Path], libomp: Path) -> Iterator[Problem]:
+def _replacement_problems(users: Sequence[Path], calls: set[str], libomp: Path) -> Iterator[Problem]:
     message = (
         f"The program ran on {libomp.name} in place of GCC's libgomp, which no tool can follow. The two schedule "
         "tasks and wake threads differently. --openmp off keeps libgomp, and records only MPI."
     )
     yield Problem("libgomp_replaced", "info", 1, message)
+    if any(name.endswith("_ordered_static_start") for name in calls):
+        message = (
+            "libomp ignores the chunk size of GCC's `ordered schedule(static, N)`, which can make such a loop "
+            "serial. Use schedule(dynamic, N), or build the program with Clang."
+        )
+        yield Problem("ordered_chunks_ignored", "warning", 1, message)
     try:
         fitting_libomp(users, libomp)
     except TracewindError as error:
@@ -94,5 +100,5 @@ def _demands(job: Job) -> Iterator[tuple[int, int]]:
     for ranks in nodes.values():
         masks = {rank.cores for rank in ranks}
         for cores in masks | {frozenset().union(*masks)}:
-            threads = sum(max(rank.largest_team, 1) for rank in ranks if rank.cores <= cores)
+            threads = sum(1 + rank.workers for rank in ranks if rank.cores <= cores)
             yield threads, min(len(cores), ranks[0].quota)

@@ -24,11 +24,11 @@ void for_each_module(Visit visit) {
 
 bool is_program(const dl_phdr_info& module) { return *module.dlpi_name == '\0'; }
 
-AddressRange segment_at(const dl_phdr_info& module, const void* address) {
+AddressRange code_at(const dl_phdr_info& module, const void* address) {
   for (int index = 0; index < module.dlpi_phnum; ++index) {
     const auto& segment = module.dlpi_phdr[index];
     const AddressRange range = {module.dlpi_addr + segment.p_vaddr, segment.p_memsz};
-    if (segment.p_type == PT_LOAD && range.holds(address)) return range;
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 && range.holds(address)) return range;
   }
   return {};
 }
@@ -72,15 +72,21 @@ std::string program_path() {
 AddressRange library_code_at(const void* address) {
   AddressRange found;
   for_each_module([&](const dl_phdr_info& module) {
-    if (found.bytes == 0 && !is_program(module)) found = segment_at(module, address);
+    if (found.bytes == 0 && !is_program(module)) found = code_at(module, address);
   });
+  return found;
+}
+
+bool is_code(const void* address) {
+  bool found = false;
+  for_each_module([&](const dl_phdr_info& module) { found = found || code_at(module, address).bytes > 0; });
   return found;
 }
 
 bool is_linked_to_mpi() {
   bool found = false;
   for_each_module([&](const dl_phdr_info& module) {
-    const bool is_recorder = segment_at(module, reinterpret_cast<const void*>(&is_linked_to_mpi)).bytes > 0;
+    const bool is_recorder = code_at(module, reinterpret_cast<const void*>(&is_linked_to_mpi)).bytes > 0;
     found = found || (!is_recorder && needs_any(module, {"libmpi"}));
   });
   return found;

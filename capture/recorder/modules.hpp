@@ -16,6 +16,7 @@ struct AddressRange {
 
 // The code around `address`, if that lies in a shared library.
 AddressRange library_code_at(const void* address);
+bool is_code(const void* address);
 
 // The recorder's own link to MPI does not count.
 bool is_linked_to_mpi();

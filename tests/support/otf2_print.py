@@ -44,7 +44,7 @@ class Record:
 
 @dataclass
 class Event(Record):
-    """`path` names the regions that are open, with the one that an ENTER or LEAVE is about."""
+    """`path` names the regions that are open in its task, with the one that an ENTER or LEAVE is about."""
 
     location: int
     time: int
@@ -54,6 +54,10 @@ class Event(Record):
     @property
     def rank(self) -> int:
         return self.location % 2**32
+
+    @property
+    def task(self) -> tuple[int, int, int]:
+        return self.reference("Thread Team"), self.number("Creating Thread"), self.number("Generation Number")
 
     @property
     def channel(self) -> tuple[int, int]:
@@ -123,7 +127,7 @@ def total(messages: list[Event]) -> tuple[int, int]:
 
 
 def read_trace(anchor: Path) -> Trace:
-    """Fails if otf2-print has any complaint, or if a location's regions do not nest."""
+    """Fails if otf2-print has any complaint, or if a task's regions do not nest."""
     printed = subprocess.run(["otf2-print", "-Werror", "-A", anchor], capture_output=True, text=True)
     assert (printed.returncode, printed.stderr) == (0, "")
     head, _, events = printed.stdout.partition("=== Events")
@@ -139,18 +143,26 @@ def read_trace(anchor: Path) -> Trace:
 
 def _read_events(text: str) -> list[Event]:
     events = []
-    paths = defaultdict(tuple)
+    paths = defaultdict(tuple)  # by location, or by explicit task, which may move between locations
+    running, forkers = {}, defaultdict(list)
     for line in text.splitlines():
         if "ADDITIONAL ATTRIBUTES" in line:
             found = _ATTRIBUTE.findall(line)
             events[-1].attributes = {name: int(value or reference) for name, value, _, reference in found}
         elif match := _EVENT.fullmatch(line):
             location = int(match[2])
-            event = Event(match[1], match[4], location, int(match[3]), paths[location])
+            owner = running.get(location, location)
+            event = Event(match[1], match[4], location, int(match[3]), paths[owner])
             if event.kind == "ENTER":
-                event.path = paths[location] = (*event.path, event.name("Region"))
+                event.path = paths[owner] = (*event.path, event.name("Region"))
             elif event.kind == "LEAVE":
                 assert event.path[-1] == event.name("Region")
-                paths[location] = event.path[:-1]
+                paths[owner] = event.path[:-1]
+            elif event.kind == "THREAD_TEAM_BEGIN":
+                forkers[location].append(owner)
+            elif event.kind == "THREAD_TEAM_END":
+                forkers[location].pop()
+            elif event.kind == "THREAD_TASK_SWITCH":
+                running[location] = event.task if event.task[2] else (forkers[location] or [location])[-1]
             events.append(event)
     return events

@@ -45,6 +45,10 @@ bool has_block(ompt::Mutex kind) { return kind == ompt::Mutex::Critical || kind 
 
 }  // namespace
 
+Member::~Member() {
+  if (has_been_worker_) note_worker(false);
+}
+
 // A construct that ends its function jumps to the runtime, and then takes the place of the one around it.
 const void* Member::known(const void* place) const {
   return is_unknown_place(place) && !running_.empty() ? running_.back().place : place;
@@ -80,7 +84,7 @@ void Member::begin_team(const Team* team, unsigned size, unsigned index) {
                     running_.size()});
   if (team != nullptr) thread_.hold_stage(team->stage);
   if (!is_recorded) return;
-  if (is_primary) note_team(size);
+  if (!is_primary && !std::exchange(has_been_worker_, true)) note_worker(true);
   running_.push_back({nullptr, 0, team->place, thread_.depth()});
   const OTF2_RegionRef region = constructs_.region_of(Construct::Parallel, team->place);
   thread_.set_time(thread_.end_wait());
@@ -123,18 +127,18 @@ bool Member::continues_wait(const void* place) const {
   return wait_place != nullptr && (is_unknown_place(place) || distance <= kAdjacentCallBytes);
 }
 
-Task* Member::create_task(unsigned flags, const void* place) {
+Task* Member::create_task(unsigned flags, const void* place, const void* body) {
   thread_.set_time();
   note_task();
   Seat& seat = seats_.back();
   Running& parent = running_.back();
   const bool has_waited = (flags & ompt::kUndeferred) != 0 && continues_wait(place);
-  if (parent.taskloop != nullptr) place = parent.taskloop;
-  place = has_waited ? parent.wait_place : known(place);
   parent.wait_place = nullptr;
+  // GCC gives the call that makes a task the line of some earlier statement.
+  place = body != nullptr && (replaces_libgomp() || is_unknown_place(place)) ? body : known(place);
 
   const std::uint64_t misses = constructs_.misses();
-  const Construct construct = task_construct(parent.taskloop != nullptr, (flags & ompt::kUntied) != 0);
+  const Construct construct = task_construct(parent.is_in_taskloop, (flags & ompt::kUntied) != 0);
   auto* task =
       new Task{seat.index, ++seat.generations, constructs_.region_of(construct, place), place, flags};
   thread_.write_openmp<Record::TaskCreate>(constructs_.region_of(Construct::CreateTask, place),
@@ -211,9 +215,9 @@ void Member::end_task(Task* task, const Task* next) {
   delete task;
 }
 
-void Member::begin_taskloop(const void* place) {
+void Member::begin_taskloop() {
   if (is_alone()) Part::get().warn("taskloop_on_one_thread");
-  running_.back().taskloop = known(is_unknown_place(place) ? find_place_on_stack() : place);
+  running_.back().is_in_taskloop = true;
 }
 
 void Member::begin_wait(Construct construct, const void* place) {

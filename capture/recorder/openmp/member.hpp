@@ -33,6 +33,9 @@ struct Task {
 class Member {
  public:
   explicit Member(Thread& thread) : thread_(thread) {}
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member();
 
   bool is_in_mpi() const { return thread_.in_call(); }
   // Only what happens inside a parallel region is recorded, and only if that began inside the window.
@@ -51,13 +54,13 @@ class Member {
 
   bool is_alone() const { return seats_.back().size == 1; }
   bool is_in_final_task() const { return (running_.back().flags & ompt::kFinal) != 0; }
-  Task* create_task(unsigned flags, const void* place);
+  Task* create_task(unsigned flags, const void* place, const void* body);
   void add_dependences(bool of_task, const ompt::Dependence* dependences, int count);
   void switch_task(Task* from, Task* to);
   // Deletes `task`.
   void end_task(Task* task, const Task* next);
-  void begin_taskloop(const void* place);
-  void end_taskloop() { running_.back().taskloop = nullptr; }
+  void begin_taskloop();
+  void end_taskloop() { running_.back().is_in_taskloop = false; }
 
   void begin_wait(Construct construct, const void* place);
   void end_wait();
@@ -88,7 +91,7 @@ class Member {
     unsigned flags;
     const void* place;
     std::size_t depth;  // of the thread's scopes beneath it
-    const void* taskloop = nullptr;
+    bool is_in_taskloop = false;
     // Of a wait for dependences, until the next construct.
     const void* wait_place = nullptr;
     std::vector<ompt::Dependence> awaited{};
@@ -107,6 +110,7 @@ class Member {
   std::deque<Team> forked_;  // which keeps its items in place for the other members
   std::vector<Seat> seats_;
   std::vector<Running> running_;
+  bool has_been_worker_ = false;
   Reading lock_request_;
   const void* lock_place_ = nullptr;
 };

@@ -1,7 +1,6 @@
 #include "capture/recorder/openmp/runtime.hpp"
 
 #include <dlfcn.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <atomic>
@@ -84,25 +83,28 @@ void attach_runtime(const void* function) {
 
 bool is_unknown_place(const void* place) { return place == nullptr || runtime_code.holds(place); }
 
-const void* find_place_on_stack() {
-  struct Search {
-    bool has_met_runtime = false;
-    const void* found = nullptr;
-  } search;
-  const auto visit = [](_Unwind_Context* context, void* state) {
-    auto& search = *static_cast<Search*>(state);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers
-    const auto* address = reinterpret_cast<const void*>(_Unwind_GetIP(context));
-    if (runtime_code.holds(address)) {
-      search.has_met_runtime = true;
-    } else if (search.has_met_runtime) {
-      search.found = address;
-      return _URC_END_OF_STACK;
-    }
-    return _URC_NO_REASON;
+// libomp keeps its own record of a task, with the tool's word, in whole cache lines. The compiler's record
+// comes next, and has the function in its second word.
+const void* body_of_task(const void* tool_word) {
+  constexpr std::uintptr_t kLineBytes = 64;
+  constexpr int kMostLines = 4;
+  const auto function_in = [tool_word](int line) {
+    const std::uintptr_t into_line = reinterpret_cast<std::uintptr_t>(tool_word) % kLineBytes;
+    const char* record = static_cast<const char*>(tool_word) - into_line + (line * kLineBytes);
+    return reinterpret_cast<const char* const*>(record)[1];
   };
-  _Unwind_Backtrace(visit, &search);
-  return search.found;
+  static const int line = [&] {
+    for (int line = 1; line <= kMostLines; ++line) {
+      if (is_code(function_in(line)) && !runtime_code.holds(function_in(line))) return line;
+    }
+    return 0;
+  }();
+  return line > 0 ? function_in(line) + 1 : nullptr;
+}
+
+bool replaces_libgomp() {
+  static const bool replaces = setting_is("replaced");
+  return replaces;
 }
 
 cpu_set_t team_cores() { return is_attached ? cores_at_attachment : allowed_cores(); }
@@ -114,11 +116,13 @@ int expected_threads(bool has_declared_threads) {
   return has_declared_threads ? CPU_COUNT(&cores) : 1;
 }
 
-void note_team(unsigned size) {
-  static std::atomic<unsigned> largest = 0;
-  if (size <= largest.load(std::memory_order_relaxed)) return;
-  largest = size;
-  Part::get().note(Entry("team").number("size", size));
+void note_worker(bool has_begun) {
+  static std::atomic<int> workers = 0;
+  static std::atomic<int> most = 0;
+  const int now = workers += has_begun ? 1 : -1;
+  if (now <= most) return;
+  most = now;
+  Part::get().note(Entry("workers").number("count", now));
 }
 
 void note_task() {

@@ -12,8 +12,9 @@ void attach_runtime(const void* function);
 
 // Whether an address that the runtime gives for a construct fails to lie in the program.
 bool is_unknown_place(const void* place);
-// The innermost call from the program into the runtime, or null. It takes microseconds.
-const void* find_place_on_stack();
+// A place at the start of a new task's code, or null. OMPT does not offer it, so it serves only for names.
+const void* body_of_task(const void* tool_word);
+bool replaces_libgomp();
 
 // All the process's cores, even if the runtime has bound the calling thread to one of them.
 cpu_set_t team_cores();
@@ -21,8 +22,8 @@ cpu_set_t team_cores();
 // it has threads, since many are linked to OpenMP and never start one.
 int expected_threads(bool has_declared_threads);
 
-// These tell the journal what it has not heard yet.
-void note_team(unsigned size);
+// The journal counts a runtime's workers, and wants to know whether there was any task.
+void note_worker(bool has_begun);
 void note_task();
 // Leaves what is needed to tell whether OpenMP went unrecorded: its users, and the CPU time of other threads.
 void note_runtime();

@@ -91,7 +91,7 @@ void on_task_create(Data* parent, const void* /*frame*/, Data* task, unsigned fl
   } else if ((flags & ompt::kExplicit) != 0) {
     if (member->is_alone() && !member->is_in_final_task() && !has_false_if_clause(task))
       flags &= ~ompt::kUndeferred;
-    task->pointer = member->create_task(flags, place);
+    task->pointer = member->create_task(flags, place, body_of_task(task));
   }
 }
 
@@ -155,10 +155,10 @@ void on_sync_region_wait(ompt::Sync kind, Endpoint endpoint, Data* /*parallel*/,
 }
 
 void on_work(ompt::Work kind, Endpoint endpoint, Data* /*parallel*/, Data* task, std::uint64_t /*count*/,
-             const void* place) {
+             const void* /*place*/) {
   if (kind != ompt::Work::Taskloop) return;
   if (Member* member = recording_member(task))
-    endpoint == Endpoint::Begin ? member->begin_taskloop(place) : member->end_taskloop();
+    endpoint == Endpoint::Begin ? member->begin_taskloop() : member->end_taskloop();
 }
 
 // An atomic update takes less time than its records would.
