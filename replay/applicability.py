@@ -35,7 +35,7 @@ _REFUSED = {
         **dict.fromkeys(
             ("steps", "step_phase"), "It is replayed whole, and its steps are the rounds of AtSync."
         ),
-        **dict.fromkeys(("eager_limit", "progress", *algorithms.KEYS), _NO_MPI),
+        **dict.fromkeys(("progress", *algorithms.KEYS), _NO_MPI),
     },
 }
 
@@ -76,6 +76,11 @@ def _check_shared_cores(run: Run, scenario: Scenario) -> None:
 
 
 def _check_chares(run: Run, scenario: Scenario) -> None:
+    if scenario.eager_limit_bytes is not None and scenario.aggregation_bytes is None:
+        raise TracewindError(
+            f"No message of the run '{run.name}' waits for a receive, so eager_limit only chooses those that are "
+            "aggregated. Set aggregation_buffer, or drop it."
+        )
     if scenario.is_balancing and "at_sync" not in run.table("sync_waits")["kind"].unique().to_pylist():
         raise TracewindError(
             f"No chare of the run '{run.name}' calls AtSync, so balancer={scenario.balancer} would never run. "

@@ -35,6 +35,8 @@ class OpKind(IntEnum):
     RELEASE = 20
     STAND_ASIDE = 21
     MOVE = 22
+    RELAY_SEND_OVERHEAD = 23
+    RELAY_RECEIVE_OVERHEAD = 24
 
 
 def for_rows(kind: OpKind, positions: Array) -> Columns:

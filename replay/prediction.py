@@ -18,7 +18,7 @@ from ..store.writer import write_problems, write_table
 from .aggregation import aggregation_for
 from .applicability import Model, check_keys, model_of
 from .assumptions import HELD_COMPUTATION, list_problems
-from .charm.mapping import processor_count
+from .charm.homes import processor_count
 from .checkpoints import InterruptedResults, protection_for
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales

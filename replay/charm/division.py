@@ -66,29 +66,30 @@ class ByStint:
 
     def operations(self, edges: Columns, calls: list[Columns]) -> tuple[list[Columns], list[Columns]]:
         stints, mapping = self._stints, self._mapping
-        positions = np.flatnonzero(edges["kind"] == OpKind.COMPUTE)
-        work, owner = new_ops(positions, **selected(edges, positions)), stints.at(positions)
-        if self._scenario.is_balancing:
-            work_ns = np.bincount(owner, work["duration_ns"], len(stints))
-            mapping.balance(work_ns, self._platform, self._placement, self._slowness)
-        work["duration_ns"] *= self._slowness[mapping.processor[owner]]
-
+        work, messages = self._mapped_work(edges), self._messages()
         traffic = Traffic(self._timeline, stints, mapping, self._relays)
         openers = traffic.keep_chare_order()
-        traffic.deliver(self._messages())
+        traffic.deliver(messages)
         traffic.hold_rounds(self._rounds, mapping.moves(), self._placement, self._migrations)
         self._gate_sizes = np.array(traffic.gate_sizes, np.int64)
-        starts = [
+        leading = [
             for_rows(OpKind.AWAIT_SYNC, stints.first[traffic.gated]),
             new_ops(stints.first, OpKind.YIELD, path=edges["path"][stints.first]),
+            work,
         ]
+        following = [
+            for_rows(OpKind.ISSUE, self._relays.issuing_calls()),
+            for_rows(OpKind.SIGNAL, stints.last[openers]),
+        ]
+        if self._platform.messaging.has_overheads:
+            receiving, sending = traffic.overheads(messages)
+            leading, following = [*leading, receiving], [sending, *following]
         if spawn_s := self._scenario.task_spawn_s:
             births = stints.first[stints.rows["reopened"] == 0]
-            starts.append(
+            leading.append(
                 new_ops(births, OpKind.OVERHEAD, path=edges["path"][births], duration_ns=spawn_s * 1e9)
             )
-        issues = for_rows(OpKind.ISSUE, self._relays.issuing_calls())
-        return [*starts, work], [issues, for_rows(OpKind.SIGNAL, stints.last[openers])]
+        return leading, following
 
     def tables(self, turns: Array) -> dict[str, Columns]:
         stints, processor, processors = self._stints, self._mapping.processor, len(self._placement.nodes)
@@ -116,6 +117,16 @@ class ByStint:
             "is left out, unless task_spawn and context_switch give it.",
         )
         return [order, *self._mapping.problems()]
+
+    def _mapped_work(self, edges: Columns) -> Columns:
+        """Lets the balancer place the stints, and gives their computation at their processors' speed."""
+        positions = np.flatnonzero(edges["kind"] == OpKind.COMPUTE)
+        work, owner = new_ops(positions, **selected(edges, positions)), self._stints.at(positions)
+        if self._scenario.is_balancing:
+            work_ns = np.bincount(owner, work["duration_ns"], len(self._stints))
+            self._mapping.balance(work_ns, self._platform, self._placement, self._slowness)
+        work["duration_ns"] *= self._slowness[self._mapping.processor[owner]]
+        return work
 
     def _messages(self) -> Columns:
         """Between the replay's processors. One that no stint used goes where it went, if that still exists."""

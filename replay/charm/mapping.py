@@ -11,15 +11,9 @@ from ..balancing.balancer import LoadBalancer
 from ..balancing.strategies import Places
 from ..scenario import Scenario
 from ..timeline import Array
-from ..values import UNLIMITED
+from .homes import first_processors, processor_count
 from .rounds import Rounds
 from .stints import Stints, grouped
-
-
-def processor_count(run: Run, scenario: Scenario) -> int:
-    if scenario.workers == UNLIMITED:
-        return run.row_count("chares")
-    return scenario.workers or run.manifest.ranks
 
 
 class Mapping:
@@ -31,14 +25,16 @@ class Mapping:
         self._count = processor_count(run, scenario)
         self._is_spread = scenario.workers not in (None, run.manifest.ranks)
         self._is_movable = np.isin(stints.chare, rounds.chare)
-        recorded_homes = stints.recorded_processor[stints.first_of_each(stints.chare)]
-        self._homes = self._spread(recorded_homes) if self._is_spread else recorded_homes
+        self._homes = first_processors(run, scenario)
         is_at_home = self._is_spread | (self._is_movable & (scenario.balancer is not None))
         self.processor = np.where(is_at_home, self._homes[stints.chare], stints.recorded_processor)
         self.is_as_recorded = ~is_at_home
         is_faithful = scenario.balancer is None and not self._is_spread
         self.balanced = rounds.held_across_processors() if is_faithful else set()
-        has_left = stints.recorded_processor != recorded_homes[stints.chare]
+        has_left = (
+            stints.recorded_processor
+            != stints.recorded_processor[stints.first_of_each(stints.chare)][stints.chare]
+        )
         is_dropped = has_left & is_at_home & (~self._is_movable | (scenario.balancer is None))
         self._kept_at_home = len(np.unique(stints.chare[is_dropped]))
         self._balancer: LoadBalancer | None = None
@@ -124,18 +120,3 @@ class Mapping:
                 "If a balancer moved them, set balancer.",
             ),
         ]
-
-    def _spread(self, recorded_homes: Array) -> Array:
-        """Each array goes in blocks, the larger ones first. Any other chare keeps its processor if it can."""
-        if self._scenario.workers == UNLIMITED:
-            return np.arange(self._count)
-        collection, element = self._chares["collection"], self._chares["element"]
-        size = np.bincount(collection)[collection]
-        fewer, larger_blocks = np.divmod(size, self._count)
-        in_larger = larger_blocks * (fewer + 1)
-        block = np.where(
-            element < in_larger,
-            element // (fewer + 1),
-            larger_blocks + (element - in_larger) // fewer.clip(min=1),
-        )
-        return np.where((self._chares["kind"] == "array") & (size > 1), block, recorded_homes % self._count)

@@ -6,7 +6,7 @@ from ...platforms import Placement
 from ...store.columns import NONE, Columns
 from ..balancing import trees
 from ..balancing.migrations import Migrations
-from ..operations import selected
+from ..operations import OpKind, new_ops, selected
 from ..relays import Relays
 from ..timeline import Array, Timeline
 from .mapping import Mapping
@@ -22,6 +22,7 @@ class Traffic:
         self._processor: list[int] = mapping.processor.tolist()
         self.gated: list[int] = []
         self.gate_sizes: list[int] = []
+        self._message_relays: dict[int, int] = {}  # by row, of the messages that leave their processor
 
     def keep_chare_order(self) -> Array:
         """Gates each stint on its chare's previous one. Gives the stint that opens each of these first gates."""
@@ -94,6 +95,18 @@ class Traffic:
             for place, behind in resumed.items():
                 self._gate(relays.join(after=awaited[place]), behind)
 
+    def overheads(self, messages: Columns) -> tuple[Columns, Columns]:
+        """What the platform charges for each message: before the stint that uses it, and in the mark that sends it."""
+        rows, relays = np.array(list(self._message_relays.items()), np.int64).reshape(-1, 2).T
+        sends, uses = messages["send_span"][rows], messages["recv_span"][rows]
+        uses, used = uses[uses != NONE], relays[uses != NONE]
+        return (
+            new_ops(
+                uses, OpKind.RELAY_RECEIVE_OVERHEAD, path=self._timeline.charged_path[uses], subject=used
+            ),
+            new_ops(sends, OpKind.RELAY_SEND_OVERHEAD, path=self._path_of(sends), subject=relays),
+        )
+
     def _migrate(
         self, moves: Columns, move: int, told: list[int], placement: Placement, migrations: Migrations
     ) -> int:
@@ -114,7 +127,10 @@ class Traffic:
     ) -> int:
         if sender == receiver:
             return self._relays.join(issued_in=position)
-        return self._relays.flow(sender, receiver, path, size_bytes, issued_in=position, message=message)
+        relay = self._relays.flow(sender, receiver, path, size_bytes, issued_in=position, message=message)
+        if message != NONE:
+            self._message_relays[message] = relay
+        return relay
 
     def _reports(self, processors: list[int], positions: list[int]) -> dict[int, list[int]]:
         """By processor, relays that arrive as these positions are reached."""

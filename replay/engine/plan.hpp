@@ -32,8 +32,11 @@ enum class OpKind : int8_t {
   kAwaitSync,        // these two name what the next block waits for: a wait of a sync, or a holding of a lock
   kAcquire,
   kRelease,
-  kStandAside,  // gives up its core, and queues for one again
-  kMove,        // gives up its core, and belongs to the pool `subject` from now on
+  kStandAside,         // gives up its core, and queues for one again
+  kMove,               // gives up its core, and belongs to the pool `subject` from now on
+  kRelaySendOverhead,  // these two let the time pass that each end spends on the message of the relay
+                       // `subject`
+  kRelayReceiveOverhead,
 };
 
 struct Op {

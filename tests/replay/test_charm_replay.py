@@ -73,6 +73,18 @@ def test_an_entry_method_starts_when_its_message_has_crossed_the_network(lab):
     assert (wakeup["start_ns"], wakeup["end_ns"], wakeup["cause_location"]) == (0, 1_000, 0)
 
 
+def test_each_end_of_a_message_pays_the_platforms_overhead(lab):
+    platform = lab.platform(
+        config={"smpi/ois": "0:7e-6:0", "smpi/or": "0:2e-6:0", "smpi/async-small-thresh": 65536}
+    )
+
+    run = lab.replay(record_charm(lab, 2, chain), platform)
+
+    assert (lab.times(run, 0)["overhead"], lab.times(run, 1)["overhead"]) == (7_000, 2_000)
+    [(flight_ns,)] = lab.rows(run, "SELECT end_ns - start_ns FROM flows WHERE {run}")
+    assert run.manifest.elapsed_ns == 1_000 + 7_000 + flight_ns + 2_000 + 2_000
+
+
 def test_on_one_processor_nothing_travels_and_the_runtime_takes_its_costs(lab):
     run = lab.replay(record_charm(lab, 2, chain), workers=1, task_spawn="70ns", context_switch="11ns")
 

@@ -27,7 +27,7 @@ Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffi
       collectives_(plan, driver, library_),
       syncs_(plan.syncs),
       locks_(plan.holdings),
-      relays_(plan, driver, syncs_),
+      relays_(plan, driver, library_, syncs_),
       cores_(plan, driver, ledger_, results) {
   results_.ops.resize(plan.ops.size());
   messages_.reserve(plan.messages.size());
@@ -100,6 +100,11 @@ bool Interpreter::TaskRun::begin(const Op& op) {
       return spend(library.send_overhead_s(message(), op.kind == OpKind::kSendOverhead));
     case OpKind::kReceiveOverhead:
       return spend(library.receive_overhead_s(received_, blocked_from_s_));
+    case OpKind::kRelaySendOverhead:
+      return spend(library.send_overhead_s(interpreter_.relays_.transfer(op.subject), false));
+    case OpKind::kRelayReceiveOverhead:
+      received_ = {&interpreter_.relays_.transfer(op.subject)};
+      return spend(library.receive_overhead_s(received_, began_s_));
     case OpKind::kBlock:
       return block();
     case OpKind::kYield:

@@ -4,10 +4,19 @@
 
 namespace tracewind::replay {
 
-Relays::Relays(const Plan& plan, Driver& driver, Syncs& syncs) : plan_(plan), driver_(driver), syncs_(syncs) {
+Relays::Relays(const Plan& plan, Driver& driver, const Library& library, Syncs& syncs)
+    : plan_(plan), driver_(driver), syncs_(syncs) {
   relays_.reserve(plan.relays.size());
   for (const Relay& relay : plan.relays) {
-    relays_.emplace_back(*this, relays_.size()).unsatisfied = relay.issued_in == kNone ? 0 : 1;
+    RelayRun& run = relays_.emplace_back(*this, relays_.size());
+    run.unsatisfied = relay.issued_in == kNone ? 0 : 1;
+    run.transfer.message = relay.message;
+    run.transfer.sender = relay.sender;
+    run.transfer.receiver = relay.receiver;
+    run.transfer.path = relay.path;
+    run.transfer.bytes = relay.bytes;
+    run.transfer.new_node = relay.new_node;
+    if (relay.message != kNone) library.choose_protocol(run.transfer, false);
   }
   for (const Dependency& dependency : plan.dependencies) ++relays_[dependency.after].unsatisfied;
 }
@@ -15,30 +24,23 @@ Relays::Relays(const Plan& plan, Driver& driver, Syncs& syncs) : plan_(plan), dr
 std::vector<RelayRow> Relays::rows() const {
   std::vector<RelayRow> rows;
   rows.reserve(relays_.size());
-  for (const RelayRun& relay : relays_) rows.push_back({relay.flow()});
+  for (const RelayRun& relay : relays_) rows.push_back({relay.transfer.flow});
   return rows;
 }
 
 void Relays::RelayRun::satisfy(const Outcome& outcome) {
   outcome_.merge(outcome);
   if (--unsatisfied > 0) return;
-  const Relay& relay = relays_.plan_.relays[index_];
   Driver& driver = relays_.driver_;
-  if (relay.sender == kNone) {
+  if (transfer.sender == kNone) {
     // Through the driver, so that a long chain of joins does not become a deep recursion.
     driver.resume_at(driver.now_s(), *this);
     return;
   }
-  transfer_.message = relay.message;
-  transfer_.sender = relay.sender;
-  transfer_.receiver = relay.receiver;
-  transfer_.path = relay.path;
-  transfer_.bytes = relay.bytes;
-  transfer_.new_node = relay.new_node;
-  transfer_.note_send(outcome_);
-  driver.receive(transfer_);
-  driver.send(transfer_);
-  await(transfer_.receive);
+  transfer.note_send(outcome_);
+  driver.receive(transfer);
+  driver.send(transfer);
+  await(transfer.receive);
 }
 
 void Relays::RelayRun::resume() {

@@ -7,6 +7,7 @@
 
 #include "replay/engine/driver.hpp"
 #include "replay/engine/interpreter/syncs.hpp"
+#include "replay/engine/library.hpp"
 #include "replay/engine/plan.hpp"
 #include "replay/engine/results.hpp"
 
@@ -14,10 +15,11 @@ namespace tracewind::replay {
 
 class Relays {
  public:
-  Relays(const Plan& plan, Driver& driver, Syncs& syncs);
+  Relays(const Plan& plan, Driver& driver, const Library& library, Syncs& syncs);
 
   void issue(int64_t relay, const Arrival& issued) { relays_[relay].satisfy({issued}); }
   Request& request(int64_t relay) { return relays_[relay].arrival; }
+  const Transfer& transfer(int64_t relay) const { return relays_[relay].transfer; }
   std::vector<RelayRow> rows() const;
 
  private:
@@ -28,15 +30,14 @@ class Relays {
     // Counts off one thing that it waits for, and leaves after the last.
     void satisfy(const Outcome& outcome);
     void resume() override;
-    int64_t flow() const { return transfer_.flow; }
 
     int32_t unsatisfied = 0;
     Request arrival;
+    Transfer transfer;
 
    private:
     Relays& relays_;
     int64_t index_;
-    Transfer transfer_;
   };
 
   const Plan& plan_;
