@@ -24,10 +24,14 @@ class Placement:
     method: str
     nodes: list[int]  # by rank
     ranks_per_core: int = 1
+    cores_per_rank: int = 1
 
     def cores_by_node(self) -> dict[int, int]:
         """How many each node's ranks use."""
-        return {node: -(-ranks // self.ranks_per_core) for node, ranks in Counter(self.nodes).items()}
+        return {
+            node: -(-ranks * self.cores_per_rank // self.ranks_per_core)
+            for node, ranks in Counter(self.nodes).items()
+        }
 
     @property
     def most_on_a_node(self) -> int:
@@ -48,15 +52,15 @@ def place_ranks(
     ranks_per_node: int | None,
     seed: int,
     ranks_per_core: int = 1,
+    cores_per_rank: int = 1,
 ) -> Placement:
     """`method` is one of STRATEGIES or the path of a file. By default a node takes all that its cores hold."""
     if method not in STRATEGIES:
-        return replace(
-            _from_file(platform, ranks, Path(method), ranks_per_node), ranks_per_core=ranks_per_core
-        )
+        listed = _from_file(platform, ranks, Path(method), ranks_per_node)
+        return replace(listed, ranks_per_core=ranks_per_core, cores_per_rank=cores_per_rank)
 
     def places_on(node: int) -> int:
-        return ranks_per_node or platform.hosts.cores_of(node) * ranks_per_core
+        return ranks_per_node or max(1, platform.hosts.cores_of(node) * ranks_per_core // cores_per_rank)
 
     pools = {pool: places_on(pool.start) for pool in platform.compute_pools}
     if ranks > sum(len(pool) * places for pool, places in pools.items()):
@@ -75,9 +79,8 @@ def place_ranks(
     nodes = [node for node, _ in seats[:ranks]]
     if method == "random":
         chance.shuffle(nodes)
-    return Placement(
-        f"{method} placement{f' (seed {seed})' if method == 'random' else ''}", nodes, ranks_per_core
-    )
+    name = f"{method} placement{f' (seed {seed})' if method == 'random' else ''}"
+    return Placement(name, nodes, ranks_per_core, cores_per_rank)
 
 
 def _drawn(pools: dict[range, int], ranks: int, chance: random.Random) -> Iterator[int]:

@@ -7,6 +7,7 @@ from ..store.errors import TracewindError
 from ..store.run import Run
 from . import algorithms
 from .scenario import Scenario
+from .values import UNLIMITED
 
 
 class Model(Enum):
@@ -15,6 +16,7 @@ class Model(Enum):
     CHARM = "is of a Charm++ program"
 
 
+_MOST_CORES = 2**20  # each is a location of the result
 _USE_RANKS_PER_CORE = "It has no tasks. To let its ranks share cores, set ranks_per_core."
 _NO_MPI = (
     "Its messages leave at once and travel by themselves, and its collectives follow the runtime's trees."
@@ -23,10 +25,13 @@ _NO_MPI = (
 # By key, or family of keys: why not, and what to do instead.
 _REFUSED = {
     Model.MPI: dict.fromkeys(("workers", "task_spawn", "blocked_tasks"), _USE_RANKS_PER_CORE),
-    Model.OPENMP: dict.fromkeys(
-        ("ranks_per_core", "balancer", "balance_period"),
-        "Only ranks without threads share cores and migrate. Set workers to change each rank's cores.",
-    ),
+    Model.OPENMP: {
+        **dict.fromkeys(
+            ("ranks_per_core", "balancer", "balance_period"),
+            "Only ranks without threads share cores and migrate. Set workers to change each rank's cores.",
+        ),
+        "balance": "Only ranks without threads are evened out. rank_scale.RANK scales all that a rank computes.",
+    },
     Model.CHARM: {
         "ranks_per_core": "Its chares already share processors. Set workers to change how many there are.",
         "blocked_tasks": "A coroutine that waits always leaves its processor.",
@@ -58,6 +63,8 @@ def check_keys(run: Run, scenario: Scenario) -> None:
         raise TracewindError("balance_period needs a balancer. Set balancer to greedy, refine or auto.")
     if model is Model.MPI:
         _check_shared_cores(run, scenario)
+    if model is Model.OPENMP:
+        _check_workers(run, scenario.workers or 1)
     if model is Model.CHARM:
         _check_chares(run, scenario)
 
@@ -72,6 +79,14 @@ def _check_shared_cores(run: Run, scenario: Scenario) -> None:
         raise TracewindError(
             f"A balancer has nothing to even out in the run '{run.name}' while each rank has a core to itself. "
             "Set ranks_per_core too, or see what even work would give with balance.PHASE."
+        )
+
+
+def _check_workers(run: Run, workers: int) -> None:
+    if workers != UNLIMITED and workers * run.manifest.ranks > _MOST_CORES:
+        raise TracewindError(
+            f"workers={workers} would give the run '{run.name}' more than the {_MOST_CORES:,} cores that a replay "
+            "holds. Set fewer, or workers=unlimited, which keeps only those that are used."
         )
 
 

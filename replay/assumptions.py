@@ -93,7 +93,7 @@ def list_problems(
             ),
             "Some nodes hold more ranks than the platform gives them cores for. "
             + (
-                "Each rank still gets a core."
+                f"Each rank still gets {'a core' if placement.cores_per_rank == 1 else 'all its cores'}."
                 if placement.ranks_per_core == 1
                 else f"They still get a core for every {placement.ranks_per_core} ranks."
             ),

@@ -7,6 +7,7 @@ import numpy as np
 from ..platforms import Placement, Platform, place_ranks
 from ..platforms.placement import BY_TRAFFIC
 from ..store.run import Run
+from .applicability import Model, model_of
 from .scenario import Scenario
 from .timeline import Array
 
@@ -14,7 +15,7 @@ _FADING = 0.5  # of a node's pull on the ranks still to be placed, with each fur
 
 
 def placed(run: Run, ranks: int, platform: Platform, scenario: Scenario) -> Placement:
-    """The other placements need nothing of the run."""
+    """The other placements need nothing of the run but its size."""
     is_packed = scenario.placement == BY_TRAFFIC
     method = "block" if is_packed else scenario.placement
     placement = place_ranks(
@@ -24,8 +25,16 @@ def placed(run: Run, ranks: int, platform: Platform, scenario: Scenario) -> Plac
         scenario.ranks_per_node,
         scenario.seed,
         scenario.ranks_per_core or 1,
+        _cores_per_rank(run, scenario),
     )
     return _packed(placement, run) if is_packed else placement
+
+
+def _cores_per_rank(run: Run, scenario: Scenario) -> int:
+    if model_of(run) is not Model.OPENMP:
+        return 1
+    threads = run.table("locations").select(["rank", "thread"]).drop_null()
+    return scenario.workers or int(np.bincount(threads["rank"].to_numpy()).max())
 
 
 def _packed(block: Placement, run: Run) -> Placement:

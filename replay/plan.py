@@ -27,7 +27,8 @@ from .relays import Relays
 from .scenario import Scenario
 from .shared_cores import SharedCores
 from .steps import keep_steps, within_steps
-from .timeline import Array, Timeline
+from .tasks import ByTask
+from .timeline import POLLS, Array, Timeline
 
 _NONBLOCKING_SENDS = (
     "MPI_Isend",
@@ -40,7 +41,6 @@ _NONBLOCKING_SENDS = (
     "MPI_Sendrecv_replace",
     "MPI_Isendrecv",
 )
-_POLLS = ("MPI_Test", "MPI_Testany", "MPI_Testsome", "MPI_Testall", "MPI_Iprobe", "MPI_Improbe")
 
 
 class Plan:
@@ -141,6 +141,11 @@ class Plan:
         places = 2 * turn_at[self.positions] + self._is_past
         return np.searchsorted(places, 2 * turn_at[positions], "right") - 1
 
+    def turns_due(self, ops: Array) -> Array:
+        """The turn of the first position that is still to be reached as each operation begins."""
+        turns: Array = self.division.turn_at[self.positions[ops]] + self._is_past[ops]
+        return turns
+
     def position_times_ns(self, op_end_ns: Array) -> Array:
         """Zero for the positions that no task runs."""
         time_ns = np.zeros(len(self.timeline), np.int64)
@@ -179,7 +184,7 @@ class Plan:
             after.append(new_ops(calls, OpKind.BLOCK, path=paths))
             after.append(new_ops(calls, OpKind.RECEIVE_OVERHEAD, path=paths))
         if messaging.progress == "in_mpi":
-            polls = np.flatnonzero(self.timeline.calls_named(*_POLLS))
+            polls = np.flatnonzero(self.timeline.calls_named(*POLLS))
             after.append(new_ops(polls[self.division.lane_at()[polls] != NONE], OpKind.POLL))
         return before, after
 
@@ -261,6 +266,8 @@ def _divided(
 ) -> Division:
     if scenario.ranks_per_core:
         return SharedCores(timeline, communicating_positions, placement, scenario.context_switch_s or 0)
+    if model_of(run) is Model.OPENMP:
+        return ByTask(run, timeline, scenario, communicating_positions)
     return ByThread(timeline, communicating_positions)
 
 

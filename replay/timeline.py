@@ -12,6 +12,8 @@ from ..store.run import Run
 
 Array = NDArray[Any]
 
+POLLS = ("MPI_Test", "MPI_Testany", "MPI_Testsome", "MPI_Testall", "MPI_Iprobe", "MPI_Improbe")
+
 
 @dataclass(frozen=True)
 class Lane:

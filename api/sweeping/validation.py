@@ -63,6 +63,8 @@ def _kind_of_plan(prediction: Prediction) -> str | None:
         scenario.balanced,
         scenario.overlapped,
         scenario.is_balancing,
+        scenario.task_spawn_s is not None,
+        scenario.blocked_tasks is not None,
         scenario.algorithms,
         dict(messaging.algorithms),
     )

@@ -1,0 +1,63 @@
+"""What a scenario may ask of a run with OpenMP, and what its replay then assumes."""
+
+from ...store.errors import TracewindError
+from ...store.problems import Problem
+from ..scenario import Scenario
+from ..timeline import Array, Timeline
+from .cores import Cores
+from .graph import TaskGraph
+
+_NOTABLE_SHARE = 0.05
+
+
+def check_scenario(graph: TaskGraph, timeline: Timeline, scenario: Scenario, communicating: Array) -> None:
+    name = graph.run.name
+    if scenario.task_spawn_s is not None and not graph.is_explicit.any():
+        raise TracewindError(
+            f"task_spawn does not apply to the run '{name}', which has threads but makes no tasks. Leave it out."
+        )
+    if scenario.blocked_tasks is not None and not len(communicating):
+        raise TracewindError(
+            f"blocked_tasks does not apply to the run '{name}', which never waits in MPI. Leave it out."
+        )
+    if scenario.overlapped and not graph.is_program[graph.task_at[communicating]].all():
+        raise TracewindError(
+            f"overlap.{scenario.overlapped[0]} does not apply to the run '{name}', which calls MPI inside parallel "
+            "regions. To let other tasks run while one waits, set blocked_tasks=yield."
+        )
+    mains = [lane for lane in timeline.lanes if lane.thread == 0]
+    edges = [position - 1 for lane in mains for position in (lane.resumes, lane.finishes)]
+    if scenario.step_phase and not graph.is_program[graph.task_at[edges]].all():
+        raise TracewindError(
+            f"The run '{name}' enters the phase '{scenario.step_phase}' inside a parallel region, and its threads "
+            "and tasks cannot be cut there. Choose a step_phase that begins outside one, or replay all of it."
+        )
+
+
+def list_assumptions(cores: Cores, scenario: Scenario, undivided_share: float) -> list[Problem]:
+    """`undivided_share` is the part of the parallel regions' work that lies outside explicit tasks."""
+    is_resized = any(count != len(team) for count, team in zip(cores.counts, cores.teams, strict=True))
+    return [
+        Problem(
+            "free_runtime",
+            "info",
+            int(not (scenario.task_spawn_s or scenario.context_switch_s)),
+            "Forking, joining and scheduling are free, whatever they took in the recording. task_spawn and "
+            "context_switch give them a price.",
+        ),
+        Problem(
+            "undivided_threads",
+            "warning",
+            int(is_resized and undivided_share > _NOTABLE_SHARE),
+            f"{undivided_share:.0%} of the work in parallel regions lies outside tasks, as in worksharing loops. "
+            "workers does not divide it anew: each recorded thread's share stays whole. To see what loops would "
+            "gain, record them with that many threads.",
+        ),
+        Problem(
+            "recorded_timing",
+            "warning",
+            sum(bool(lane.thread) for lane in (*cores.followers, *(team[0] for team in cores.teams))),
+            "Threads that OpenMP did not start keep their recorded timing. What they wait for in one another is "
+            "not modelled, and the main thread's waits for them count as computation.",
+        ),
+    ]

@@ -1,0 +1,176 @@
+"""Divides a run with OpenMP among the engine's tasks: one for each of its own, on a pool of cores for each rank."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...store.columns import NONE, Columns
+from ...store.problems import Problem
+from ...store.run import Run
+from ..edges import recorded_edges
+from ..operations import OpKind, for_rows, new_ops, selected
+from ..scenario import Scenario
+from ..task_tables import new_pools, new_syncs, new_tasks
+from ..timeline import POLLS, Array, Timeline
+from .checks import check_scenario, list_assumptions
+from .cores import Cores, timed_with_main_threads
+from .graph import TaskGraph, ranges
+from .layout import TaskLayout
+
+if TYPE_CHECKING:
+    from ..plan import Plan
+
+
+class ByTask:
+    def __init__(
+        self, run: Run, timeline: Timeline, scenario: Scenario, communicating_positions: Array
+    ) -> None:
+        self._timeline, self._scenario = timeline, scenario
+        self._graph = graph = TaskGraph(run, timeline)
+        check_scenario(graph, timeline, scenario, communicating_positions)
+        timeline.lanes = timed_with_main_threads(timeline, graph)
+        self._cores = cores = Cores(graph, timeline, communicating_positions, scenario.workers)
+        self.lanes = [team[0] for team in cores.teams]
+        self._communicating_tasks = np.unique(graph.task_at[communicating_positions])
+        self._pool_at = np.append(cores.pool_of_task, np.int32(NONE))[graph.task_at]
+        firsts, ends = np.array([(lane.first, lane.end) for lane in cores.followers], int).reshape(-1, 2).T
+        in_turn = np.append(
+            graph.positions[self._pool_at[graph.positions] != NONE], ranges(firsts, ends - firsts)
+        )
+        self._undivided_share = 0.0
+        self.turn_at = np.empty(len(timeline), np.int32)
+        self.turn_at[in_turn] = np.arange(len(timeline), dtype=np.int32)
+
+    def recorded_edges(self, is_spinning: Array) -> Columns:
+        """The replay times the runtime and the idling anew."""
+        edges = recorded_edges(self._timeline, self.lanes, is_spinning)
+        is_retimed = np.isin(self._timeline.paths["activity"].to_pylist(), ["sync", "idle"])[edges["path"]]
+        is_retimed[self._graph.first_position[~self._graph.is_program]] = True
+        edges["is_spent"] &= ~is_retimed
+        edges["duration_ns"][is_retimed] = 0
+        return edges
+
+    def lane_at(self) -> Array:
+        pools: Array = self._pool_at
+        return pools
+
+    def operations(self, edges: Columns, calls: list[Columns]) -> tuple[list[Columns], list[Columns]]:
+        graph, paths = self._graph, edges["path"]
+        waits, acquired = graph.waits["position"], graph.locks["acquired_position"]
+        starts = graph.first_position[self._cores.pool_of_task != NONE]
+        suspensions = np.union1d(starts, waits)
+        self._yield_in_mpi(edges, calls)
+        spent = np.flatnonzero(
+            ((edges["duration_ns"] > 0) | np.isin(edges["kind"], [OpKind.BLOCK, OpKind.YIELD]))
+            & (self._pool_at != NONE)
+        )
+        self._undivided_share = _share_outside_tasks(graph, edges, spent)
+        lock_waits = self._lock_waits(np.append(suspensions, np.flatnonzero(edges["kind"] == OpKind.YIELD)))
+        leading = [
+            for_rows(OpKind.AWAIT_SYNC, waits),
+            new_ops(suspensions, OpKind.YIELD, path=paths[suspensions]),
+            for_rows(OpKind.ACQUIRE, acquired),
+            new_ops(acquired, lock_waits, path=paths[acquired]),
+            new_ops(spent, **selected(edges, spent)),
+        ]
+        spawning, standing_aside = self._at_creations()
+        following = [
+            spawning,
+            new_ops(graph.inputs["position"], OpKind.SIGNAL, subject=graph.inputs["sync"]),
+            for_rows(OpKind.RELEASE, graph.locks["released_position"]),
+            standing_aside,
+        ]
+        return leading, following
+
+    def tables(self, turns: Array) -> dict[str, Columns]:
+        graph, cores = self._graph, self._cores
+        sizes = np.bincount(graph.task_at[self._pool_at != NONE], minlength=len(graph))
+        core = cores.recorded_core_of_tasks()
+        tasks = new_tasks(
+            graph.rank,
+            np.isin(np.arange(len(graph)), cores.owners[cores.is_main]),
+            pool=cores.pool_of_task,
+            home=np.where(graph.is_explicit, NONE, core),
+            is_pinned=graph.is_program,
+            context=self._contexts(core),
+            order=graph.serial_order(),
+        )
+        tasks["first_op"] = np.searchsorted(turns, sizes.cumsum() - sizes)
+        tasks["end_op"] = np.searchsorted(turns, sizes.cumsum())
+        switch_ns = (self._scenario.context_switch_s or 0) * 1e9
+        counts = (
+            np.bincount(rows["sync"], minlength=graph.sync_count) for rows in (graph.inputs, graph.waits)
+        )
+        return {
+            "tasks": tasks,
+            "pools": new_pools(cores.counts, first_lane=cores.first_lane, switch_ns=switch_ns),
+            "syncs": new_syncs(*counts),
+            "holdings": {"lock": np.unique(graph.locks["lock"], return_inverse=True)[1].astype(np.int64)},
+        }
+
+    def layout(self, plan: "Plan", found: dict[str, Columns]) -> TaskLayout:
+        return TaskLayout(plan, found, self._graph, self._cores)
+
+    def problems(self) -> list[Problem]:
+        return list_assumptions(self._cores, self._scenario, self._undivided_share)
+
+    def _yield_in_mpi(self, edges: Columns, calls: list[Columns]) -> None:
+        """A task that polls is taken to offer its core between the polls, as with taskyield."""
+        timeline, graph = self._timeline, self._graph
+        if self._scenario.blocked_tasks == "yield":
+            yields = np.ones(len(timeline), bool)
+        elif graph.is_explicit[self._communicating_tasks].any():
+            is_poll = timeline.paths_named(*POLLS)[timeline.spans["path"]]
+            yields = timeline.by_position(is_poll, is_poll) & graph.is_explicit[graph.task_at]
+            yields &= self._scenario.blocked_tasks is None
+        else:
+            return
+        edges["kind"] = np.where(
+            yields & (edges["kind"] == OpKind.BLOCK), np.int8(OpKind.YIELD), edges["kind"]
+        )
+        for ops in calls:
+            ops["kind"][yields[ops["position"]] & (ops["kind"] == OpKind.BLOCK)] = OpKind.YIELD
+
+    def _lock_waits(self, suspensions: Array) -> Array:
+        """A task spins for a lock, unless a holder may have left its core, and would find none to come back to."""
+        locks, task_at = self._graph.locks, self._graph.task_at
+        acquired, released = locks["acquired_position"], locks["released_position"]
+        if not len(acquired):
+            return np.zeros(0, np.int8)
+        turns = np.sort(self.turn_at[suspensions])
+        before, after = (np.searchsorted(turns, self.turn_at[at], "right") for at in (acquired, released))
+        is_unsafe = (before != after) | (task_at[acquired] != task_at[released])
+        yields = np.isin(locks["lock"], locks["lock"][is_unsafe]) | np.isin(acquired, suspensions)
+        return np.where(yields, OpKind.YIELD, OpKind.BLOCK)
+
+    def _at_creations(self) -> tuple[Columns, Columns]:
+        """What making a task costs, and where its maker stands aside for it.
+
+        On one core, tasks that block in MPI must run in the program's serial order, as a runtime runs them.
+        """
+        graph, cores, timeline = self._graph, self._cores, self._timeline
+        spawn_ns = (self._scenario.task_spawn_s or 0) * 1e9
+        in_mpi = self._communicating_tasks[graph.is_explicit[self._communicating_tasks]]
+        is_serial = np.isin(np.arange(len(cores.counts)), cores.pool_of_task[in_mpi]) & (cores.counts == 1)
+        is_serial &= self._scenario.blocked_tasks != "yield"
+        made_at = graph.creations() if spawn_ns or is_serial.any() else np.zeros(0, np.int64)
+        paid = made_at[timeline.is_timed()[made_at] & (spawn_ns > 0)]
+        serial = made_at[is_serial[self._pool_at[made_at]]]
+        paid_paths, serial_paths = (timeline.charged_path[timeline.span_end[at]] for at in (paid, serial))
+        return (
+            new_ops(paid, OpKind.OVERHEAD, path=paid_paths, duration_ns=spawn_ns),
+            new_ops(serial, OpKind.STAND_ASIDE, path=serial_paths),
+        )
+
+    def _contexts(self, recorded_core: Array) -> Array:
+        """An explicit task has one of its own, and the others that of their thread. What is not timed has none."""
+        graph = self._graph
+        contexts = np.where(graph.is_explicit, np.arange(len(graph)), len(graph) + recorded_core)
+        is_timed = self._timeline.is_timed()[graph.last_position] | graph.is_program
+        return np.where(is_timed, contexts, NONE)
+
+
+def _share_outside_tasks(graph: TaskGraph, edges: Columns, positions: Array) -> float:
+    work_ns = np.bincount(graph.task_at[positions], edges["duration_ns"][positions], len(graph))
+    in_regions_ns = work_ns[~graph.is_program].sum()
+    return float(1 - work_ns[graph.is_explicit].sum() / in_regions_ns) if in_regions_ns else 0.0
