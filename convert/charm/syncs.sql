@@ -69,9 +69,10 @@ SELECT
 FROM charm.beginnings JOIN paths USING (path) LEFT JOIN parents USING (span)
 ORDER BY task;
 
+-- As a wait does, it ends when its cause comes. The message's way from there is the scheduler's time.
 CREATE VIEW charm.wakeups AS
-SELECT location, free_ns AS start_ns, waits.start_ns AS end_ns, cause_location, cause_span
+SELECT location, free_ns AS start_ns, least(ready_ns, waits.start_ns) AS end_ns, cause_location, cause_span
 FROM charm.waits JOIN charm.syncs USING (sync)
-WHERE ready_ns >= free_ns AND waits.start_ns > free_ns AND cause_location != location
+WHERE ready_ns > free_ns AND waits.start_ns > free_ns AND cause_location != location
 QUALIFY row_number() OVER (PARTITION BY span ORDER BY ready_ns DESC, cause_span) = 1
 ORDER BY span;

@@ -87,7 +87,7 @@ def test_a_migration_is_the_runtimes_work(lab):
         ("Nomad.work", 0),
         ("Nomad.migrated", 1),
     ]
-    assert lab.times(run, 0).get("compute") == 100
+    assert lab.times(run, 0) == {"compute": 100, "overhead": 40}
 
 
 def test_a_wait_without_a_cause_makes_the_run_incomplete(lab):
