@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from .inside import log
@@ -12,6 +13,8 @@ Token = Any  # as inside/log.py describes them
 Address = tuple[int, tuple[int, ...] | None, str, Any]
 
 _NOTABLE_SHARE = 0.1
+_MANY_STINTS = 1000
+_FINE_GRAIN_NS = 200_000  # ten times what the hooks add to a stint, by benchmarks/charm_overhead.py
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +42,10 @@ class Stint:
     marks: list[Mark] = field(default_factory=list)
     awaited: list[Token] = field(default_factory=list)
     syncs: list[int] = field(default_factory=list)
+
+    @property
+    def work_ns(self) -> int:
+        return self.end[1] - self.start[1]
 
 
 @dataclass(slots=True, eq=False)
@@ -93,16 +100,18 @@ def read_job(parts: Path) -> Job:
     job.stints.sort(key=lambda stint: stint.start[0])
     if _hides_load_from_balancers(job.stints):
         job.doubts.add("hidden_load")
+    if len(job.stints) > _MANY_STINTS and fmean(stint.work_ns for stint in job.stints) < _FINE_GRAIN_NS:
+        job.doubts.add("fine_grain")
     return job
 
 
 def _hides_load_from_balancers(stints: list[Stint]) -> bool:
     movable = {stint.chare for stint in stints for mark in stint.marks if mark.name == log.AT_SYNC}
-    cpu_ns = {True: 0, False: 0}
+    work_ns = {True: 0, False: 0}
     for stint in stints:
         if stint.chare in movable and not stint.region[0].endswith(".__init__"):
-            cpu_ns[stint.is_charged] += stint.end[1] - stint.start[1]
-    return cpu_ns[False] > _NOTABLE_SHARE * sum(cpu_ns.values())
+            work_ns[stint.is_charged] += stint.work_ns
+    return work_ns[False] > _NOTABLE_SHARE * sum(work_ns.values())
 
 
 def _read_processor(path: Path, job: Job) -> None:

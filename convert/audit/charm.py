@@ -32,6 +32,11 @@ _DOUBTS: dict[str, tuple[Severity, str]] = {
         "not see such work, and a replay's do. For a real gain like the predicted one, start it by a message to "
         "each chare.",
     ),
+    "fine_grain": (
+        "warning",
+        "The entry methods take under 200 us on average. Recording adds tens of microseconds to each, which a "
+        "replay counts as computation. Record a larger problem, or correct for it with compute_scale.",
+    ),
     "pinned_chare": (
         "warning",
         "Some chares call setMigratable(False). A replay's balancer may move them all the same.",

@@ -185,15 +185,15 @@ def test_sections_groups_and_the_other_rare_features_are_explained(captured):
 def test_what_a_replay_would_get_wrong_is_a_warning(lab):
     with (lab.directory / "output").open("w") as output:
         run = api.capture(
-            [sys.executable, PROGRAMS / "doubtful.py"], name="run", stdout=output, store=lab.store
+            [sys.executable, PROGRAMS / "doubtful.py"],
+            name="run",
+            clock="cpu",
+            stdout=output,
+            store=lab.store,
         )
 
-    assert doubts(run) == [
-        "charm_hidden_load",
-        "charm_local_branch",
-        "charm_local_messages",
-        "charm_pinned_chare",
-    ]
+    codes = ("fine_grain", "hidden_load", "local_branch", "local_messages", "pinned_chare")
+    assert doubts(run) == [f"charm_{code}" for code in codes]
     assert "a chare was deleted" not in (lab.directory / "output").read_text()
 
 

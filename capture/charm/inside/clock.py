@@ -13,7 +13,13 @@ Reading = tuple[int, int]
 _NOTABLE_SLEEP_NS = 100_000
 
 
-def read() -> Reading:
+def read_wall() -> Reading:
+    """The CPU clock costs a system call, so where it is not wanted the wall clock stands in for it."""
+    now_ns = time.monotonic_ns()
+    return now_ns, now_ns
+
+
+def read_both() -> Reading:
     return time.monotonic_ns(), time.thread_time_ns()
 
 
@@ -38,7 +44,7 @@ class SleepWatch:
     def lap_ns(self) -> int:
         """The time asleep since the last call."""
         queued_ns = 0 if self._schedstat is None else int(os.pread(self._schedstat, 96, 0).split()[1])
-        wall_ns, cpu_ns = read()
+        wall_ns, cpu_ns = read_both()
         absent_ns, sleeps = wall_ns - cpu_ns - queued_ns, resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw
         asleep_ns = absent_ns - self._absent_ns if sleeps > self._sleeps else 0
         self._absent_ns, self._sleeps = absent_ns, sleeps

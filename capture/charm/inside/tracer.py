@@ -30,6 +30,7 @@ class Tracer:
         self._regions: dict[Region, int] = {}
         self._sleep: clock.SleepWatch | None = None
         self._doubts: set[str] = set()
+        self.now = clock.read_wall
         self.task: Task | None = None
         self.stints = 0
         # When the message in hand began to be unpacked. That is work for the stint that it starts.
@@ -40,7 +41,7 @@ class Tracer:
     def open(self, processor: int, processors: int, balancer: str) -> None:
         is_crowded = self._requested_clock == "auto" and processors > self._cores
         if is_crowded or self._requested_clock == "cpu":
-            self._sleep = clock.SleepWatch()
+            self.now, self._sleep = clock.read_both, clock.SleepWatch()
         self.new_number = itertools.count((processor + 1) * _NUMBERS_PER_PROCESSOR).__next__
         self.add = log.Log(self._parts).add
         name, epoch_ns = "cpu" if self._sleep else "wall", time.time_ns() - time.monotonic_ns()
@@ -54,7 +55,7 @@ class Tracer:
 
     def switch(self, task: Task | None, awaited: Iterable[object] = ()) -> None:
         """Ends the stint that is under way, and begins one of `task`. None gives the processor to the runtime."""
-        now = clock.read()
+        now = self.now()
         asleep_ns = self._sleep.lap_ns() if self._sleep else 0
         if self.task:
             self.add(log.END, now, asleep_ns)
@@ -76,7 +77,7 @@ class Tracer:
 
     def mark(self, name: str, token: object, size: int | None = None) -> None:
         if self.task:
-            self.add(log.MARK, name, clock.read(), token, size)
+            self.add(log.MARK, name, self.now(), token, size)
 
     def hand_over(self, chare: Chare) -> list[int]:
         """What a task of `chare` must await, if the running one starts it without a message."""

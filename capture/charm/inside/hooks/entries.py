@@ -11,7 +11,7 @@ from charm4py import charm
 from charm4py.chare import DefaultMainchare
 from charm4py.entry_method import EntryMethod
 
-from .. import clock, log
+from .. import log
 from ..tracer import Region, Task, Tracer
 from .common import FUTURE_DEPOSITS, SECTION_RELAYS, STAMP, UNSTAMPED, Hook, around, chare_of, is_runtimes
 from .coroutines import Mailbox
@@ -23,7 +23,7 @@ Header = dict[Any, Any]
 def install(tracer: Tracer, mailbox: Mailbox) -> None:
     @around(charm, "unpackMsg")
     def unpack(original: Hook, message: Any, copied_from: int, addressee: Any) -> Any:
-        tracer.unpacking_since = None if tracer.task else clock.read()
+        tracer.unpacking_since = None if tracer.task else tracer.now()
         tracer.addressee = None if addressee is None else chare_of(addressee)
         header, values = original(message, copied_from, addressee)
         if token := header.setdefault(STAMP, UNSTAMPED):

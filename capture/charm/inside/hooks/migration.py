@@ -8,7 +8,7 @@ from typing import Any
 from charm4py import Chare as CharmChare
 from charm4py import charm
 
-from .. import clock, log
+from .. import log
 from ..tracer import Chare, Tracer
 from .common import Hook, around, chare_of, pickled_bytes
 
@@ -23,9 +23,9 @@ def install(tracer: Tracer) -> None:
     def pack(original: Hook, collection: int, index: tuple[int, ...]) -> Any:
         interrupted, chare = tracer.task, chare_of(charm.arrays[collection][index])
         tracer.switch(None)
-        start = clock.read()
+        start = tracer.now()
         packed = original(collection, index)
-        tracer.add(log.MOVE, log.PACK, start, clock.read(), chare, len(packed))
+        tracer.add(log.MOVE, log.PACK, start, tracer.now(), chare, len(packed))
         tracer.switch(interrupted)
         return packed
 
@@ -49,7 +49,7 @@ def note_arrival(tracer: Tracer, chare: Chare) -> None:
     """The chare has just been unpacked, which is the migration's cost and not its next task's."""
     since = tracer.unpacking_since
     tracer.switch(None)
-    now = clock.read()
+    now = tracer.now()
     tracer.add(log.MOVE, log.UNPACK, since or now, now, chare, None)
 
 

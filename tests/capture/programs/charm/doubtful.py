@@ -6,7 +6,8 @@ from charm4py import Array, Chare, Future, Group, charm
 
 
 class Cache(Chare):
-    pass
+    def touch(self):
+        pass
 
 
 class Block(Chare):
@@ -28,8 +29,11 @@ class Block(Chare):
 
 def main(arguments):
     done = Future()
-    Array(Block, 2, useAtSync=True).work(Group(Cache), done)
+    cache = Group(Cache)
+    Array(Block, 2, useAtSync=True).work(cache, done)
     done.get()
+    for _ in range(1000):
+        cache[0].touch(awaitable=True).get()
     charm.exit()
 
 
