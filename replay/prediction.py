@@ -74,7 +74,7 @@ class Prediction:
         self.placement = placed(source, _ranks_in_replay(source, scenario), platform, scenario)
         nodes = self.placement.nodes
         self._aggregation = aggregation_for(source, scenario, platform.messaging, len(nodes))
-        self._protection = protection_for(source, scenario, platform, nodes)
+        self._protection = protection_for(source, scenario, self._given_platform, nodes)
         reached = [*nodes, *(self._protection.nodes_reached if self._protection else ())]
         self.platform = replace(platform, network=network_among(platform.network, reached))
         self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
@@ -93,7 +93,7 @@ class Prediction:
         return Prediction(self.source, self._given_platform, scenario, self.phases)
 
     def on_ideal_network(self) -> "Prediction":
-        """The same computation, protocols and algorithms, where a message costs nothing."""
+        """The same computation, protocols and algorithms, where a message costs nothing and nothing fails."""
         own, ideal = self.platform.messaging, copy(self)
         messaging = Messaging(
             eager_limit_bytes=own.eager_limit_bytes,
@@ -102,6 +102,7 @@ class Prediction:
         )
         ideal.platform = replace(load_platform("ideal"), messaging=messaging)
         ideal.scenario = replace(self.scenario, solver="fast")
+        ideal._protection = None
         return ideal
 
     def under_seeds(self, count: int) -> Iterator["Prediction"]:

@@ -115,6 +115,7 @@ def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity 
     ranking.judge(suspects)
     ranking.judge(
         [
+            *program_causes.pauses(evidence),
             *program_causes.overheads(evidence),
             *program_causes.slow_communication(evidence, trials, ranking.causes),
             *program_causes.unexplained_waiting(evidence, trials, ranking.causes),

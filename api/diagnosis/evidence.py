@@ -121,6 +121,14 @@ class Evidence:
             ranks=self.summary.ranks,
         )
 
+    @cached_property
+    def paused_ns(self) -> dict[str, int]:
+        """By kind of pause, which is also a phase, the longest first."""
+        rows = self._rows(
+            "SELECT kind, sum(end_ns - start_ns)::BIGINT AS time_ns FROM pauses GROUP BY kind ORDER BY 2 DESC, kind"
+        )
+        return {row["kind"]: row["time_ns"] for row in rows if row["time_ns"]}
+
     def largest_message_bytes(self) -> int:
         return self._rows("SELECT max(bytes) AS bytes FROM messages")[0]["bytes"] or 0
 

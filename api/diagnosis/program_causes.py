@@ -1,4 +1,4 @@
-"""Suspects in the program: imbalance, exchanges that block, file access, and ranks that take turns."""
+"""Suspects in the program: imbalance, exchanges that block, file access, pauses, and ranks that take turns."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -99,14 +99,26 @@ def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Sus
         )
 
 
+def pauses(evidence: Evidence) -> Iterator[Suspect]:
+    paused_ns = evidence.paused_ns
+    if (stake_ns := sum(paused_ns.values())) >= evidence.least_ns:
+        parts = listed([f"{duration(time_ns)} in '{kind}'" for kind, time_ns in paused_ns.items()])
+        title = "Checkpoints or failures stop the job"
+        cause = Cause("pauses", title, [f"It spends {parts}."], stake_ns, next(iter(paused_ns)))
+        yield Suspect(cause, Depth.REMAINDER)
+
+
 def overheads(evidence: Evidence) -> Iterator[Suspect]:
-    phases = evidence.summary.phases
-    if evidence.time.overhead_ns >= evidence.least_ns:
+    phases = {
+        name: split for name, split in evidence.summary.phases.items() if name not in evidence.paused_ns
+    }
+    overhead_ns = sum(split.overhead_ns for split in phases.values())
+    if overhead_ns >= evidence.least_ns:
         phase = max(phases, key=lambda each: phases[each].overhead_ns)
         detail = f"The largest part is in '{phase}': {duration(phases[phase].overhead_ns)} for each rank."
         title = "File access or MPI's own work takes time"
         # A recording's ranks may start before its elapsed time does, at the last exit from MPI_Init.
-        stake_ns = evidence.time.overhead_ns * min(evidence.whole_ns / evidence.time.total_ns, 1)
+        stake_ns = overhead_ns * min(evidence.whole_ns / evidence.time.total_ns, 1)
         yield Suspect(Cause("overhead", title, [detail], round(stake_ns), phase), Depth.REMAINDER)
 
 

@@ -12,6 +12,7 @@ from ...store.errors import TracewindError
 from ...store.run import Run
 from ..scenario import Scenario
 from .course import Failure
+from .state import state_by_rank
 from .storage import Buddies, Disk, Nowhere, Shipment, Storage, enough_gateways
 
 HORIZON_NS = 2**62
@@ -51,7 +52,10 @@ def to_ns(time_s: float) -> int:
 def protection_for(
     source: Run, scenario: Scenario, platform: Platform, nodes: Sequence[int]
 ) -> Protection | None:
-    """`nodes` are by rank. None if the scenario has neither checkpoints nor failures."""
+    """None if the scenario has neither checkpoints nor failures. `nodes` are by rank.
+
+    `platform` is as it was given: a scenario that changes its links does not change its gateways.
+    """
     _check_keys(scenario)
     if scenario.checkpoint == "none" and not scenario.has_failures:
         return None
@@ -62,19 +66,21 @@ def protection_for(
     failures = sorted(
         Failure(to_ns(time_s), _node_of_job(platform, nodes, name)) for name, time_s in scenario.failures
     )
-    state_bytes = None if scenario.state_bytes is None else [scenario.state_bytes] * len(nodes)
-    return Protection(scenario, _storage(scenario, platform, nodes, state_bytes), nodes, failures)
+    return Protection(scenario, _storage(source, scenario, platform, nodes), nodes, failures)
 
 
 def _check_keys(scenario: Scenario) -> None:
+    """Where checkpoint=none is written, its keys are taken too, so that a sweep can hold its baseline."""
     given, is_on = scenario.settings, scenario.checkpoint != "none"
+    is_written = "checkpoint" in given
+    may_have_disk = is_written and scenario.checkpoint != "buddy"
     needs = {
-        "checkpoint_period": (is_on, "checkpoint=disk or checkpoint=buddy"),
-        "disk_bandwidth": (scenario.checkpoint == "disk", "checkpoint=disk"),
-        "disk_nodes": (scenario.checkpoint == "disk", "checkpoint=disk"),
+        "checkpoint_period": (is_written, "checkpoint=disk or checkpoint=buddy"),
+        "disk_bandwidth": (may_have_disk, "checkpoint=disk"),
+        "disk_nodes": (may_have_disk, "checkpoint=disk"),
         "detection_time": (scenario.has_failures, "fail or mtbf"),
         "restart_time": (scenario.has_failures, "fail or mtbf"),
-        "state_bytes": (is_on or scenario.balancer is not None, "checkpoint or balancer"),
+        "state_bytes": (is_written or scenario.balancer is not None, "checkpoint or balancer"),
     }
     for key, (is_met, need) in needs.items():
         if key in given and not is_met:
@@ -88,18 +94,10 @@ def _check_keys(scenario: Scenario) -> None:
         )
 
 
-def _storage(
-    scenario: Scenario, platform: Platform, nodes: Sequence[int], state_bytes: Sequence[int] | None
-) -> Storage:
+def _storage(source: Run, scenario: Scenario, platform: Platform, nodes: Sequence[int]) -> Storage:
     if scenario.checkpoint == "none":
         return Nowhere()
-    if state_bytes is None:
-        raise TracewindError(
-            "This run does not tell how much a checkpoint saves. Set state_bytes, like state_bytes=2GB, "
-            "to the state of one rank, or of one chare."
-        )
-    if sum(state_bytes) > 2**62:
-        raise TracewindError("A checkpoint of more than 4 EiB cannot be counted. Lower state_bytes.")
+    state_bytes = state_by_rank(source, scenario, len(nodes))
     if scenario.checkpoint == "buddy":
         return Buddies(nodes, state_bytes)
     if (bytes_per_s := scenario.disk_bytes_per_s) is None:

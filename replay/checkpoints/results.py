@@ -111,6 +111,10 @@ def _rules(protection: Protection, bursts: Bursts) -> Rules:
 
 
 def _period_ns(scenario: Scenario, checkpoint_ns: int) -> int:
+    if scenario.checkpoint_period_s is None and checkpoint_ns == 0:
+        raise TracewindError(
+            "A checkpoint takes no time here, so Young's formula gives no period. Set checkpoint_period."
+        )
     youngs_s = math.sqrt(2 * checkpoint_ns / 1e9 * (scenario.mtbf_s or 0))
     return max(to_ns(scenario.checkpoint_period_s or youngs_s), 1)
 

@@ -113,4 +113,5 @@ def enough_gateways(platform: Platform, nodes: Sequence[int], disk_bytes_per_s: 
     route = find_route(platform, other_end, pool[-1])
     bytes_per_s = min((link.link_class.bytes_per_s for link in route), default=math.inf)
     count = max(math.ceil(min(disk_bytes_per_s / bytes_per_s, len(pool), len(nodes))), 1)
-    return sorted(pool[-1 - gateway * len(pool) // count] for gateway in range(count))
+    stride = (len(pool) // count - 1) | 1  # an even one would line them all up in one column of a torus
+    return sorted(pool[-1 - gateway * stride] for gateway in range(count))

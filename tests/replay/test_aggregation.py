@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.charm import record_charm
 from support.programs import MACHINES, random_program
 from tracewind.api import TracewindError
 
@@ -110,6 +111,25 @@ def test_large_and_synchronous_messages_go_alone(lab):
     run = lab.replay(lab.record(2, program), aggregation_buffer="1kB")
 
     assert [size for _, _, size, _ in lab.rows(run, FLOWS)] == [5_000, SIZE, ITEM]
+
+
+def test_messages_between_chares_share_buffers_and_their_overheads(lab):
+    def program(job):
+        first, second = job.array("Block", [0, 1])
+        with first.entry("give") as work:
+            messages = [work.send(SIZE) for _ in range(20)]
+        for message in messages:
+            with second.entry("take", [message]):
+                pass
+
+    recording, platform = record_charm(lab, 2, program), lab.platform(config=OVERHEADS)
+
+    plain = lab.replay(recording, platform)
+    run = lab.replay(recording, platform, aggregation_buffer=10 * ITEM)
+
+    assert lab.rows(run, FLOWS) == [(0, 1, 10 * ITEM, each * SEND_NS) for each in (1, 2)]
+    assert plain.manifest.elapsed_ns == 20 * SEND_NS + HOP_NS + SIZE + ENVELOPE + RECEIVE_NS
+    assert run.manifest.elapsed_ns == 2 * SEND_NS + HOP_NS + 10 * ITEM + ENVELOPE + RECEIVE_NS
 
 
 @pytest.mark.parametrize("seed", range(4))

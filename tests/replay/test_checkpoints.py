@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from support.charm import record_charm, stepping
 from support.programs import MACHINES, random_program
 from tracewind import api
 from tracewind.api import TracewindError
@@ -83,9 +84,45 @@ def test_a_fast_disk_is_held_back_by_the_link_to_its_gateway(module_lab, job):
 
 
 def test_by_default_a_disk_has_gateways_enough_for_its_rate(module_lab, job):
-    run = job(module_lab.platform(None, None, 16), **DISK | {"disk_bandwidth": "2GBps"})
+    star, settings = module_lab.platform(None, None, 16), DISK | {"disk_bandwidth": "2GBps"}
 
-    assert phases(module_lab, run)["checkpoint"] == 3 * (2 * HOP_NS + 2 * (STATE + ENVELOPE))
+    for slowdown in (1, 2):  # which must not bring more gateways
+        run = job(star, **settings, bandwidth_scale=1 / slowdown)
+        assert phases(module_lab, run)["checkpoint"] == 3 * (2 * HOP_NS + 2 * slowdown * (STATE + ENVELOPE))
+
+
+@pytest.mark.parametrize(
+    ("settings", "saved"),
+    [({}, [3 * STATE, STATE]), ({"state_bytes": 50}, [150, 50]), ({"workers": 4}, 4 * [STATE])],
+)
+def test_a_processor_saves_the_state_of_its_chares(lab, settings, saved):
+    recording = record_charm(lab, 2, stepping([0, 0, 0, 1], lambda *_: MS, 3, state_bytes=STATE))
+    plain = lab.replay(recording, balancer="none", **settings)
+    period = f"{plain.manifest.elapsed_ns * 2 // 3}ns"
+
+    run = lab.replay(recording, checkpoint="buddy", checkpoint_period=period, **settings)
+
+    sql = "SELECT bytes FROM flows WHERE {run} AND phase = 'checkpoint' ORDER BY sender"
+    assert [size for (size,) in lab.rows(run, sql)] == saved
+    pause_ns = max(lab.rows(run, "SELECT ideal_ns FROM flows WHERE {run} AND phase = 'checkpoint'"))[0]
+    assert run.manifest.elapsed_ns == plain.manifest.elapsed_ns + pause_ns
+    for rank in range(len(saved)):
+        assert sum(phases(lab, run, rank).values()) == run.manifest.elapsed_ns
+
+
+def test_chares_of_unknown_size_need_state_bytes(lab):
+    recording = record_charm(lab, 2, stepping([0, 1], lambda *_: MS, 1))
+
+    with pytest.raises(TracewindError, match=r"how much a checkpoint saves of Block.*Set state_bytes"):
+        lab.replay(recording, checkpoint="buddy", checkpoint_period="1ms")
+
+
+def test_analyze_names_the_pauses_as_a_cause_of_their_own(module_lab, job):
+    run = job(**DISK, disk_nodes="none")
+
+    diagnosis = api.analyze(run.name, store=module_lab.store)
+
+    assert [(cause.kind, cause.stake_ns) for cause in diagnosis.causes] == [("pauses", 3 * 40 * MS)]
 
 
 def test_a_failure_costs_the_lost_work_its_detection_and_the_restart(module_lab, job):
@@ -221,6 +258,7 @@ def test_every_view_still_adds_up_when_pauses_cut_through_communication(lab, see
         (DISK | {"disk_nodes": "io-1"}, "In disk_nodes: .* has no node 'io-1'"),
         (DISK | {"disk_bandwidth": "1e-30Bps"}, "centuries"),
         ({"checkpoint": "buddy", "mtbf": "1s"}, "Set state_bytes"),
+        (BUDDY | {"platform": "ideal", "checkpoint_period": "auto", "mtbf": "1s"}, "takes no time here"),
         ({"fail": "node-1"}, "Write NODE@TIME"),
         ({"fail": "3@1ms", "ranks_per_node": 2}, "no rank runs on node-3"),
         ({"fail": "1@1ms", "mtbf": "1s"}, "Keep one of the two"),
