@@ -68,7 +68,7 @@ def export(
         )
     store, run = find_run(run, store)
     source = store.open(run)
-    problems = _doubts(source)
+    problems = _doubts(source, format)
     if not os.fspath(output):
         raise TracewindError("The path to export to is empty. Name one with -o.")
     destination = Path(os.path.realpath(output))
@@ -80,7 +80,7 @@ def export(
         return Export(run, format, _WRITERS[format](source, destination, force, on_progress), problems)
 
 
-def _doubts(run: Run) -> list[Problem]:
+def _doubts(run: Run, format: str) -> list[Problem]:
     problems = [problem for problem in run.problems() if problem.severity != "info"]
     if not run.manifest.times_are_real:
         message = (
@@ -88,4 +88,7 @@ def _doubts(run: Run) -> list[Problem]:
             "real. Export a replay of it to see them."
         )
         problems.append(Problem("cpu_clock", "warning", 1, message))
+    if format == "otf2" and run.row_count("tasks"):
+        message = "The export shows when tasks ran, but not what they waited for. It can be viewed, but not replayed."
+        problems.append(Problem("exported_tasks", "warning", 1, message))
     return problems

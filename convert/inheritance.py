@@ -19,6 +19,12 @@ def properties_of(run: Run) -> dict[str, str]:
     if run.manifest.kind == "replayed":
         message = f"These times were not measured: they are a prediction for {run.manifest.platform}."
         problems.append(Problem("predicted_times", "info", 1, message))
+    if run.row_count("tasks"):
+        message = (
+            "This is an export of a run with tasks. It has their spans, but not what they waited for, so the "
+            "runtime's time counts as computation. Replay the run that it was exported from."
+        )
+        problems.append(Problem("exported_tasks", "error", 1, message))
     rows = [astuple(each) for each in sorted(problems, key=lambda each: -_SEVERITIES.index(each.severity))]
     while len(text := json.dumps(rows)) > _MOST_PROBLEM_BYTES:
         rows.pop()

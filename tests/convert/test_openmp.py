@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from support.large_trace import write_many_tasks
 from support.openmp import write_openmp_trace
 from support.task_checks import check_tasks
 from support.timed import check_waits
@@ -329,3 +330,19 @@ def test_teams_of_one_without_tasks_are_plain_mpi(lab):
 
     assert run.row_count("tasks") == run.row_count("stints") == 0
     assert set(run.table("paths")["activity"].to_pylist()) == {"compute", "communication"}
+
+
+def test_a_graph_that_fills_several_batches_keeps_its_edges(lab):
+    rows = 700
+
+    run = lab.convert(write_many_tasks(lab.directory / "many", 100 * rows, threads=3))
+
+    # The program and the master come first.
+    expected = [
+        (before + 2, after + 2)
+        for after in range(100, 100 * rows)
+        for before in (after - 100, after - 99)
+        if before // 100 < after // 100
+    ]
+    assert sorted(zip(*run.table("task_edges").to_pydict().values(), strict=True)) == sorted(expected)
+    assert sum(compute_ns for compute_ns, *_ in thread_times(lab, run)) == 100 * rows * (200 + 10_000)

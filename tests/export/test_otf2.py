@@ -4,6 +4,7 @@ import pytest
 
 from support.exports import export_and_convert, program_of
 from support.files import REFERENCE_TRACES, ROOT, shared
+from support.openmp import write_openmp_trace
 from support.otf2_print import read_trace, total
 from support.programs import MACHINES, random_program
 from tracewind import api
@@ -20,9 +21,14 @@ OTHERS = sorted(
 def assert_comes_back(lab, run):
     back = export_and_convert(lab, run)
     before, after = program_of(run), program_of(back)
+    has_tasks = run.row_count("tasks") > 0
+    if has_tasks:
+        for program in (before, after):
+            program["spans"] = program["spans"].drop_columns(["phase", "activity"])
 
     assert [table for table in before if not before[table].equals(after[table])] == []
-    assert (back.manifest.ranks, back.manifest.complete) == (run.manifest.ranks, run.manifest.complete)
+    assert back.manifest.ranks == run.manifest.ranks
+    assert back.manifest.complete == (run.manifest.complete and not has_tasks)
     return back
 
 
@@ -81,3 +87,17 @@ def test_an_incomplete_run_stays_incomplete(lab):
     assert errors
     assert not back.manifest.complete
     assert {error.code for error in errors} <= {problem.code for problem in back.problems()}
+
+
+def test_a_run_with_tasks_exports_for_viewing_and_what_comes_back_is_not_replayed(lab):
+    def program(omp):
+        with omp.single(2), omp.task():
+            omp.compute(100)
+
+    run = lab.convert(write_openmp_trace(lab.directory / "trace", program))
+
+    exported = api.export(run.name, "otf2", lab.directory / "out", store=lab.store)
+
+    assert [problem.code for problem in exported.problems] == ["exported_tasks"]
+    with pytest.raises(api.TracewindError, match="Replay the run that it was exported from"):
+        lab.replay(assert_comes_back(lab, run))

@@ -1,6 +1,7 @@
 import pytest
 
 from support.files import REFERENCE_TRACES
+from support.openmp import write_openmp_trace
 from support.otf2_print import read_trace
 from support.perfetto import read_picture
 from support.programs import random_program
@@ -49,3 +50,16 @@ def test_a_replay_keeps_every_arrow_and_its_times(lab):
 
     messages = lab.rows(replay, "SELECT send_ns, recv_ns, bytes FROM messages WHERE {run} ORDER BY ALL")
     assert sorted((sent_ns, came_ns, size) for _, sent_ns, _, came_ns, size in arrows) == messages
+
+
+def test_a_task_is_a_slice_on_the_thread_that_ran_it(lab):
+    def program(omp):
+        with omp.single(2):
+            omp.compute(20)
+            with omp.task("stolen"):
+                omp.compute(100)
+            omp.compute(50)
+
+    picture = picture_of(lab, lab.convert(write_openmp_trace(lab.directory / "trace", program)))
+
+    assert ("Rank 0, thread 1", "!$omp task @stolen", 20, 120) in picture.slices

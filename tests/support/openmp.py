@@ -145,10 +145,11 @@ class OpenMP(Rank):
         return self._locks.setdefault(name, len(self._locks))
 
 
-def write_openmp_trace(directory, program, ranks=None, *, dependences=True):
+def write_openmp_trace(directory, program, ranks=None, *, dependences=True, edit=None):
     """Runs `program` on an OpenMP for each rank, and returns the archive's folder.
 
     Without `ranks` it is a program without MPI. Without `dependences` the trace is as poor as Score-P's.
+    `edit` may change each thread's list of (record, time, fields, options) before they are written.
     """
     with otf2.writer.open(str(directory), timer_resolution=10**9, chunk_size_events=256 * 1024) as trace:
         archive = Archive(trace, ranks or 1)
@@ -161,5 +162,7 @@ def write_openmp_trace(directory, program, ranks=None, *, dependences=True):
             with omp.call("MPI_Finalize") if ranks else omp.region("program ends"):
                 pass
             Runtime(threads, rank).run(omp.script)
+        if edit:
+            edit(*threads.records.values())
         threads.write()
     return directory

@@ -51,8 +51,11 @@ void Stints::resume() {
   reopened_ = {std::exchange(resumed.innermost, kNone)};
   if (resumed.kind == TaskKind::kExplicit) {
     resumed.floor = static_cast<int32_t>(stack_.depth());
-    while (reopened_.back() != resumed.path)
-      reopened_.push_back(cursor_.conversion.paths[reopened_.back()].parent);
+    for (int32_t path = reopened_.back(); path != resumed.path;) {
+      path = cursor_.conversion.paths[path].parent;
+      if (path == kNone) break;  // only in a damaged trace
+      reopened_.push_back(path);
+    }
   }
   begin_stint();
   rank_.stints.back().reopened = static_cast<int32_t>(reopened_.size());
@@ -72,14 +75,15 @@ void Stints::enter(OTF2_RegionRef region, OTF2_RegionRef caller, const Instant& 
     if (open_ != kNone) suspend(switched_);
     begin_stint();
   }
-  if (open_ == running()) {
-    stack_.enter(region, caller, now);
-  } else {
+  if (open_ != running()) {
     begin_task(region, now);
+    return;
   }
-  if (task().first.is_known()) return;
-  task().first = latest();
-  if (task().kind == TaskKind::kProgram) task().path = stack_.top().path;
+  stack_.enter(region, caller, now);
+  if (task().kind == TaskKind::kProgram && !task().first.is_known()) {
+    task().first = latest();
+    task().path = stack_.top().path;
+  }
 }
 
 void Stints::begin_task(OTF2_RegionRef region, const Instant& now) {
@@ -94,6 +98,7 @@ void Stints::begin_task(OTF2_RegionRef region, const Instant& now) {
   begun.floor = static_cast<int32_t>(stack_.depth());
   begin_stint();
   stack_.enter_path(begun.path, start);
+  begun.first = latest();
 }
 
 void Stints::leave(const Instant& now) {
