@@ -105,7 +105,7 @@ def test_a_taskgroup_that_does_not_mark_its_wait_is_taken_to_end_in_it_and_that_
 
 
 def test_ordered_sections_need_no_lock_records(lab):
-    section = "0 enter ordered, {0} enter sblock, {1} leave sblock, {1} leave ordered, {1} enter barrier, 30 leave barrier"
+    section = "0 enter ordered, {0} enter sblock, {1} leave sblock, {1} leave ordered"
 
     run, tables = team_of(lab, section.format(20, 30), section.format(0, 20))
 
