@@ -13,7 +13,7 @@ _BY_YOUNG = ", the period of Young's formula"
 
 
 def list_assumptions(
-    protection: Protection, rules: Rules, course: Course, network_ns: int, platform: Platform
+    protection: Protection, rules: Rules, course: Course, network_ns: int, migrations: int, platform: Platform
 ) -> list[Problem]:
     """`network_ns` is what a checkpoint's flows take."""
     scenario, storage = protection.scenario, protection.storage
@@ -34,6 +34,13 @@ def list_assumptions(
             "warning",
             int(rules.period_ns is not None and not checkpoints),
             f"No checkpoint is taken: the program is over before {period} of work. Lower checkpoint_period.",
+        ),
+        Problem(
+            "unmoved_state",
+            "warning",
+            migrations if checkpoints else 0,
+            "Each rank or chare is saved from where it starts, even after it has migrated. If migrations gather "
+            "much state on one node, checkpoints take longer than this.",
         ),
         Problem(
             "failures",

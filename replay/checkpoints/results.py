@@ -52,7 +52,8 @@ class InterruptedResults(Results):
 
     def problems(self, platform: Platform) -> list[Problem]:
         network_ns = self._bursts.duration_ns(SAVING)
-        return list_assumptions(self._protection, self._rules, self._course, network_ns, platform)
+        migrations = len(self._plan.migrations.table(self._found))
+        return list_assumptions(self._protection, self._rules, self._course, network_ns, migrations, platform)
 
     def tables(self, platform: Platform, solver: str) -> Iterator[tuple[str, pa.Table]]:
         pauses = [each for each in self._pauses if each.cost.duration_ns]

@@ -110,6 +110,14 @@ def test_a_processor_saves_the_state_of_its_chares(lab, settings, saved):
         assert sum(phases(lab, run, rank).values()) == run.manifest.elapsed_ns
 
 
+def test_a_checkpoint_warns_that_it_does_not_follow_migrations(lab):
+    recording = record_charm(lab, 2, stepping([0, 0], lambda *_: 30 * MS, 2))
+
+    still, moved = (lab.replay(recording, **BUDDY, balancer=each) for each in ("none", "greedy"))
+
+    assert "unmoved_state" in codes(moved) - codes(still)
+
+
 def test_chares_of_unknown_size_need_state_bytes(lab):
     recording = record_charm(lab, 2, stepping([0, 1], lambda *_: MS, 1))
 
