@@ -27,7 +27,7 @@ _MOST_SPELLS = 1_000_000
 _MOST_SPELLS_OF_ALL_RANKS = (
     10_000_000  # a checkpoint has a flow for each rank, and a pause rows for each location
 )
-_PAUSES = [kind for kind in Kind if kind != Kind.WORK]
+_PAUSES: list[Kind] = [kind for kind in Kind if kind != Kind.WORK]
 _INTERVALS = ("waits", "wakeups")  # like stalls, their lengths must add up to parts of the breakdown
 
 
