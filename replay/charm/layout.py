@@ -61,7 +61,8 @@ class CharmLayout:
         yield "wakeups", self._wakeups()
         for table, rows in replayed_syncs(self._stints, self._rounds, self._mapping).items():
             rows["position"] = self.placed(rows["position"])
-            yield table, to_arrow(rows, {"bytes", "message"}).sort_by("position")
+            if len(rows["position"]):  # an empty column of text has no type
+                yield table, to_arrow(rows, {"bytes", "message"}).sort_by("position")
 
     def messages(self, rows: pa.Table) -> pa.Table:
         """A message counts as received when the stint that uses it starts."""

@@ -182,6 +182,16 @@ def test_sections_groups_and_the_other_rare_features_are_explained(captured):
     assert (kinds["Loner"], kinds["Branch[1]"], kinds["Cell[1, 2]"]) == ("singleton", "group", "array")
 
 
+@pytest.mark.parametrize(("program", "processors"), [("ring", 3), ("balanced", 2), ("rarities", 2)])
+def test_a_replay_on_one_processor_takes_the_recorded_work(module_lab, captured, program, processors):
+    run = captured(program, processors)
+
+    replay = module_lab.replay(run, workers=1)
+
+    [(work_ns,)] = rows(run, "SELECT sum(compute_ns) FROM breakdown")
+    assert replay.manifest.elapsed_ns == pytest.approx(work_ns, rel=0.02)
+
+
 def test_what_a_replay_would_get_wrong_is_a_warning(lab):
     with (lab.directory / "output").open("w") as output:
         run = api.capture(

@@ -73,6 +73,14 @@ def test_an_entry_method_starts_when_its_message_has_crossed_the_network(lab):
     assert (wakeup["start_ns"], wakeup["end_ns"], wakeup["cause_location"]) == (0, 1_000, 0)
 
 
+def test_a_main_chare_that_sends_nothing_takes_its_own_time(lab):
+    def program(job):
+        with job.main.entry("start") as start:
+            start.compute(700)
+
+    assert lab.replay(record_charm(lab, 2, program)).manifest.elapsed_ns == 700
+
+
 def test_each_end_of_a_message_pays_the_platforms_overhead(lab):
     platform = lab.platform(
         config={"smpi/ois": "0:7e-6:0", "smpi/or": "0:2e-6:0", "smpi/async-small-thresh": 65536}
