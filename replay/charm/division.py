@@ -18,6 +18,7 @@ from ..timeline import Array, Timeline
 from .layout import CharmLayout
 from .mapping import Mapping
 from .rounds import Rounds
+from .scheduler import unreplayed_scheduling
 from .stints import Stints
 from .traffic import Traffic
 
@@ -113,10 +114,11 @@ class ByStint:
             "chare_order",
             "info",
             1,
-            "Each chare takes its messages in their recorded order. The scheduler's own time between entry methods "
-            "is left out, unless task_spawn and context_switch give it.",
+            "Each chare takes its messages in their recorded order. On another machine it might take another.",
         )
-        return [order, *self._mapping.problems()]
+        is_priced = not self._scenario.settings.keys().isdisjoint(("task_spawn", "context_switch"))
+        scheduling = [] if is_priced else unreplayed_scheduling(self._stints, self._timeline)
+        return [order, *scheduling, *self._mapping.problems()]
 
     def _mapped_work(self, edges: Columns) -> Columns:
         """Lets the balancer place the stints, and gives their computation at their processors' speed."""

@@ -143,6 +143,21 @@ def test_a_processor_runs_what_is_ready_while_a_coroutine_waits(lab):
     assert lab.rows(run, sql) == [("Block.run", 0), ("Block.work", 0), ("Block.run", 2 * alone_ns(0))]
 
 
+@pytest.mark.parametrize(("gap_ns", "is_notable"), [(400, False), (2_000, True)])
+def test_a_replay_says_when_the_scheduler_that_it_leaves_out_matters(lab, gap_ns, is_notable):
+    def program(job):
+        for block in job.array("Block", 5 * [0]):
+            with block.entry("work") as work:
+                work.span.start_ns += gap_ns
+                work.compute(gap_ns + 10_000)
+
+    run = lab.replay(record_charm(lab, 1, program))
+
+    assert run.manifest.elapsed_ns == 50_000
+    assert any("--set task_spawn=2000ns" in each.message for each in run.problems()) == is_notable
+    assert ("free_scheduler" in codes_of(run)) == is_notable
+
+
 def test_rank_scale_slows_a_processor_and_not_its_chares(module_lab, uneven):
     run = module_lab.replay(uneven, "ideal", balancer="greedy", **{"rank_scale.0": 7})
 
