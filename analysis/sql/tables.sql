@@ -47,7 +47,9 @@ CREATE VIEW paths AS
 SELECT run, path, parent, name, kind, caller, file, line, phase, coalesce('before ' || next_site, call_site) AS call_site
 FROM _sited_paths
 LEFT JOIN (
-  SELECT run, lead_in AS path, call_site AS next_site FROM _sited_paths WHERE lead_in IS DISTINCT FROM parent
+  -- Charm++'s scheduler leads up to every entry method, and so to no site in particular.
+  SELECT run, lead_in AS path, CASE WHEN count(*) = 1 THEN any_value(call_site) END AS next_site
+  FROM _sited_paths WHERE lead_in IS DISTINCT FROM parent GROUP BY run, lead_in
 ) USING (run, path);
 
 -- One instance of a region.

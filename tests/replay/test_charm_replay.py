@@ -290,6 +290,10 @@ def test_a_replays_tables_describe_a_schedule_that_can_happen(lab, seed, setting
     assert totals == run.manifest.ranks * [(run.manifest.elapsed_ns,)]
     work = "SELECT sum(compute_ns) FROM breakdown WHERE {run}"
     assert lab.value(run, work) == pytest.approx(lab.value(recording, work), abs=100)
+    congestion_ns = lab.value(run, "SELECT sum(congestion_ns) FROM breakdown WHERE {run}")
+    assert (
+        lab.value(run, "SELECT coalesce(sum(end_ns - start_ns), 0) FROM stalls WHERE {run}") == congestion_ns
+    )
     spans, stints = run.table("spans").to_pylist(), run.table("stints").to_pylist()
     at = {span["span"]: (span["location"], span["start_ns"]) for span in spans}
     at |= {span["end_position"]: (span["location"], span["end_ns"]) for span in spans}
