@@ -62,10 +62,17 @@ def _call(plan: Plan, op: int) -> str:
     return str(name) if name == phase else f"{name} ({phase})"
 
 
+def _is_balancing(plan: Plan, op: int) -> bool:
+    """No other relay is awaited outside a call."""
+    return bool(plan.tables["ops"]["kind"][op] == OpKind.AWAIT_RELAY and plan.is_moved[op])
+
+
 def _operation(plan: Plan, op: int) -> str:
     kind, subject = plan.tables["ops"]["kind"][op], plan.tables["ops"]["subject"][op]
     if kind == OpKind.ACQUIRE:
         return "waiting for a lock that another task holds"
+    if _is_balancing(plan, op):
+        return "waiting for the other ranks, to balance"
     if kind == OpKind.AWAIT_RELAY:
         return "waiting for a message to probe, a lock, or a one-sided operation"
     if kind == OpKind.AWAIT_COLLECTIVE:
@@ -84,6 +91,11 @@ def _remedy(plan: Plan, stuck: Columns, messaging: Messaging) -> str:
     standard_sends = sends[~messages["synchronous"][sends]]
     if (ops["kind"][stuck["op"]] == OpKind.ACQUIRE).all():
         return "Check that the program takes its locks in an order that cannot block."
+    if any(_is_balancing(plan, op) for op in stuck["op"]):
+        return (
+            "A balancer needs all ranks between the same two steps, and these end a step only once another has begun "
+            "the next. Set step_phase to a phase that no communication waits across."
+        )
     if not len(standard_sends):
         return "Check that these ranks call MPI in an order that cannot block."
     limit_bytes = max(messaging.eager_limit_bytes, messaging.buffered_limit_bytes)

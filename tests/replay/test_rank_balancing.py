@@ -7,7 +7,7 @@ import pytest
 
 from support.programs import MACHINES, random_program
 from tracewind.replay.balancing.strategies import Places, greedy, refine
-from tracewind.store.errors import TracewindError
+from tracewind.store.errors import DeadlockError, TracewindError
 
 MS = 1_000_000
 HOP_NS = 1_000
@@ -204,6 +204,21 @@ def test_refine_moves_only_what_it_must():
 def test_settings_that_cannot_balance_are_refused(lab, settings, words):
     with pytest.raises(TracewindError, match=words):
         lab.replay(lab.record(4, stepping(uneven)), **settings)
+
+
+def test_a_pipeline_cannot_stop_to_balance_and_the_error_says_so(lab):
+    def program(mpi):
+        for step in range(2):
+            with mpi.region("step"):
+                if (mpi.rank, step) == (0, 1):
+                    mpi.send(1, 8)
+                if (mpi.rank, step) == (1, 0):
+                    mpi.recv(0)
+
+    with pytest.raises(
+        DeadlockError, match=r"(?s)rank 0 in step: .* to balance.*rank 1 in MPI_Recv.*Set step_phase"
+    ):
+        lab.replay(lab.record(2, program), balancer="refine", **SHARED)
 
 
 def test_a_sweep_refuses_them_before_it_replays_anything(lab):
