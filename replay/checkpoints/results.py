@@ -24,9 +24,7 @@ from .storage import SAVING
 from .stretches import moved_time
 
 _MOST_SPELLS = 1_000_000
-_MOST_SPELLS_OF_ALL_RANKS = (
-    10_000_000  # a checkpoint has a flow for each rank, and a pause rows for each location
-)
+_MOST_SPELLS_OF_ALL_LOCATIONS = 10_000_000  # a pause has rows for each location
 _PAUSES: list[Kind] = [kind for kind in Kind if kind != Kind.WORK]
 _INTERVALS = ("waits", "wakeups")  # like stalls, their lengths must add up to parts of the breakdown
 
@@ -40,7 +38,7 @@ class InterruptedResults(Results):
         self._locations = self.layout.locations(recorded_locations)
         self._bursts = Bursts(protection.shipments(), found)
         self._rules = _rules(protection, self._bursts)
-        most_spells = min(_MOST_SPELLS, _MOST_SPELLS_OF_ALL_RANKS // len(protection.nodes))
+        most_spells = min(_MOST_SPELLS, _MOST_SPELLS_OF_ALL_LOCATIONS // len(self._locations))
         self._course = Course(self.elapsed_ns, self._rules, protection.failures(), most_spells)
         if self._course.end_ns >= HORIZON_NS:
             raise TracewindError(

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from support.charm import record_charm, stepping
+from support.openmp import write_openmp_trace
 from support.programs import MACHINES, random_program
 from tracewind import api
 from tracewind.api import TracewindError
@@ -108,6 +109,25 @@ def test_a_processor_saves_the_state_of_its_chares(lab, settings, saved):
     assert run.manifest.elapsed_ns == plain.manifest.elapsed_ns + pause_ns
     for rank in range(len(saved)):
         assert sum(phases(lab, run, rank).values()) == run.manifest.elapsed_ns
+
+
+def test_a_pause_stops_every_core_of_a_task_run(lab):
+    def program(omp):
+        for thread in omp.parallel(2):
+            for _ in range(4 if thread == 0 else 0):
+                with omp.task("part"):
+                    omp.compute(50 * MS)
+
+    recording = lab.convert(write_openmp_trace(lab.directory / "tasks", program))
+
+    run = lab.replay(recording, **DISK, workers=4, fail="0@55ms")
+
+    # Work to 30 ms, a checkpoint of 10, the failure, a restart of 10, and the last 20 ms of work.
+    assert lab.rows(run, "SELECT start_ns, end_ns FROM tasks WHERE {run} AND name LIKE '%part%'") == 4 * [
+        (0, 85 * MS)
+    ]
+    sql = "SELECT overhead_ns FROM breakdown WHERE {run} AND phase = 'lost_work'"
+    assert lab.rows(run, sql) == 4 * [(15 * MS,)]
 
 
 def test_a_checkpoint_warns_that_it_does_not_follow_migrations(lab):
