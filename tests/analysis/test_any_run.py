@@ -19,7 +19,7 @@ OF_THE_PROGRAM = {
 }
 OF_THE_NETWORK = {"flows", "flow_links", "flow_delays", "stalls", "slowdowns", "hot_links"}
 OF_THE_NETWORK |= {"links", "link_load", "link_classes", "link_users", "settings"}
-NOT_IN_THESE_TRACES = {"tasks", "task_edges", "metrics", "problems"}
+NOT_IN_THESE_TRACES = {"tasks", "task_edges", "metrics", "problems", "pauses", "migrations"}
 
 
 @pytest.fixture(scope="module")
