@@ -39,7 +39,9 @@ def costs_of(scratch: Path, shape: str, threads: int, rounds: int) -> dict[str, 
 def main(scratch: Path, rounds: int) -> int:
     source = Path(__file__).with_suffix(".c")
     subprocess.run(["cc", "-O2", "-fopenmp", source, "-o", scratch / "tasks"], check=True)
-    print("| Graph | Recorded on | Convert | Replay | Both, in reads by `otf2-print` |\n|---|---|---|---|---|")
+    print(
+        "| Graph | Recorded on | Convert | Replay | Both, in reads by `otf2-print` |\n|---|---|---|---|---|"
+    )
     is_met = True
     for shape, threads in CASES:
         costs = costs_of(scratch, shape, threads, rounds)

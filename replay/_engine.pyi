@@ -8,7 +8,7 @@ SIMGRID_VERSION: str
 def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str, Columns]:
     """Runs the tables of engine/plan.hpp to those of engine/results.hpp, once in a process.
 
-    Prints the share that is done to stdout as it goes.
+    Takes the largest tables out of `plan`, and prints the share that is done to stdout as it goes.
     """
 
 def algorithms() -> list[tuple[str, str, int, bool]]:

@@ -14,6 +14,7 @@ from ..platforms import ZonedNetwork
 from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.findings import Finding
+from ..store.memory import release_unused_memory
 from ..store.native import NativePart
 from .engine_server import EngineServer, worker_command
 from .exchange import LOG, PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
@@ -47,10 +48,16 @@ def simulate(
     on_progress: Callable[[float], None],
     on_exit: Callable[[int, list[str]], None],
 ) -> dict[str, Columns]:
-    """`on_exit` is given the worker's status and the lines of its stderr, and may raise a better error."""
+    """`on_exit` is given the worker's status and the lines of its stderr, and may raise a better error.
+
+    The plan's columns are replaced by maps of their files, which leaves their memory to the engine.
+    """
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         directory = Path(name)
         write_tables(directory / PLAN, plan)
+        for table, columns in read_tables(directory / PLAN).items():
+            plan[table].update(columns)
+        release_unused_memory()
         return _results(directory, settings, on_progress, on_exit)
 
 

@@ -47,8 +47,8 @@ class Plan:
     """Each Enter and Leave becomes the operation that leads up to it. Communication follows its call's Enter.
 
     `tables` go to the engine. `positions` holds, for each operation, its place in the timeline, and `is_moved`
-    whether a what-if put it there, outside the spans of its path. `recorded` holds what leads
-    up to each position, before the scenario scales it. `held_ns` takes the place of those durations.
+    whether a what-if put it there, outside the spans of its path. `held_ns` takes the place of the durations
+    in `recorded`.
     """
 
     def __init__(
@@ -95,8 +95,7 @@ class Plan:
             self.division = _divided(run, self.timeline, scenario, placement, communicating)
         self.lanes = self.division.lanes
         before, after = self._library_work(messages, messaging)
-        self.recorded = self.division.recorded_edges(self._is_spinning)
-        edges = scaled_edges(self.recorded, self.timeline.lanes, scales, held_ns)
+        edges = scaled_edges(self.recorded(), self.timeline.lanes, scales, held_ns)
         moved = self._balance(edges)
         after += moved
         if scenario.overlapped:
@@ -119,6 +118,10 @@ class Plan:
             "dependencies": relays.dependencies(),
             **plan_collectives(self.parts, self.peer_bytes, self.algorithms),
         }
+
+    def recorded(self) -> Columns:
+        """What leads up to each position, before the scenario scales it."""
+        return self.division.recorded_edges(self._is_spinning)
 
     def digest(self) -> str:
         """Two plans with the same one replay alike."""

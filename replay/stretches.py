@@ -40,12 +40,13 @@ class Stretches:
 
     def __init__(self, plan: Plan) -> None:
         task_at = plan.division.lane_at().astype(np.int64)
-        self._is_spent = plan.recorded["is_spent"] & (task_at != NONE)
+        recorded = plan.recorded()
+        self._is_spent = recorded["is_spent"] & (task_at != NONE)
         positions = np.flatnonzero(self._is_spent)
         sites, site_at = _sites_at(plan.timeline, positions)
         self._cells = task_at[positions] * len(sites) + site_at
-        duration_ns = plan.recorded["duration_ns"][positions]
-        is_busy = plan.recorded["kind"][positions] != OpKind.IDLE
+        duration_ns = recorded["duration_ns"][positions]
+        is_busy = recorded["kind"][positions] != OpKind.IDLE
         tables = (
             np.bincount(self._cells, values, len(plan.lanes) * len(sites)).reshape(
                 len(plan.lanes), len(sites)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..store.columns import NONE, Columns, to_columns
+from ..store.columns import NONE, read_columns, to_columns
 from ..store.run import Run
 
 Array = NDArray[Any]
@@ -31,14 +31,15 @@ class Lane:
 
 class Timeline:
     def __init__(self, run: Run, paths: pa.Table) -> None:
-        self.spans: Columns = to_columns(run.table("spans"))
+        self.spans = read_columns(run, "spans", "span", "end_position", "location", "path", "depth")
         self.paths = paths
-        self.wall_ns = self.by_position(self.spans["start_ns"], self.spans["end_ns"])
-        self.work_ns = (
-            self.by_position(self.spans["cpu_start_ns"], self.spans["cpu_end_ns"])
-            if run.manifest.clock == "cpu"
-            else self.wall_ns
+        self.wall_ns = self.work_ns = self.by_position(
+            *read_columns(run, "spans", "start_ns", "end_ns").values()
         )
+        if run.manifest.clock == "cpu":
+            self.work_ns = self.by_position(
+                *read_columns(run, "spans", "cpu_start_ns", "cpu_end_ns").values()
+            )
         self.span_end = self.by_position(self.spans["end_position"], self.spans["end_position"])
         self.is_outermost_enter = self.by_position(self.spans["depth"] == 0, np.False_)
         # The time that leads up to an Enter or a Leave is charged to this path.

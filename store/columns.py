@@ -7,6 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from .memory import release_unused_memory
+from .run import Run
+
 Columns = dict[str, NDArray[Any]]
 
 NONE = -1  # how native code writes a null; `kNone` in none.hpp
@@ -29,3 +32,10 @@ def to_columns(table: pa.Table) -> Columns:
         name: np.ascontiguousarray((column.fill_null(NONE) if column.null_count else column).to_numpy())
         for name, column in zip(table.column_names, table.columns, strict=True)
     }
+
+
+def read_columns(run: Run, table: str, *names: str) -> Columns:
+    """One at a time, so that a large table is never held twice."""
+    columns = {name: to_columns(run.table(table, [name]))[name].copy() for name in names}
+    release_unused_memory()
+    return columns

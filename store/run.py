@@ -1,5 +1,6 @@
 """One stored run: a folder of Parquet files with a manifest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,13 +40,18 @@ class Run:
         ]
         return f"<Run {self.name!r}: {', '.join(facts)}>"
 
-    def table(self, table: str) -> pa.Table:
-        """One of the stored tables, whole and as docs/store.md describes it."""
+    def table(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
+        """One of the stored tables as docs/store.md describes it: whole, or only these `columns`."""
         path = self._file_of(table)
+        names = list(TABLES[table].names if columns is None else columns)
+        if unknown := [name for name in names if name not in TABLES[table].names]:
+            raise TracewindError(
+                f"The table '{table}' has no column '{unknown[0]}'. It has {', '.join(TABLES[table].names)}."
+            )
         try:
             # Not a Python file: Arrow's threads may let go of it as Python exits, which aborts the process.
             with pa.OSFile(str(path)) as file:
-                return pq.ParquetFile(file).read().select(TABLES[table].names)
+                return pq.ParquetFile(file).read(names).select(names)
         except (OSError, pa.ArrowException) as error:
             raise TracewindError(
                 f"The run '{self.name}' is damaged: {path} cannot be read ({error}). "

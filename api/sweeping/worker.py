@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 
 import psutil
-import pyarrow as pa
 
 from ...replay import EngineKilledError, engine_kept_loaded
 from ...replay.engine_server import EngineServer
 from ...store.catalog import Draft
 from ...store.errors import TracewindError
+from ...store.memory import release_unused_memory
 from .point import Point
 
 REPORT_PERIOD_S = 0.1
@@ -92,7 +92,7 @@ class _Service:
         with self._sending:
             self._share = None
             self._send(Report(1, self._memory_bytes(), is_last=True, error=error))
-        pa.default_memory_pool().release_unused()
+        release_unused_memory()
 
     def _advance(self, share: float) -> None:
         self._share = share

@@ -49,9 +49,9 @@ def list_assumptions(cores: Cores, scenario: Scenario, undivided_share: float) -
             "undivided_threads",
             "warning",
             int(is_resized and undivided_share > _NOTABLE_SHARE),
-            f"{undivided_share:.0%} of the work in parallel regions lies outside tasks, as in worksharing loops. "
-            "workers does not divide it anew: each recorded thread's share stays whole. To see what loops would "
-            "gain, record them with that many threads.",
+            f"{undivided_share:.0%} of the work in parallel regions lies outside tasks: in worksharing loops, or "
+            "in making the tasks. workers does not divide it anew, so each recorded thread's share stays whole. "
+            "To see what loops would gain, record them with that many threads.",
         ),
         Problem(
             "recorded_timing",

@@ -58,7 +58,7 @@ class ByTask:
         graph, paths = self._graph, edges["path"]
         waits, acquired = graph.waits["position"], graph.locks["acquired_position"]
         starts = graph.first_position[self._cores.pool_of_task != NONE]
-        suspensions = np.union1d(starts, waits)
+        suspensions = np.append(waits, np.setdiff1d(starts, waits, assume_unique=True))
         self._yield_in_mpi(edges, calls)
         spent = np.flatnonzero(
             ((edges["duration_ns"] > 0) | np.isin(edges["kind"], [OpKind.BLOCK, OpKind.YIELD]))

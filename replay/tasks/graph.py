@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from ...store.columns import NONE, Columns, to_columns
+from ...store.columns import NONE, Columns, read_columns
 from ...store.run import Run
+from ..operations import selected
 from ..timeline import Array, Timeline
 
 
@@ -13,12 +14,12 @@ class TaskGraph:
 
     def __init__(self, run: Run, timeline: Timeline) -> None:
         self.run = run
-        rows = run.table("tasks")
-        self.is_explicit, self.is_program = (
-            pc.equal(rows["kind"], kind).to_numpy() for kind in ("task", "program")
+        self.is_explicit, self.is_program = _are_of_kinds(run, "tasks", "task", "program")
+        self.rank, self.parent = read_columns(run, "tasks", "rank", "parent").values()
+        stints = read_columns(
+            run, "stints", "task", "first_position", "end_position", "reopened", "suspended"
         )
-        self.rank, self.parent = to_columns(rows.select(["rank", "parent"])).values()
-        stints = self._in_own_order(to_columns(run.table("stints")), timeline)
+        stints = self._in_own_order(stints, timeline)
         first, end = stints["first_position"], stints["end_position"]
         self.task_at = np.full(len(timeline), NONE, np.int32)
         self.positions = ranges(first, end - first)  # one task after another
@@ -26,14 +27,14 @@ class TaskGraph:
         self.is_switch = np.zeros(len(timeline), bool)
         self.is_switch[ranges(first, stints["reopened"])] = True
         self.is_switch[ranges(end - stints["suspended"], stints["suspended"])] = True
-        bounds = np.searchsorted(stints["task"], np.arange(len(rows) + 1))
+        bounds = np.searchsorted(stints["task"], np.arange(len(self) + 1))
         self.first_position, self.last_position = first[bounds[:-1]], end[bounds[1:] - 1] - 1
         self.is_program = self.is_program & ~self._is_workers_own(stints, timeline)
-        self.inputs = to_columns(run.table("sync_inputs").select(["sync", "position"]))
-        waits = run.table("sync_waits").sort_by("sync")
-        self.waits = to_columns(waits.select(["sync", "position"]))
-        self.waits["is_barrier"] = pc.equal(waits["kind"], "barrier").to_numpy()
-        self.locks = to_columns(run.table("locks"))
+        self.inputs = read_columns(run, "sync_inputs", "sync", "position")
+        [is_barrier] = _are_of_kinds(run, "sync_waits", "barrier")
+        waits = read_columns(run, "sync_waits", "sync", "position") | {"is_barrier": is_barrier}
+        self.waits = selected(waits, np.argsort(waits["sync"], kind="stable"))
+        self.locks = read_columns(run, "locks", "lock", "acquired_position", "released_position")
 
     def __len__(self) -> int:
         return len(self.rank)
@@ -92,7 +93,12 @@ class TaskGraph:
             stints["reopened"] > 0,
         )
         order = np.lexsort((first, *(key * moves for key in keys), stints["task"]))
-        return {name: values[order] for name, values in stints.items()}
+        return selected(stints, order)
+
+
+def _are_of_kinds(run: Run, table: str, *kinds: str) -> list[Array]:
+    column = run.table(table, ["kind"])["kind"]
+    return [pc.equal(column, kind).to_numpy() for kind in kinds]
 
 
 def ranges(firsts: Array, counts: Array) -> Array:

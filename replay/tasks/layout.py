@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...store.columns import Columns, to_arrow
+from ...store.memory import release_unused_memory
 from ..layout import finish_together, follow, spans_table
 from ..operations import joined
 from ..timeline import Array
@@ -40,6 +41,7 @@ class TaskLayout:
         )
         self._nesting = Nesting(plan.timeline, self._turn_at, graph.is_switch)
         self._stints = Stints(plan, found["stints"], graph, self._nesting, self.lane_locations)
+        release_unused_memory()
         self._stays = Stays(self._stints.rows, self._followers(), self._nesting, graph)
         gaps = [gaps_before(self._stints, plan), last_gaps(self._stints, plan, graph, cores, self)]
         self._idling = Idling(
@@ -51,7 +53,9 @@ class TaskLayout:
 
     def tables(self) -> Iterator[tuple[str, pa.Table]]:
         graph = self._graph
+        release_unused_memory()
         yield "spans", spans_table(self._stays.spans(self._timeline, self.time_ns))
+        release_unused_memory()
         yield "stints", to_arrow(self._stays.table())
         times = {"start_ns": graph.first_position, "end_ns": graph.last_position}
         yield "tasks", _with(graph.run.table("tasks"), {name: self.time_ns[at] for name, at in times.items()})

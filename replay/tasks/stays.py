@@ -29,7 +29,7 @@ class Stays:
         sizes = stays["reopened"] + stays["end"] - stays["first"] + stays["suspended"]
         stays["end_position"] = sizes.cumsum()
         stays["first_position"] = stays["end_position"] - sizes
-        self._rows = selected(stays, sizes > 0)
+        self._rows = stays if sizes.all() else selected(stays, sizes > 0)
         self._count = int(sizes.sum())
         own = stays["end"] - stays["first"]
         self.position_of_index = np.empty(len(nesting.positions), np.int32)
@@ -49,28 +49,13 @@ class Stays:
         return locations
 
     def spans(self, timeline: Timeline, source_time_ns: Array) -> Columns:
-        stays, nesting, enters = self._rows, self._nesting, self._enters
-        path, time_ns = np.zeros(self._count, np.int32), np.empty(self._count, np.int64)
-        source_path = timeline.by_position(timeline.spans["path"], timeline.spans["path"])
-        path[self.position_of_index] = source_path[nesting.positions]
-        time_ns[self.position_of_index] = source_time_ns[nesting.positions]
-        reopened, suspended = stays["reopened"], stays["suspended"]
-        levels = ranges(np.zeros_like(reopened), reopened)
-        reopening = ranges(stays["first_position"], reopened)
-        path[reopening] = source_path[nesting.open_span(np.repeat(stays["first"], reopened), levels)]
-        # What follows MPI_Finalize's entry has been moved to the end of the run, and its switches go with it.
-        start_ns, end_ns = (
-            np.maximum(stays[time], source_time_ns[nesting.positions[stays[index] - 1]])
-            for time, index in (("start_ns", "first"), ("end_ns", "end"))
-        )
-        time_ns[reopening] = np.repeat(start_ns, reopened)
-        time_ns[ranges(stays["end_position"] - suspended, suspended)] = np.repeat(end_ns, suspended)
-        leaves = self._partner[enters]
+        enters, leaves = self._enters, self._partner[self._enters]
+        path, time_ns = self._paths(timeline)[enters], self._times_ns(source_time_ns)
         return {
             "span": enters,
             "end_position": leaves,
             "location": self.location_at(enters),
-            "path": path[enters],
+            "path": path,
             "depth": self._depths,
             "start_ns": time_ns[enters],
             "end_ns": time_ns[leaves],
@@ -78,6 +63,29 @@ class Stays:
 
     def span_at(self, positions: Array) -> Array:
         return np.minimum(positions, self._partner[positions]).astype(np.int64)
+
+    def _paths(self, timeline: Timeline) -> Array:
+        stays, reopened = self._rows, self._rows["reopened"]
+        source_path = timeline.by_position(timeline.spans["path"], timeline.spans["path"])
+        path = np.zeros(self._count, np.int32)
+        path[self.position_of_index] = source_path[self._nesting.positions]
+        levels = ranges(np.zeros_like(reopened), reopened)
+        entered_at = self._nesting.open_span(np.repeat(stays["first"], reopened), levels)
+        path[ranges(stays["first_position"], reopened)] = source_path[entered_at]
+        return path
+
+    def _times_ns(self, source_time_ns: Array) -> Array:
+        """What follows the entry to MPI_Finalize has been moved to the run's end, and its switches go with it."""
+        stays, positions = self._rows, self._nesting.positions
+        time_ns = np.empty(self._count, np.int64)
+        time_ns[self.position_of_index] = source_time_ns[positions]
+        for first_position, count, switch_ns, index in (
+            (stays["first_position"], stays["reopened"], stays["start_ns"], stays["first"]),
+            (stays["end_position"] - stays["suspended"], stays["suspended"], stays["end_ns"], stays["end"]),
+        ):
+            before_ns = source_time_ns[positions[index - 1]]
+            time_ns[ranges(first_position, count)] = np.repeat(np.maximum(switch_ns, before_ns), count)
+        return time_ns
 
     def _pair_up(self) -> None:
         """On each level of depth, Enters and their Leaves alternate."""
@@ -88,5 +96,5 @@ class Stays:
         by_level = np.argsort(level.astype(np.min_scalar_type(level.max())), kind="stable")
         self._partner = np.empty(self._count, np.int32)
         self._partner[by_level[::2]], self._partner[by_level[1::2]] = by_level[1::2], by_level[::2]
-        self._enters = np.flatnonzero(is_enter)
+        self._enters = np.flatnonzero(is_enter).astype(np.int32)
         self._depths = level[self._enters]

@@ -28,7 +28,7 @@ class Stints:
         self._first_ops = rows["first_op"][self._by_task]
         self._firsts = nesting.index_from(plan.turns_due(self._first_ops))
         rows["location"] = lane_locations[rows["lane"]]
-        rows["first"], rows["end"] = np.empty((2, len(by_location)), np.int64)
+        rows["first"], rows["end"] = np.empty((2, len(by_location)), np.int32)
         rows["first"][self._by_task] = self._firsts
         last_task = rows["task"][self._by_task[-1:]]
         end = nesting.index_from(plan.division.turn_at[graph.last_position[last_task]] + 1)

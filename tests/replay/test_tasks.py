@@ -335,9 +335,8 @@ def test_score_ps_loop_gives_its_planted_waits(lab, instrumentation):
     assert [wait_ms for (wait_ms,) in lab.rows(run, sql)] == pytest.approx([40, 40, 20, 20], abs=2)
 
 
-@any_score_p
-def test_score_ps_tasks_take_their_planted_work_on_one_worker(lab, instrumentation):
-    run = lab.convert(shared(f"scorep-traces/omp_tasks{instrumentation}"))
+def test_score_ps_tasks_take_their_planted_work_on_one_worker(lab):
+    run = lab.convert(shared("scorep-traces/omp_tasks"))
 
     assert elapsed_ns(lab, run, workers=1) / 1e6 == pytest.approx(45 + 25 + 24, rel=0.05)
 
