@@ -119,7 +119,7 @@ void print_progress(double share) {
   if (dprintf(STDOUT_FILENO, "%.4f\n", share) < 0) std::_Exit(EXIT_FAILURE);
 }
 
-nb::dict simulate(nb::dict tables, const nb::dict& settings) {
+nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   const Plan plan = plan_from(tables, settings);
   for (const char* name : {"ops", "tasks", "syncs"}) nb::del(tables[name]);  // the largest, now copied
   const std::unique_ptr<platforms::Fabric> fabric = make_fabric(settings["fabric"]);

@@ -79,7 +79,8 @@ class TaskLayout:
 
     def placed(self, positions: Array) -> Array:
         index = self._nesting.index_from(self._turn_at[positions] + 1) - 1
-        return self._stays.position_of_index[index].astype(np.int64)
+        placed: Array = self._stays.position_of_index[index].astype(np.int64)
+        return placed
 
     def span_at(self, positions: Array) -> Array:
         return self._stays.span_at(self.placed(positions))
