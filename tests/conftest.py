@@ -10,6 +10,7 @@ import pytest
 from support.files import cluster_xml
 from support.traces import write_trace
 from tracewind import api
+from tracewind.replay.child import engine_kept_loaded
 
 
 def pytest_configure():
@@ -82,6 +83,13 @@ class Lab:
 @pytest.fixture
 def lab(tmp_path):
     return Lab(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def kept_engine():
+    """Replays fork from one server, as in a sweep, which saves most of a small one's time."""
+    with engine_kept_loaded():
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -62,7 +62,7 @@ def _kind_of_plan(prediction: Prediction) -> str | None:
         scenario.steps,
         scenario.balanced,
         scenario.overlapped,
-        scenario.is_balancing,
+        scenario.is_balancing and {"is_sized": scenario.state_bytes is not None},
         scenario.task_spawn_s is not None,
         scenario.blocked_tasks is not None,
         scenario.algorithms,

@@ -35,6 +35,7 @@ class RankBalancing:
         self._ranks = [lane.rank or 0 for lane in mains]
         self._ends = np.array([lane.finishes - 1 for lane in mains])
         self._entries = step_entries(timeline, scenario.step_phase)
+        self._first_step = scenario.steps.start if scenario.steps else 0
         nodes, cores, place_of_rank = node_pools(placement)
         self._places = Places(nodes, cores, slowness[np.unique(place_of_rank, return_index=True)[1]])
         size_bytes = np.full(len(mains), float(scenario.state_bytes or 0))
@@ -81,7 +82,7 @@ class RankBalancing:
             heard[rank] = relays.flow(
                 rank, rank, path, self._state_bytes or 0, after=[heard[rank]], new_node=node
             )
-            migrations.note(heard[rank], step, nodes[before[unit]], node)
+            migrations.note(heard[rank], self._first_step + step, nodes[before[unit]], node)
         return [
             new_ops(entries, OpKind.ISSUE, path=path, subject=np.array(reports)),
             new_ops(entries[movers], OpKind.MOVE, path=path, subject=after[movers]),

@@ -65,7 +65,7 @@ def refine(places: Places, loads: Array, place_of: Array, is_movable: Array) -> 
     staying = np.split(units, np.searchsorted(place_of[units], np.arange(1, len(places))))
     refined = place_of.copy()
     while times[busiest := times.argmax()] > enough and len(offered := staying[busiest]):
-        idlest = times.argmin()
+        idlest = ((enough - times) / pace).argmax()  # with room for the most load
         relieved = times[busiest] - loads[offered] * pace[busiest]
         burdened = times[idlest] + loads[offered] * pace[idlest]
         # The heaviest that fits takes the fewest moves. If none fits, the one that evens the two out best.

@@ -41,8 +41,9 @@ def _blocks(element: Array, size: Array, count: int) -> Array:
     """Their sizes differ by at most one, and the larger come first."""
     fewer, larger_blocks = np.divmod(size, count)
     in_larger = larger_blocks * (fewer + 1)
-    return np.where(
+    blocks: Array = np.where(
         element < in_larger,
         element // (fewer + 1),
         larger_blocks + (element - in_larger) // fewer.clip(min=1),
     )
+    return blocks

@@ -7,6 +7,8 @@ import pytest
 from support.charm import record_charm, stepping
 from tracewind.store.errors import TracewindError
 
+pytestmark = pytest.mark.usefixtures("kept_engine")
+
 MS = 1_000_000
 HOP_NS = 1_000
 ENVELOPE = 16

@@ -9,6 +9,8 @@ from support.programs import MACHINES, random_program
 from tracewind.replay.balancing.strategies import Places, greedy, refine
 from tracewind.store.errors import DeadlockError, TracewindError
 
+pytestmark = pytest.mark.usefixtures("kept_engine")
+
 MS = 1_000_000
 HOP_NS = 1_000
 ENVELOPE = 16
@@ -179,6 +181,14 @@ def test_strategies_keep_their_bounds(seed):
     fixed = loads > np.median(loads)
     for strategy in (greedy, refine):
         assert (strategy(places, loads, place_of, ~fixed) == place_of)[fixed].all()
+
+
+def test_refine_passes_over_an_idle_place_that_is_too_slow():
+    places = Places(np.arange(3), np.ones(3), np.array([1, 100, 1]))
+
+    refined = refine(places, np.ones(4), np.array([0, 0, 0, 2]), np.ones(4, bool))
+
+    assert np.bincount(refined).tolist() == [2, 0, 2]
 
 
 def test_refine_moves_only_what_it_must():

@@ -5,6 +5,8 @@ import pytest
 from support.programs import MACHINES, random_program
 from tracewind.store.errors import TracewindError
 
+pytestmark = pytest.mark.usefixtures("kept_engine")
+
 WORK_NS = 1_000_000
 SWITCH_NS = 1_200
 ENVELOPE = 16
