@@ -18,14 +18,16 @@ struct Ties {
 
 // What a task knows of its children so far.
 struct Family {
+  Family(TaskId parent, int32_t barrier) : parent(parent), barrier(barrier) {}
+
   TaskId parent;
   int32_t barrier;
-  std::vector<SyncId> groups{};  // the open ones; kNone until one has a task
-  std::vector<TaskId> unawaited{};
-  Dependences dependences{};
-  std::vector<Dependence> awaited{};
-  std::vector<int64_t> mutexes{};  // its own, which it has yet to take
-  Point departure{};
+  std::vector<SyncId> groups;  // the open ones; kNone until one has a task
+  std::vector<TaskId> unawaited;
+  Dependences dependences;
+  std::vector<Dependence> awaited;
+  std::vector<int64_t> mutexes;  // its own, which it has yet to take
+  Point departure;
 };
 
 class Linker {
@@ -52,6 +54,12 @@ class Linker {
  private:
   bool has_begun(TaskId task) const { return numbers_[task] != kNone; }
 
+  bool has_members(int32_t team) const {
+    if (team == kNone) return false;
+    const std::vector<TaskId>& members = rank_.teams[team].members;
+    return std::any_of(members.begin(), members.end(), [&](TaskId member) { return has_begun(member); });
+  }
+
   void follow(TaskId task) {
     Family family{task, ties_[task].barrier};
     if (auto own = mutexes_.extract(task)) family.mutexes = std::move(own.mapped());
@@ -70,7 +78,7 @@ class Linker {
 
   std::vector<Dependence> dependences_after(uint32_t step, uint32_t end) const {
     std::vector<Dependence> list;
-    while (++step < end && rank_.steps[step].kind == StepKind::kDependence) {
+    for (++step; step < end && rank_.steps[step].kind == StepKind::kDependence; ++step) {
       list.push_back({rank_.steps[step].at.position, rank_.steps[step].access});
     }
     return list;
@@ -100,10 +108,10 @@ class Linker {
         meet(family, step);
         break;
       case StepKind::kFork:
-        if (step.subject != kNone) fork(step.subject, step.at);
+        fork(step.subject, step.at);
         break;
       case StepKind::kJoin:
-        if (step.subject != kNone) join(step.subject, step.at);
+        join(step.subject, step.at);
         break;
       case StepKind::kTakeMutex:
         if (family.mutexes.empty()) break;
@@ -177,20 +185,20 @@ class Linker {
   }
 
   void fork(int32_t team, const Point& at) {
-    SyncId start = kNone;
+    if (!has_members(team)) return;
+    const SyncId start = syncs_.add();
+    syncs_.input(start, at);
     for (const TaskId member : rank_.teams[team].members) {
-      if (!has_begun(member)) continue;
-      if (start == kNone) syncs_.input(start = syncs_.add(), at);
-      syncs_.wait(start, rank_.tasks[member].first, WaitKind::kStart);
+      if (has_begun(member)) syncs_.wait(start, rank_.tasks[member].first, WaitKind::kStart);
     }
   }
 
   void join(int32_t team, const Point& at) {
-    SyncId& sync = joins_[team];
+    if (!has_members(team)) return;
+    joins_[team] = syncs_.add();
+    syncs_.wait(joins_[team], at, WaitKind::kJoin);
     for (const TaskId member : rank_.teams[team].members) {
-      if (!has_begun(member)) continue;
-      if (sync == kNone) syncs_.wait(sync = syncs_.add(), at, WaitKind::kJoin);
-      syncs_.input(sync, rank_.tasks[member].last);
+      if (has_begun(member)) syncs_.input(joins_[team], rank_.tasks[member].last);
     }
   }
 

@@ -52,9 +52,11 @@ struct Task {
 
 // One execution of a parallel region.
 struct Team {
-  int32_t size = 0;
+  explicit Team(int32_t size) : size(size) {}
+
+  int32_t size;
   bool is_forked = false;
-  std::vector<TaskId> members{};  // the master first
+  std::vector<TaskId> members;  // the master first
 };
 
 // Where a task stands, beside where it stood when its turn began: it has left so many regions, and then

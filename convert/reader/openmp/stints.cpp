@@ -90,14 +90,12 @@ void Stints::begin_task(OTF2_RegionRef region, const Instant& now) {
   Task& begun = task();
   if (begun.first.is_known()) throw DamagedArchive("goes on with a task that has ended");
   begun.path = cursor_.conversion.paths.task_at(begun.origin, region);
-  Instant start = now;
-  if (open_ != kNone && stack_.depth() > static_cast<size_t>(rank_.tasks[open_].floor)) start.asleep_ns = 0;
   if (open_ != kNone) suspend(now);
   if (now.wall_ns > stack_.latest().wall_ns)
     rank_.pauses.push_back({kNone, stack_.latest().wall_ns, now.wall_ns, cursor_.conversion.position, kNone});
   begun.floor = static_cast<int32_t>(stack_.depth());
   begin_stint();
-  stack_.enter_path(begun.path, start);
+  stack_.enter_path(begun.path, {now.wall_ns, now.cpu_ns});
   begun.first = latest();
 }
 

@@ -72,7 +72,8 @@ Survey::Outcome Survey::read_thread(Archive& archive, OTF2_LocationRef location,
   HANDLE(ThreadTaskSwitch, switch_task);
   HANDLE(ThreadTaskComplete, complete_task);
 #undef HANDLE
-  thread_ = {static_cast<int32_t>(rank_.first_turns.size())};
+  thread_ = {};
+  thread_.number = static_cast<int32_t>(rank_.first_turns.size());
   thread_.program = add_task(TaskKind::kProgram, kNone);
   thread_.outcome.sound_events = events;
   rank_.first_turns.push_back(rank_.turns.size());
@@ -204,7 +205,7 @@ int32_t Survey::next_team(OTF2_CommRef comm) {
   const size_t nth = size > 1 ? thread_.teams_begun[comm]++ : known.size();
   if (nth == known.size()) {
     known.push_back(static_cast<int32_t>(rank_.teams.size()));
-    rank_.teams.push_back({size});
+    rank_.teams.emplace_back(size);
   }
   return known[nth];
 }

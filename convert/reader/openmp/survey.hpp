@@ -72,10 +72,10 @@ class Survey {
     TaskId program = kNone;
     TaskId newest_child = kNone;  // while its dependences may follow
     bool has_forked = false;
-    std::map<OTF2_CommRef, size_t> teams_begun{};
-    std::vector<Membership> memberships{};
-    std::vector<TaskId> suspended{};  // those that can only go on here
-    Outcome outcome{};
+    std::map<OTF2_CommRef, size_t> teams_begun;
+    std::vector<Membership> memberships;
+    std::vector<TaskId> suspended;  // those that can only go on here
+    Outcome outcome;
   } thread_;
 };
 
