@@ -21,7 +21,7 @@ WARNINGS = {
     ),
     "doacross_loop": "waiting at `ordered depend` was recorded as computation.",
     "detached_task": "a task with `detach` counts as complete when its code ends, not when its event is fulfilled.",
-    "teams_construct": "the league of a `teams` construct is not in the trace; only its parallel regions are.",
+    "teams_construct": "a `teams` construct was recorded as computation of the thread that met it.",
     "window_call_ignored": (
         "a call of tracewind_record_start or tracewind_record_stop was ignored. "
         "A run has one window, and the calls must be in code that is loaded before MPI_Init."

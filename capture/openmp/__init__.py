@@ -1,7 +1,7 @@
 """Gets an OpenMP program a runtime that the recorder can follow, and says so when it could not."""
 
 from .choice import OPENMP_MODES, Choice, choose_runtime
-from .libraries import find_libomp
+from .libraries import calls_openmp, find_libomp
 from .problems import openmp_problems
 
-__all__ = ["OPENMP_MODES", "Choice", "choose_runtime", "find_libomp", "openmp_problems"]
+__all__ = ["OPENMP_MODES", "Choice", "calls_openmp", "choose_runtime", "find_libomp", "openmp_problems"]

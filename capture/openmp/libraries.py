@@ -51,6 +51,14 @@ def programs_in(command: Sequence[str], cwd: Path) -> Iterator[Path]:
             yield Path(program)
 
 
+def calls_openmp(command: Sequence[str], cwd: Path) -> bool:
+    """Whether a program that `command` names, or a library of it, has parallel regions."""
+    programs = list(programs_in(command, cwd))
+    files = [file for program in programs for file in (program, *libraries_of(program))]
+    forks = (name.startswith(("GOMP_parallel", "__kmpc_fork")) for name, _ in imports_of(files))
+    return any(forks) or any(map(holds_libgomp, programs))
+
+
 def libraries_of(program: Path) -> list[Path]:
     return [Path(path) for path in _LOADED.findall(output_of(["ldd", str(program)]) or "")]
 

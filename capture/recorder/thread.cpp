@@ -178,13 +178,17 @@ void Thread::begin_construct(OTF2_RegionRef region, Scope::Kind kind) {
 }
 
 void Thread::end_construct() {
-  for (std::size_t phases = innermost_phases(); phases > 0; --phases, ++ignored_phases_) {
+  for (write_ended_phases(); innermost_phases() > 0; write_ended_phases()) {
     part_.warn("phase_across_construct");
+    ++ignored_phases_;
     write_phase_end();
   }
   if (scopes_.empty()) return;
   scopes_.pop_back();
   write_openmp<Record::ConstructEnd>();
+}
+
+void Thread::write_ended_phases() {
   while (!scopes_.empty() && scopes_.back().kind == Scope::EndedPhase) write_phase_end();
 }
 

@@ -94,6 +94,7 @@ class Thread {
   bool is_waiting() const { return !scopes_.empty() && scopes_.back().kind == Scope::Wait; }
   void begin_construct(OTF2_RegionRef region, Scope::Kind kind);
   void end_construct();
+  void write_ended_phases();
   void end_constructs_above(std::size_t depth);
   // The scopes of an untied task go with it from thread to thread, and stay open meanwhile.
   std::vector<Scope> take_scopes_above(std::size_t depth);

@@ -8,6 +8,7 @@ from ...store.errors import TracewindError
 from .. import processes
 from ..archive import ANCHOR, ARCHIVE_FILES
 from ..launcher import Launch, preloaded, with_forwarded
+from ..openmp import calls_openmp
 from .crowding import crowding_warnings
 from .installation import find_scorep
 from .outcome import SYMPTOMS, check_ending, check_messages, warnings
@@ -37,6 +38,11 @@ def record_scorep(
     if not instrumented:
         preload = prepare_preload(find_scorep(), notify)
         check_same_mpi(preload, command, cwd)
+        if calls_openmp(command, cwd):
+            notify(
+                "Warning: a preloaded Score-P records none of the program's OpenMP. Use --backend builtin, "
+                "or build it with 'scorep --thread=omp'."
+            )
     experiment = parts / "experiment"
     settings = measurement_settings(launch.environment, experiment, ranks, notify)
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tracewind.capture import diagnose
-from tracewind.capture.openmp import libraries
+from tracewind.capture.openmp import calls_openmp, libraries
 from tracewind.store.errors import TracewindError
 
 
@@ -56,6 +56,18 @@ def test_a_script_hides_libgomp_until_openmp_is_on(capture, hybrid, tmp_path):
     assert len(trace.select("THREAD_TASK_COMPLETE")) == 2 * 18
     assert "libgomp_replaced" in problems_of(trace)
     assert "openmp_unrecorded" not in problems_of(trace)
+
+
+def test_a_function_that_libomp_lacks_is_found_behind_a_script_too(capture, program):
+    linked = program("omp_constructs", "-fopenmp", "-Wl,-u,omp_fulfill_event", compiler="gcc")
+    trace, _ = capture(["sh", "-c", f"exec {linked} deferral"], openmp="on")
+
+    assert "calls omp_fulfill_event" in problems_of(trace)["openmp_mixed"][1]
+
+
+def test_a_command_shows_whether_it_has_parallel_regions(program, hybrid, tmp_path):
+    assert calls_openmp(["env", hybrid], tmp_path)
+    assert not calls_openmp([program("pingpong", "-Wl,--no-as-needed", "-lgomp")], tmp_path)
 
 
 def test_an_mpi_program_that_is_merely_linked_to_libgomp_is_plain_mpi(capture, program):

@@ -105,6 +105,24 @@ def test_fortran_has_its_diamond(capture, compiled, threads):
     assert edges(run) == [(a, b), (a, c), (b, d), (c, d)]
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+@pytest.mark.parametrize(("case", "tasks"), [("league", 3), ("cancel", 50), ("crossing", 0)])
+def test_rare_constructs_leave_a_sound_run(capture, compiled, monkeypatch, compiler, case, tasks):
+    monkeypatch.setenv("OMP_CANCELLATION", "true")
+    run = capture([compiled("omp_constructs.c", compiler), case], 3)
+
+    assert len(explicit_tasks(run)) == tasks
+    assert not {"unclosed_region", "unmatched_leave"} & {problem.code for problem in run.problems()}
+
+
+def test_a_program_that_dies_in_a_task_can_be_salvaged(lab, compiled, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    lab.cli("capture", "-o", "remains", "--", compiled("omp_constructs.c", "gcc"), "crash", status=1)
+
+    run = api.convert(lab.directory / "remains", salvage=True, store=lab.store)
+    assert (len(explicit_tasks(run)), run.manifest.complete) == (3 + 1, False)
+
+
 def test_mpi_calls_in_tasks_keep_their_chain_and_replay(lab, capture, compiled):
     run = capture([compiled("omp_task_mpi.c", "mpicc")], 2, ranks=2, clock="wall")
 

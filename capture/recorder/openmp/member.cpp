@@ -73,6 +73,7 @@ Team* Member::fork(unsigned requested_threads, const void* place) {
 void Member::join() {
   if (forked_.empty()) return;
   if (forked_.back().stage == Stage::Inside) thread_.write_openmp<Record::Join>();
+  thread_.write_ended_phases();
   forked_.pop_back();
   if (seats_.empty()) thread_.release_stage();
 }
@@ -197,6 +198,7 @@ void Member::end_running() {
   thread_.set_time();
   thread_.end_constructs_above(running_.back().depth);
   thread_.write_openmp<Record::TaskEnd>();
+  thread_.write_ended_phases();
   running_.pop_back();
 }
 
@@ -253,6 +255,7 @@ void Member::end_taskgroup(const void* place) {
   if (!thread_.is_waiting()) begin_wait(Construct::EndTaskgroup, place);
   end_wait();
   if (thread_.depth() > running_.back().depth + 1) thread_.end_construct();
+  thread_.write_ended_phases();
 }
 
 // Nothing is written yet: a test that fails, or a nested lock that the thread holds, has no acquisition.
@@ -292,6 +295,7 @@ void Member::release_lock(ompt::Mutex kind, const Lock& lock) {
   }
   thread_.write_openmp<Record::LockRelease>(lock.number(), lock.turn());
   thread_.end_construct();
+  thread_.write_ended_phases();
 }
 
 }  // namespace tracewind::recorder::openmp

@@ -31,7 +31,7 @@ enum class Event : int {
 
 enum class Endpoint : int { Begin = 1, End = 2 };
 // All others are barriers that the program does not spell out.
-enum class Sync : int { ExplicitBarrier = 3, Taskwait = 5, Taskgroup = 6, Reduction = 7, TeamsBarrier = 10 };
+enum class Sync : int { ExplicitBarrier = 3, Taskwait = 5, Taskgroup = 6, Reduction = 7 };
 enum class Work : int { Taskloop = 7 };
 enum class Mutex : int { Lock = 1, TestLock, NestLock, TestNestLock, Critical, Atomic, Ordered };
 enum class Status : int {

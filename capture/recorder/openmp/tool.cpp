@@ -16,13 +16,18 @@ using ompt::Endpoint;
 thread_local Member* this_member = nullptr;
 ompt::GetTaskInfo get_task_info = nullptr;
 
+// libomp's reports from inside a `teams` construct contradict one another, so none is followed.
+char league_mark;
+thread_local bool is_in_league = false;
+
 // Null if nothing is being recorded, or if the thread is inside an MPI call, which is recorded as a whole.
 Member* followed_member() {
-  return this_member != nullptr && Part::get().active() && !this_member->is_in_mpi() ? this_member : nullptr;
+  if (this_member == nullptr || is_in_league) return nullptr;
+  return Part::get().active() && !this_member->is_in_mpi() ? this_member : nullptr;
 }
 
 Member* started_member() {
-  if (this_member == nullptr) {
+  if (this_member == nullptr && !is_in_league) {
     if (Thread* thread = current_thread()) this_member = new Member(*thread);
   }
   return followed_member();
@@ -50,7 +55,11 @@ void on_parallel_begin(Data* task, const void* /*frame*/, Data* parallel, unsign
   Member* member = started_member();
   if (member == nullptr) return;
   Part& part = Part::get();
-  if ((flags & ompt::kLeague) != 0) return part.warn("teams_construct");
+  if ((flags & ompt::kLeague) != 0) {
+    parallel->pointer = &league_mark;
+    part.warn("teams_construct");
+    return;
+  }
   if (!part.has_chosen_clock()) {
     const cpu_set_t cores = team_cores();
     part.choose_clock({static_cast<int>(threads), cores_within_quota(CPU_COUNT(&cores)), true});
@@ -65,12 +74,14 @@ void on_parallel_end(Data* /*parallel*/, Data* /*task*/, unsigned flags, const v
 
 void on_implicit_task(Endpoint endpoint, Data* parallel, Data* task, unsigned size, unsigned index,
                       unsigned flags) {
-  if ((flags & ompt::kInitial) != 0) return;
-  if (endpoint == Endpoint::End) {
+  if ((flags & ompt::kInitial) != 0) {
+    is_in_league = endpoint == Endpoint::Begin && parallel != nullptr && parallel->pointer == &league_mark;
+  } else if (endpoint == Endpoint::End) {
     if (Member* member = followed_member()) member->end_team();
   } else if (Member* member = started_member()) {
     task->pointer = nullptr;
-    member->begin_team(static_cast<const Team*>(parallel->pointer), size, index);
+    const void* team = parallel->pointer != &league_mark ? parallel->pointer : nullptr;
+    member->begin_team(static_cast<const Team*>(team), size, index);
   }
 }
 
@@ -138,7 +149,7 @@ Construct waiting_construct(ompt::Sync kind) {
 
 void on_sync_region(ompt::Sync kind, Endpoint endpoint, Data* parallel, Data* task, const void* place) {
   // The end of a region's last barrier comes without the region. It is written with the end of the team.
-  if (parallel == nullptr || kind == ompt::Sync::Reduction || kind == ompt::Sync::TeamsBarrier) return;
+  if (parallel == nullptr || kind == ompt::Sync::Reduction) return;
   Member* member = recording_member(task);
   if (member == nullptr) return;
   if (kind == ompt::Sync::Taskgroup) {

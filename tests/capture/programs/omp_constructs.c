@@ -121,6 +121,25 @@ static void crossing_phases(void) {
   tracewind_phase_end();
 }
 
+static void league(void) {
+#pragma omp teams num_teams(2)
+#pragma omp parallel
+  mark("in league");
+  region("after");
+}
+
+static void cancellation(void) {
+#pragma omp parallel
+#pragma omp single
+#pragma omp taskgroup
+  for (int i = 0; i < 50; i++) {
+#pragma omp task
+    {
+#pragma omp cancel taskgroup
+    }
+  }
+}
+
 static void print_cores(void) {
 #pragma omp parallel num_threads(2)
   printf("%d\n", sched_getcpu());
@@ -137,6 +156,8 @@ int main(int argc, char** argv) {
                {"pause", pause_between_regions},
                {"crash", crash},
                {"crossing", crossing_phases},
+               {"league", league},
+               {"cancel", cancellation},
                {"cores", print_cores}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     if (argc > 1 && strcmp(argv[1], cases[i].name) == 0) cases[i].run();
