@@ -48,10 +48,10 @@ class Aggregation:
 
 
 def aggregation_for(source: Run, scenario: Scenario, messaging: Messaging, ranks: int) -> Aggregation | None:
-    """None if the scenario has none."""
+    """None if the scenario has none. A written aggregation_buffer=none takes the other keys, as a sweep's baseline."""
     if scenario.aggregation_bytes is None:
         for key in ("aggregation_mesh", "aggregation_flush", "aggregation_header"):
-            if key in scenario.settings:
+            if key in scenario.settings and "aggregation_buffer" not in scenario.settings:
                 raise TracewindError(f"{key} applies only with aggregation_buffer. Set that, or drop {key}.")
         return None
     aggregation = Aggregation(

@@ -91,7 +91,7 @@ def _check_workers(run: Run, workers: int) -> None:
 
 
 def _check_chares(run: Run, scenario: Scenario) -> None:
-    if scenario.eager_limit_bytes is not None and scenario.aggregation_bytes is None:
+    if scenario.eager_limit_bytes is not None and "aggregation_buffer" not in scenario.settings:
         raise TracewindError(
             f"No message of the run '{run.name}' waits for a receive, so eager_limit only chooses those that are "
             "aggregated. Set aggregation_buffer, or drop it."

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SECONDS, SWITCHES
 
 _LARGEST_FACTOR = 1e9
 UNLIMITED = 2**31 - 1
+_Value = TypeVar("_Value")
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -43,6 +45,10 @@ def one_of(*choices: str) -> Callable[[str], str]:
         return text
 
     return parse
+
+
+def or_none(parse: Callable[[str], _Value]) -> Callable[[str], _Value | None]:
+    return lambda text: None if text == "none" else parse(text)
 
 
 def switch(text: str) -> bool:
@@ -102,6 +108,8 @@ def node_names(text: str) -> tuple[str, ...]:
 
 
 def failures(text: str) -> tuple[tuple[str, float], ...]:
+    if text == "none":
+        return ()
     parts = [each.rpartition("@") for each in text.split(",")]
     if not all(node.strip() for node, _, _ in parts):
         raise TracewindError(

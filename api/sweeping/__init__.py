@@ -89,7 +89,12 @@ def _executor(jobs: int | None, scheduler: str | None, reporter: Reporter) -> "L
 
 
 def _among(grid: Grid, names: Collection[str]) -> Iterator[Point]:
-    return (point for point in grid if point.run_name in names)
+    """Of points that share a run, only the first."""
+    left = set(names)
+    for point in grid:
+        if point.run_name in left:
+            left.remove(point.run_name)
+            yield point
 
 
 def _supersede_others(study: str, names: Collection[str], store: Store, reporter: Reporter) -> None:

@@ -17,6 +17,8 @@ from .fingerprints import conversion_digest
 from .point import Point
 from .study import Choice, Study, refuse_repeats
 
+_DISK_KEYS = ("disk_bandwidth", "disk_nodes")
+
 
 class Grid:
     """Making one converts the traces that the store lacks."""
@@ -39,6 +41,9 @@ class Grid:
         """The last axis changes fastest."""
         study = self.study
         keys = [axis.key for axis in study.axes]
+        has_disk = any(
+            each.text == "disk" for axis in study.axes if axis.key == "checkpoint" for each in axis.choices
+        )
         for choices in product(*(axis.choices for axis in study.axes)):
             chosen = dict(zip(keys, choices, strict=True))
             labels = {axis.key: chosen[axis.key].label for axis in study.swept}
@@ -46,6 +51,8 @@ class Grid:
             assert platform
             placement = chosen["placement"].file if "placement" in chosen else None
             settings = {key: choice.text for key, choice in chosen.items()}
+            if has_disk and settings["checkpoint"] == "buddy":  # which refuses what the disk's points need
+                settings = {key: text for key, text in settings.items() if key not in _DISK_KEYS}
             yield Point(study.name, labels, source, platform, settings, placement, study.phases).named()
 
 

@@ -61,5 +61,5 @@ def _figures(store: Store, names: list[str]) -> dict[str, dict[str, Any]]:
             "complete": each.complete,
             "problems": [asdict(problem) for problem in each.problems],
         }
-        for each in compare_runs([store.open(name) for name in names]).runs
+        for each in compare_runs([store.open(name) for name in dict.fromkeys(names)]).runs
     }

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Choice:
     entry: Entry
     label: str  # as the user wrote it
     text: str  # as a replay takes it
-    value: Any  # a number in base units, a truth value, or else the label
+    value: Any  # a number in base units, a truth value, or the label if any of its axis is neither
     file: File | None = None  # of a platform or a placement
 
 
@@ -156,6 +156,8 @@ def _read_axis(key: str, entry: Entry, is_swept: bool) -> Axis:
         choices = [_read_choice(key, each) for each in entries]
         key = read_value(key, choices[0].text)[0]
         refuse_repeats(choices, [each.file or repr(_meaning(key, each.text)) for each in choices])
+        if any(isinstance(each.value, str) for each in choices):
+            choices = [replace(each, value=each.label) for each in choices]
     return Axis(key, choices, is_swept)
 
 
@@ -180,7 +182,8 @@ def _read_choice(key: str, entry: Entry) -> Choice:
         except OSError as error:
             raise entry.error(f"Cannot read the placement {path}: {error.strerror}.") from error
     value = _meaning(key, text)
-    return Choice(entry, text, text, value if isinstance(value, int | float) else text)
+    is_quantity = isinstance(value, int | float) and key != "aggregation_mesh" and text != "unlimited"
+    return Choice(entry, text, text, value if is_quantity else text)
 
 
 def _meaning(key: str, text: str) -> Any:

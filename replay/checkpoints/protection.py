@@ -59,9 +59,9 @@ def protection_for(
     _check_keys(scenario)
     if scenario.checkpoint == "none" and not scenario.has_failures:
         return None
-    if scenario.steps is not None or scenario.step_phase is not None:
+    if scenario.steps is not None:
         raise TracewindError(
-            "Checkpoints and failures apply to a whole run, not to some of its steps. Drop steps and step_phase."
+            "Checkpoints and failures apply to a whole run, not to some of its steps. Drop steps."
         )
     failures = sorted(
         Failure(to_ns(time_s), _node_of_job(platform, nodes, name)) for name, time_s in scenario.failures
@@ -70,16 +70,17 @@ def protection_for(
 
 
 def _check_keys(scenario: Scenario) -> None:
-    """Where checkpoint=none is written, its keys are taken too, so that a sweep can hold its baseline."""
+    """Where a key is written as none, those that serve it are taken too, so that a sweep can hold its baseline."""
     given, is_on = scenario.settings, scenario.checkpoint != "none"
     is_written = "checkpoint" in given
     may_have_disk = is_written and scenario.checkpoint != "buddy"
+    may_fail = "fail" in given or "mtbf" in given
     needs = {
         "checkpoint_period": (is_written, "checkpoint=disk or checkpoint=buddy"),
         "disk_bandwidth": (may_have_disk, "checkpoint=disk"),
         "disk_nodes": (may_have_disk, "checkpoint=disk"),
-        "detection_time": (scenario.has_failures, "fail or mtbf"),
-        "restart_time": (scenario.has_failures, "fail or mtbf"),
+        "detection_time": (may_fail, "fail or mtbf"),
+        "restart_time": (may_fail, "fail or mtbf"),
         "state_bytes": (is_written or scenario.balancer is not None, "checkpoint or balancer"),
     }
     for key, (is_met, need) in needs.items():

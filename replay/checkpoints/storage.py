@@ -55,9 +55,9 @@ class Buddies:
             ranks_on[node].append(rank)
         ring = list(ranks_on)
         if len(ring) < 2:
+            remedy = "Lower ranks_per_node, or use" if len(nodes) > 1 else "Replay more than one rank, or use"
             raise TracewindError(
-                "checkpoint=buddy keeps a copy on another node, and this job has only one. "
-                "Lower ranks_per_node, or use checkpoint=disk."
+                f"checkpoint=buddy keeps a copy on another node, and this job has only one. {remedy} checkpoint=disk."
             )
         self.least_ns = 0
         self._buddy_of = dict(zip(ring, [*ring[1:], ring[0]], strict=True))

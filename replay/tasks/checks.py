@@ -1,5 +1,7 @@
 """What a scenario may ask of a run with OpenMP, and what its replay then assumes."""
 
+from typing import NamedTuple
+
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ..scenario import Scenario
@@ -8,6 +10,13 @@ from .cores import Cores
 from .graph import TaskGraph
 
 _NOTABLE_SHARE = 0.05
+
+
+class Undivided(NamedTuple):
+    """The work of parallel regions that lies outside explicit tasks."""
+
+    share: float  # of all their work
+    thread_ns: float  # the mean over the recorded threads, without what leads up to the making of a task
 
 
 def check_scenario(graph: TaskGraph, timeline: Timeline, scenario: Scenario, communicating: Array) -> None:
@@ -34,8 +43,11 @@ def check_scenario(graph: TaskGraph, timeline: Timeline, scenario: Scenario, com
         )
 
 
-def list_assumptions(cores: Cores, scenario: Scenario, undivided_share: float) -> list[Problem]:
-    """`undivided_share` is the part of the parallel regions' work that lies outside explicit tasks."""
+def list_assumptions(
+    cores: Cores, scenario: Scenario, undivided: Undivided, elapsed_ns: int
+) -> list[Problem]:
+    # A loop that is a small part of the work is a large part of the time on many workers.
+    is_notable = undivided.share > _NOTABLE_SHARE or undivided.thread_ns > _NOTABLE_SHARE * elapsed_ns
     is_resized = any(count != len(team) for count, team in zip(cores.counts, cores.teams, strict=True))
     return [
         Problem(
@@ -48,8 +60,8 @@ def list_assumptions(cores: Cores, scenario: Scenario, undivided_share: float) -
         Problem(
             "undivided_threads",
             "warning",
-            int(is_resized and undivided_share > _NOTABLE_SHARE),
-            f"{undivided_share:.0%} of the work in parallel regions lies outside tasks: in worksharing loops, or "
+            int(is_resized and is_notable),
+            f"{undivided.share:.1%} of the work in parallel regions lies outside tasks: in worksharing loops, or "
             "in making the tasks. workers does not divide it anew, so each recorded thread's share stays whole. "
             "To see what loops would gain, record them with that many threads.",
         ),

@@ -12,7 +12,7 @@ from ..operations import OpKind, for_rows, new_ops, selected
 from ..scenario import Scenario
 from ..task_tables import new_pools, new_syncs, new_tasks
 from ..timeline import POLLS, Array, Timeline
-from .checks import check_scenario, list_assumptions
+from .checks import Undivided, check_scenario, list_assumptions
 from .cores import Cores, timed_with_main_threads
 from .graph import TaskGraph, ranges
 from .layout import TaskLayout
@@ -37,7 +37,7 @@ class ByTask:
         in_turn = np.append(
             graph.positions[self._pool_at[graph.positions] != NONE], ranges(firsts, ends - firsts)
         )
-        self._undivided_share = 0.0
+        self._undivided, self._elapsed_ns = Undivided(0, 0), 0
         self.turn_at = np.empty(len(timeline), np.int32)
         self.turn_at[in_turn] = np.arange(len(timeline), dtype=np.int32)
 
@@ -64,7 +64,7 @@ class ByTask:
             ((edges["duration_ns"] > 0) | np.isin(edges["kind"], [OpKind.BLOCK, OpKind.YIELD]))
             & (self._pool_at != NONE)
         )
-        self._undivided_share = _share_outside_tasks(graph, edges, spent)
+        self._undivided = _outside_tasks(graph, self._cores, edges, spent)
         lock_waits = self._lock_waits(np.append(suspensions, np.flatnonzero(edges["kind"] == OpKind.YIELD)))
         leading = [
             for_rows(OpKind.AWAIT_SYNC, waits),
@@ -109,10 +109,12 @@ class ByTask:
         }
 
     def layout(self, plan: "Plan", found: dict[str, Columns]) -> TaskLayout:
-        return TaskLayout(plan, found, self._graph, self._cores)
+        layout = TaskLayout(plan, found, self._graph, self._cores)
+        self._elapsed_ns = layout.elapsed_ns
+        return layout
 
     def problems(self) -> list[Problem]:
-        return list_assumptions(self._cores, self._scenario, self._undivided_share)
+        return list_assumptions(self._cores, self._scenario, self._undivided, self._elapsed_ns)
 
     def _yield_in_mpi(self, edges: Columns, calls: list[Columns]) -> None:
         """A task that polls is taken to offer its core between the polls, as with taskyield."""
@@ -170,7 +172,14 @@ class ByTask:
         return np.where(is_timed, contexts, NONE)
 
 
-def _share_outside_tasks(graph: TaskGraph, edges: Columns, positions: Array) -> float:
+def _outside_tasks(graph: TaskGraph, cores: Cores, edges: Columns, positions: Array) -> Undivided:
     work_ns = np.bincount(graph.task_at[positions], edges["duration_ns"][positions], len(graph))
     in_regions_ns = work_ns[~graph.is_program].sum()
-    return float(1 - work_ns[graph.is_explicit].sum() / in_regions_ns) if in_regions_ns else 0.0
+    is_thread = ~graph.is_program & ~graph.is_explicit
+    made_at = graph.creations()
+    making_ns = edges["duration_ns"][made_at[is_thread[graph.task_at[made_at]]]].sum()
+    outside_ns = work_ns[is_thread].sum()
+    return Undivided(
+        share=float(outside_ns / in_regions_ns) if in_regions_ns else 0.0,
+        thread_ns=float(outside_ns - making_ns) / sum(map(len, cores.teams)),
+    )

@@ -138,6 +138,24 @@ def test_a_checkpoint_warns_that_it_does_not_follow_migrations(lab):
     assert "unmoved_state" in codes(moved) - codes(still)
 
 
+def test_ranks_are_balanced_and_saved_in_one_replay(lab):
+    """Two heavy ranks share a core for one step of 20 ms, and then each has a light one for two steps of 11 ms."""
+
+    def program(mpi):
+        mpi.compute(50 * MS)
+        for _ in range(3):
+            with mpi.region("step"):
+                mpi.compute(10 * MS if mpi.rank < 2 else MS)
+
+    settings = {"ranks_per_core": 2, "balancer": "greedy", "step_phase": "step", "fail": "0@33ms"}
+    run = lab.replay(lab.record(4, program), "ideal", **DISK, **settings)
+
+    # The checkpoint after 30 ms would take 40, but the failure cuts it short: 33 are lost, and it is taken again.
+    assert run.manifest.elapsed_ns == (33 + 42 + 40) * MS
+    assert sum(phases(lab, run).values()) == run.manifest.elapsed_ns
+    assert lab.value(run, "SELECT min(start_ns) FROM migrations WHERE {run}") == (33 + 20) * MS
+
+
 def test_chares_of_unknown_size_need_state_bytes(lab):
     recording = record_charm(lab, 2, stepping([0, 1], lambda *_: MS, 1))
 
@@ -282,7 +300,7 @@ def test_every_view_still_adds_up_when_pauses_cut_through_communication(lab, see
         (BUDDY | {"checkpoint_period": "auto"}, "needs a period"),
         (BUDDY | {"checkpoint_period": "0"}, "Write a time above zero"),
         (BUDDY | {"ranks_per_node": 4}, "this job has only one"),
-        (BUDDY | {"step_phase": "work"}, "not to some of its steps"),
+        (BUDDY | {"step_phase": "work", "steps": "0:1"}, "not to some of its steps"),
         (DISK | {"disk_nodes": "io-1"}, "In disk_nodes: .* has no node 'io-1'"),
         (DISK | {"disk_bandwidth": "1e-30Bps"}, "centuries"),
         ({"checkpoint": "buddy", "mtbf": "1s"}, "Set state_bytes"),

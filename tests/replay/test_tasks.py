@@ -171,6 +171,22 @@ def test_other_worker_counts_leave_loops_whole_and_say_so(lab):
     assert "undivided_threads" in (codes(fewer) & codes(more)) - codes(replay(lab, run))
 
 
+def test_a_small_loop_is_reported_once_the_tasks_are_spread_thin(lab):
+    def program(omp):
+        with omp.single(1):
+            omp.compute(200)
+            omp.barrier()
+            for _ in range(100):
+                with omp.task():
+                    omp.compute(100)
+
+    run = record(lab, program)
+    few, many = replay(lab, run, workers=2), replay(lab, run, workers=50)
+
+    assert (few.manifest.elapsed_ns, many.manifest.elapsed_ns) == (5200, 400)
+    assert "undivided_threads" in codes(many) - codes(few)
+
+
 def test_a_lock_admits_one_task_at_a_time(lab):
     def program(omp):
         with omp.single(1):

@@ -151,3 +151,30 @@ def test_fewer_steps_do_not_win_against_more(lab):
     rows = [line.split() for line in lab.cli("sweep", study).stdout.splitlines()]
 
     assert [row[:2] for row in rows if row[3:4] == ["best"]] == [[":1", "1"], [":3", "1"]]
+
+
+def test_an_axis_with_a_word_is_all_text(lab):
+    axes = '[axes]\naggregation_buffer = ["none", "2MB"]\naggregation_mesh = ["1d", "1x2"]\n'
+
+    found = sweep(lab, LONE_MESSAGE + axes + '[set]\neager_limit = "2MB"\naggregation_header = 0')
+
+    assert found["aggregation_buffer"] == ["none", "none", "2MB", "2MB"]
+    assert found["aggregation_mesh"] == 2 * ["1d", "1x2"]
+    assert found["status"] == 4 * ["replayed"]
+
+
+def test_one_study_holds_each_kind_of_checkpoint_with_and_without_a_failure(lab):
+    run = lab.record(2, lambda mpi: mpi.compute(10_000_000))
+    study = f"""run = "{run.name}"
+        platform = "ideal"
+        set = {{ checkpoint_period = "6ms", state_bytes = "1MB", restart_time = "1ms" }}
+        [axes]
+        fail = ["none", "1@9ms"]
+        checkpoint = ["none", "buddy", "disk"]
+        disk_bandwidth = ["1GBps", "2GBps"]"""
+
+    found = sweep(lab, study)
+
+    without, with_failure = [10, 10, 10, 10, 12, 11], [20, 20, 14, 14, 16, 15]
+    assert found["elapsed_ns"] == [1_000_000 * each for each in without + with_failure]
+    assert found["run"][2] == found["run"][3]
