@@ -1,6 +1,7 @@
 #include "convert/reader/definitions.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -122,11 +123,12 @@ void resolve_openmp(const RawDefinitions& raw, Definitions& definitions) {
     if (group != nullptr && group->paradigm == OTF2_PARADIGM_OPENMP)
       definitions.team_sizes[id] = std::max(static_cast<int32_t>(group->members.size()), 1);
   }
-  const std::map<std::string, Access> accesses{{"tracewind::depend_in", Access::kIn},
-                                               {"tracewind::depend_out", Access::kOut},
-                                               {"tracewind::depend_mutexinoutset", Access::kMutexInOutSet},
-                                               {"tracewind::depend_inoutset", Access::kInOutSet},
-                                               {"tracewind::depend_all_memory", Access::kAllMemory}};
+  const std::map<std::string_view, Access> accesses{
+      {"tracewind::depend_in", Access::kIn},
+      {"tracewind::depend_out", Access::kOut},
+      {"tracewind::depend_mutexinoutset", Access::kMutexInOutSet},
+      {"tracewind::depend_inoutset", Access::kInOutSet},
+      {"tracewind::depend_all_memory", Access::kAllMemory}};
   for (const auto& [id, name] : raw.parameters) {
     if (const Access* access = find_in(accesses, raw.text(name))) definitions.dependences[id] = *access;
   }
