@@ -13,6 +13,8 @@ from support.task_graphs import made_by_one_thread, span_ns, work_ns
 from tracewind import api
 from tracewind.store.writer import write_table
 
+pytestmark = pytest.mark.usefixtures("kept_engine")
+
 GRAPHS = {
     "chains": task_graphs.chains(3, 5, 1000),
     "diamond": task_graphs.diamond(500, 2000, 3000, 700),
@@ -331,6 +333,35 @@ def test_tasks_that_hold_all_cores_in_mpi_deadlock_and_the_remedy_works(lab):
     assert elapsed_ns(lab, run, workers=1, blocked_tasks="yield") == elapsed_ns(lab, run) == 100
 
 
+def test_a_task_that_polls_offers_its_core_meanwhile(lab):
+    def program(omp):
+        with omp.single(2):
+            with omp.task("poll"):
+                arrival = omp.irecv(1 - omp.rank, 8)
+                with omp.call("MPI_Test"):
+                    arrival()
+            with omp.task("send"):
+                omp.compute(100)
+                omp.send(1 - omp.rank, 8)
+
+    run = record(lab, program, ranks=2)
+
+    assert elapsed_ns(lab, run, workers=1) == 100
+    with pytest.raises(api.DeadlockError):
+        lab.replay(run, workers=1, blocked_tasks="hold")
+
+
+def test_one_worker_runs_a_task_before_its_maker_blocks_in_mpi(lab):
+    def program(omp):
+        with omp.single(1):
+            with omp.task("send"):
+                omp.compute(100)
+                omp.send(1 - omp.rank, 8)
+            omp.recv(1 - omp.rank, 8)
+
+    assert elapsed_ns(lab, record(lab, program, ranks=2)) == 100
+
+
 def test_a_node_takes_the_ranks_whose_workers_it_has_cores_for(lab):
     run, nodes_of_four = record(lab, uneven_loop, ranks=4), lab.platform(core=4)
     sql = "SELECT count(DISTINCT node) FROM locations WHERE {run}"
@@ -367,3 +398,14 @@ def test_score_ps_tasks_call_mpi_on_any_number_of_workers(lab, instrumentation, 
     assert lab.rows(run, "SELECT count(*), sum(bytes) FROM flows WHERE {run} AND message IS NOT NULL") == [
         (12, 48_000)
     ]
+
+
+def test_a_devices_streams_keep_their_spans_beside_replayed_threads(lab):
+    recording = lab.convert(shared("public-traces/jacobi-xeonphi-tasks"))
+    sql = """SELECT count(*), sum(end_ns - start_ns) FROM spans JOIN locations USING (run, location)
+             WHERE {run} AND thread IS NULL"""
+
+    [(spans, _)] = on_devices = lab.rows(recording, sql)
+
+    assert spans > 0
+    assert lab.rows(lab.replay(recording, "ideal", workers=1), sql) == on_devices
