@@ -91,7 +91,8 @@ def list_problems(
                     cores > platform.hosts.cores_of(node) for node, cores in placement.cores_by_node().items()
                 )
             ),
-            "Some nodes hold more ranks than the platform gives them cores for. "
+            f"Some nodes hold more {'ranks' if placement.cores_per_rank == 1 else 'threads'} than the platform "
+            "gives them cores for. "
             + (
                 f"Each rank still gets {'a core' if placement.cores_per_rank == 1 else 'all its cores'}."
                 if placement.ranks_per_core == 1

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..store.columns import NONE, to_columns
+from ..store.columns import NONE, read_columns, to_columns
 from ..store.errors import TracewindError, suggest
 from ..store.units import counted
+from .tasks.graph import ranges
 from .timeline import Array, Lane, Timeline
 
 _MOST_CANDIDATES = 5
+_FORK = "!$omp fork"
 
 
 def keep_steps(timeline: Timeline, phase: str | None, steps: slice) -> None:
@@ -70,14 +72,24 @@ def _entries_by_phase(timeline: Timeline) -> dict[str, Array]:
     for path, (phase, parent) in enumerate(zip(phases, parents, strict=True)):
         if parent is None or phases[parent] != phase:
             outermost.setdefault(phase, []).append(path)
-    order = np.argsort(timeline.spans["path"], kind="stable")
-    bounds = np.searchsorted(timeline.spans["path"][order], np.arange(len(phases) + 1))
-    spans = timeline.spans["span"][order]
+    spans, span_paths = _enters(timeline)
+    order = np.argsort(span_paths, kind="stable")
+    bounds = np.searchsorted(span_paths[order], np.arange(len(phases) + 1))
+    spans = spans[order]
     entries = {
         phase: np.sort(np.concatenate([spans[bounds[path] : bounds[path + 1]] for path in paths]))
         for phase, paths in outermost.items()
     }
     return {phase: at for phase, at in entries.items() if len(at)}
+
+
+def _enters(timeline: Timeline) -> tuple[Array, Array]:
+    """With their paths. A span that a task reopens is not entered anew, and a parallel region is entered at its fork."""
+    stints = read_columns(timeline.run, "stints", "first_position", "reopened")
+    is_new = ~np.isin(timeline.spans["span"], ranges(*stints.values()))
+    enters, paths = timeline.spans["span"][is_new], timeline.spans["path"][is_new]
+    forks = enters[np.isin(timeline.paths["name"].to_pylist(), [_FORK])[paths]]
+    return np.where(np.isin(enters - 2, forks), enters - 2, enters), paths
 
 
 def _own(entries: Array, lane: Lane) -> Array:

@@ -32,7 +32,7 @@ class Lane:
 class Timeline:
     def __init__(self, run: Run, paths: pa.Table) -> None:
         self.spans = read_columns(run, "spans", "span", "end_position", "location", "path", "depth")
-        self.paths = paths
+        self.run, self.paths = run, paths
         self.wall_ns = self.work_ns = self.by_position(
             *read_columns(run, "spans", "start_ns", "end_ns").values()
         )

@@ -291,6 +291,18 @@ def test_steps_are_cut_outside_parallel_regions_only(lab):
         lab.replay(run, step_phase="inner", steps="1:3")
 
 
+@pytest.mark.parametrize("phase", ["!$omp fork", "!$omp parallel @region"])
+def test_a_parallel_region_is_one_step_however_often_its_tasks_interrupt_it(lab, phase):
+    def program(omp):
+        for step in range(4):
+            with omp.single(1):
+                for _ in range(2):
+                    with omp.task():
+                        omp.compute(100 * (step + 1))
+
+    assert elapsed_ns(lab, record(lab, program, ranks=2), step_phase=phase, steps="1:3", workers=2) == 500
+
+
 def late_message(omp):
     with omp.single(2):
         if omp.rank == 0:
