@@ -2,6 +2,7 @@
 
 from .comparison import Comparison, LinkLoad, RunSummary, TimeSplit, compare_over_seeds, compare_runs
 from .efficiency import Efficiency
+from .parallelism import Parallelism, RegionParallelism
 from .queries import Console, open_console, run_query
 from .reference import Column, View, describe_views
 from .spread import Spread
@@ -12,6 +13,8 @@ __all__ = [
     "Console",
     "Efficiency",
     "LinkLoad",
+    "Parallelism",
+    "RegionParallelism",
     "RunSummary",
     "Spread",
     "TimeSplit",

@@ -1,5 +1,8 @@
 from ..store.columns import Columns
 
+def earliest(steps: Columns, inputs: Columns, waits: Columns, /) -> Columns:
+    """See walks/earliest.hpp."""
+
 class History:
     """See walks/history.hpp."""
 

@@ -13,6 +13,8 @@ from ..store.records import columns_of, records_table, table_of
 from ..store.run import Run
 from ..store.session import fetch
 from ..store.tabular import Tabular, warnings_of
+from ..store.units import counted
+from .cores import core_count
 from .library import open_library
 from .spread import Spread, too_close_to_rank
 
@@ -21,7 +23,7 @@ BUSIEST_LINKS = 3
 
 @dataclass(frozen=True)
 class TimeSplit:
-    """Means over the ranks' main threads. A recording knows neither its congestion nor what was hidden."""
+    """Means over the ranks, or with tasks over the cores. A recording knows neither congestion nor what was hidden."""
 
     compute_ns: float = 0
     wait_ns: float = 0
@@ -65,6 +67,7 @@ class RunSummary:
     placement: str | None
     scenario: dict[str, str]
     ranks: int
+    cores: int  # more than the ranks with threads, and fewer under ranks_per_core
     clock: str
     complete: bool
     elapsed_ns: int
@@ -73,6 +76,21 @@ class RunSummary:
     busiest_links: list[LinkLoad]
     problems: list[Problem]
     times_are_real: bool
+
+    @property
+    def size(self) -> str:
+        """Its ranks, and its cores if those differ, in words."""
+        return counted(self.ranks, "rank") + f" on {counted(self.cores, 'core')}" * (self.cores != self.ranks)
+
+    @property
+    def threads(self) -> float:
+        """A rank's cores, on average; 1 if ranks share theirs."""
+        return max(self.cores / max(self.ranks, 1), 1)
+
+    @property
+    def network_ns(self) -> float:
+        """A rank's mean time in transfer and congestion, whichever of its threads spent it."""
+        return self.time.network_ns * self.threads
 
     def _known(self, split: TimeSplit) -> dict[str, float | None]:
         return dict(vars(split)) if self.times_are_real else {"compute_ns": split.compute_ns}
@@ -85,6 +103,11 @@ class Comparison(Tabular):
     runs: list[RunSummary]
     spreads: list[Spread] = field(default_factory=list)  # one for each of `runs`, if there were several seeds
     too_close: list[tuple[str, str]] = field(default_factory=list)  # the pairs that cannot be told apart
+
+    @property
+    def unit(self) -> str:
+        """What the times are means over: `core` if some run has threads, and else `rank`."""
+        return "core" if any(run.cores > run.ranks for run in self.runs) else "rank"
 
     def vs_best(self) -> dict[str, float]:
         """By run, how much longer it takes than the best replay of the same recording, or else than the best run.
@@ -141,15 +164,14 @@ class Comparison(Tabular):
             *(f"{run} and {other} cannot be told apart." for run, other in self.too_close),
             *warnings_of(problem for run in self.runs for problem in run.problems),
         ]
-        title = "Time, mean over ranks" + (", under the middle seed" if self.spreads else "")
+        title = f"Time, mean over {self.unit}s" + (", under the middle seed" if self.spreads else "")
         return Display(title, table.select(["run", "elapsed_ns", *parts]), remarks)
 
 
-_MEANS = ", ".join(f"sum({part.name}) / any_value(ranks) AS {part.name}" for part in fields(TimeSplit))
+_MEANS = ", ".join(f"sum({part.name}) / any_value(cores) AS {part.name}" for part in fields(TimeSplit))
 _SPLITS = f"""
     SELECT run, phase, {_MEANS}
-    FROM breakdown JOIN locations USING (run, location) JOIN runs USING (run)
-    WHERE thread = 0
+    FROM breakdown JOIN (SELECT *, count(*) OVER (PARTITION BY run) AS cores FROM _cores) USING (run, location)
     GROUP BY GROUPING SETS ((run), (run, phase))
     ORDER BY phase"""
 _LINKS = f"""
@@ -161,7 +183,7 @@ _LINKS = f"""
 
 def compare_runs(runs: Sequence[Run], phases: PhaseRules | None = None) -> Comparison:
     distinct = list({run.name: run for run in runs}.values())
-    with open_library(distinct, phases, views=("breakdown", "links", "locations", "runs")) as session:
+    with open_library(distinct, phases, views=("breakdown", "links", "_cores")) as session:
         splits, links = fetch(session, _SPLITS).to_pylist(), fetch(session, _LINKS).to_pylist()
     return Comparison([_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct])
 
@@ -197,6 +219,7 @@ def _summarise(run: Run, splits: list[dict[str, Any]], links: list[dict[str, Any
         placement=manifest.provenance.get("placement"),
         scenario=manifest.provenance.get("scenario", {}),
         ranks=manifest.ranks,
+        cores=core_count(run),
         clock=manifest.clock,
         complete=manifest.complete,
         elapsed_ns=manifest.elapsed_ns,

@@ -1,8 +1,18 @@
-"""POP's multiplicative efficiencies, over the ranks' main threads."""
+"""POP's multiplicative efficiencies, over a run's cores."""
 
 from dataclasses import dataclass
 
 from ..store.run import Run
+from ..store.session import fetch
+from .cores import core_count, core_locations, shared_cores, total_by_location
+from .library import open_library
+
+# A rank belongs to its first node until it has arrived on another.
+_COMPUTED_ON_NODES = """
+    SELECT coalesce(target_node, node) AS node, sum(s.end_ns - s.start_ns)::BIGINT AS compute_ns
+    FROM (FROM stretches JOIN locations USING (run, location, rank) WHERE activity = 'compute' AND thread = 0) s
+    ASOF LEFT JOIN migrations m ON s.rank = m.sender AND s.start_ns >= m.end_ns
+    GROUP BY 1"""
 
 
 @dataclass(frozen=True)
@@ -21,8 +31,7 @@ class Efficiency:
     @classmethod
     def of(cls, run: Run, ideal_ns: int | None = None) -> "Efficiency":
         """`ideal_ns` is the time of the same computation, replayed on an ideal network."""
-        useful_ns = _useful_ns(run)
-        mean_ns, most_ns = sum(useful_ns) / len(useful_ns), max(useful_ns)
+        mean_ns, most_ns = _useful_ns(run)
         if run.manifest.kind == "recorded" and run.manifest.clock == "cpu":
             return cls(_ratio(mean_ns, most_ns))
         # A recording's ranks leave MPI_Init apart, and its MPI may buffer more than the replay's.
@@ -30,15 +39,25 @@ class Efficiency:
         known = (_ratio(mean_ns, most_ns), _ratio(mean_ns, elapsed_ns), _ratio(most_ns, elapsed_ns))
         if ideal_ns is None:
             return cls(*known)
-        ideal_ns = min(max(ideal_ns, most_ns), elapsed_ns)
-        return cls(*known, _ratio(most_ns, ideal_ns), _ratio(ideal_ns, elapsed_ns))
+        least_ns = min(max(ideal_ns, most_ns), elapsed_ns)
+        return cls(*known, _ratio(most_ns, least_ns), _ratio(least_ns, elapsed_ns))
 
 
-def _useful_ns(run: Run) -> list[int]:
-    locations, breakdown = run.table("locations").to_pylist(), run.table("breakdown")
-    sums = breakdown.group_by("location").aggregate([("compute_ns", "sum")]).to_pydict()
-    computed_ns = dict(zip(sums["location"], sums["compute_ns_sum"], strict=True))
-    return [computed_ns.get(each["location"], 0) for each in locations if each["thread"] == 0] or [0]
+def node_loads_ns(run: Run) -> dict[str, float]:
+    """Under ranks_per_core, the mean computation of each node's cores. Otherwise nothing."""
+    cores = shared_cores(run)
+    if not cores:
+        return {}
+    with open_library([run], views=("stretches", "locations", "migrations")) as session:
+        rows = fetch(session, _COMPUTED_ON_NODES).to_pylist()
+    return dict.fromkeys(cores, 0.0) | {row["node"]: row["compute_ns"] / cores[row["node"]] for row in rows}
+
+
+def _useful_ns(run: Run) -> tuple[float, float]:
+    """A core's mean computation, and the longest. A node's shared cores count as evenly loaded as they can be."""
+    breakdown, cores = run.table("breakdown"), core_locations(run)["location"].to_numpy()
+    useful_ns = total_by_location(breakdown, breakdown["compute_ns"], cores).tolist()
+    return sum(useful_ns) / max(core_count(run), 1), max([0, *useful_ns, *node_loads_ns(run).values()])
 
 
 def _ratio(part_ns: float, whole_ns: float) -> float:

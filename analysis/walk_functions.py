@@ -3,9 +3,10 @@
 A view calls them on the rows of `runs`, so only the runs that a query asks about are walked.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
+from typing import TypeVar
 
 import pyarrow as pa
 from duckdb.func import PythonUDFType
@@ -13,17 +14,35 @@ from duckdb.func import PythonUDFType
 from ..store.phases import PhaseRules
 from ..store.run import Run
 from ..store.session import Session
+from .cores import core_locations, has_tasks
 from .history import History
+from .task_graph import TaskGraph
+
+Walked = TypeVar("Walked")
+
+
+def _numbers(*names: str) -> list[tuple[str, pa.DataType]]:
+    return [(name, pa.int64()) for name in names]
+
 
 _PLACE = [("location", pa.int64()), ("path", pa.int32())]
+_RANK = ("rank", pa.int32())
+_SPANS = ("span_ns", "least_span_ns")
 _ROW_OF_WALK = {
-    History.critical_path: pa.struct([*_PLACE, ("start_ns", pa.int64()), ("end_ns", pa.int64())]),
+    History.critical_path: pa.struct([*_PLACE, *_numbers("start_ns", "end_ns")]),
     History.delay_costs: pa.struct(
         [*_PLACE, ("link_id", pa.int32()), ("short_term_ns", pa.float64()), ("long_term_ns", pa.float64())]
     ),
-    History.overlap: pa.struct([*_PLACE, ("flowing_ns", pa.int64()), ("open_ns", pa.int64())]),
+    History.overlap: pa.struct([*_PLACE, *_numbers("flowing_ns", "open_ns")]),
     History.phase_overlap: pa.struct(
         [("phase", pa.string()), ("other_phase", pa.string()), ("together_ns", pa.int64())]
+    ),
+}
+_ROW_OF_GRAPH_WALK = {
+    TaskGraph.task_work: pa.struct(_numbers("task", "work_ns", "earliest_start_ns", "earliest_end_ns")),
+    TaskGraph.parallelism: pa.struct([_RANK, *_numbers("tasks", "work_ns", "serial_ns", *_SPANS)]),
+    TaskGraph.parallel_regions: pa.struct(
+        [_RANK, ("path", pa.int32()), *_numbers("start_ns", "end_ns", "threads", "tasks", "work_ns", *_SPANS)]
     ),
 }
 
@@ -38,23 +57,38 @@ def register_walks(session: Session, runs: Sequence[Run], phases: PhaseRules) ->
             return History(run, phases)
         return None
 
-    for walk, row in _ROW_OF_WALK.items():
+    @lru_cache(maxsize=1)
+    def graph_of(name: str) -> TaskGraph | None:
+        run = by_name.get(name)
+        return TaskGraph(run) if run and has_tasks(run) else None
+
+    _register(session, _ROW_OF_WALK, history_of)
+    _register(session, _ROW_OF_GRAPH_WALK, graph_of)
+    _register(session, {core_locations: pa.struct(_numbers("location"))}, by_name.get)
+
+
+def _register(
+    session: Session,
+    rows: Mapping[Callable[[Walked], pa.Table], pa.StructType],
+    subject_of: Callable[[str], Walked | None],
+) -> None:
+    for walk, row in rows.items():
         [sql_type] = session.from_arrow(pa.schema([("rows", pa.list_(row))]).empty_table()).types
-        function = _for_each_run(walk, row, history_of)
+        function = _for_each_run(walk, row, subject_of)
         session.create_function(
             f"_{walk.__name__}_of", function, [session.sqltype("VARCHAR")], sql_type, type=PythonUDFType.ARROW
         )
 
 
 def _for_each_run(
-    walk: Callable[[History], pa.Table], row: pa.StructType, history_of: Callable[[str], History | None]
+    walk: Callable[[Walked], pa.Table], row: pa.StructType, subject_of: Callable[[str], Walked | None]
 ) -> Callable[[pa.ChunkedArray], pa.Array]:
     @cache
     def rows_of(name: str) -> pa.Array:
-        history = history_of(name)
-        if history is None:
+        subject = subject_of(name)
+        if subject is None:
             return pa.array([], row)
-        columns = walk(history).select(row.names).columns
+        columns = walk(subject).select(row.names).columns
         return pa.StructArray.from_arrays([column.combine_chunks() for column in columns], fields=list(row))
 
     def lists_of(names: pa.ChunkedArray) -> pa.Array:

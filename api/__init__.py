@@ -1,6 +1,18 @@
 """The public Python face of Tracewind: all that the command line does. docs/python.md is the tour."""
 
-from ..analysis import Column, Comparison, Console, Efficiency, LinkLoad, RunSummary, Spread, TimeSplit, View
+from ..analysis import (
+    Column,
+    Comparison,
+    Console,
+    Efficiency,
+    LinkLoad,
+    Parallelism,
+    RegionParallelism,
+    RunSummary,
+    Spread,
+    TimeSplit,
+    View,
+)
 from ..capture import Recording, include_dir
 from ..platforms.links import Link, LinkClass, Sharing
 from ..store.catalog import Store
@@ -18,7 +30,7 @@ from .calibration.model import FitPoint, NetworkModel, SizeRange
 from .calibration.piecewise import Line
 from .checking import Verdict, check
 from .demonstration import demo
-from .diagnosis import BaselineReplay, Cause, Diagnosis, Gain, Sensitivity, analyze
+from .diagnosis import BaselineReplay, Cause, CoreUse, Diagnosis, Gain, Resizing, Sensitivity, analyze
 from .exporting import EXPORT_FORMATS, Export, export
 from .installation import doctor, version
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
@@ -53,6 +65,7 @@ __all__ = [
     "Command",
     "Comparison",
     "Console",
+    "CoreUse",
     "DeadlockError",
     "Diagnosis",
     "Efficiency",
@@ -70,14 +83,17 @@ __all__ = [
     "LinkLoad",
     "Manifest",
     "NetworkModel",
+    "Parallelism",
     "PathLike",
     "PhaseRules",
     "PlatformVerdict",
     "Problem",
     "ProgramFailedError",
     "Recording",
+    "RegionParallelism",
     "Regression",
     "Reporter",
+    "Resizing",
     "Rows",
     "Run",
     "RunLike",

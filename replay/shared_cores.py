@@ -1,6 +1,7 @@
 """ranks_per_core: the ranks of a node share its cores, and one that blocks in MPI gives its core to another."""
 
 import numpy as np
+import pyarrow as pa
 
 from ..platforms import Placement
 from ..store.columns import NONE, Columns
@@ -9,6 +10,8 @@ from .division import ByThread
 from .operations import OpKind, new_ops
 from .task_tables import new_pools
 from .timeline import Array, Timeline
+
+_START = "first core"
 
 
 def node_pools(placement: Placement) -> tuple[Array, Array, Array]:
@@ -37,7 +40,7 @@ class SharedCores(ByThread):
         for ops in calls:
             ops["kind"][ops["kind"] == OpKind.BLOCK] = OpKind.YIELD
         # All ranks leave MPI_Init at 0, so the wait for the first core lies outside its span.
-        first_cores = new_ops(starts, OpKind.YIELD, path=self._timeline.charged_path[starts])
+        first_cores = new_ops(starts, OpKind.YIELD, path=self._starting_paths(starts))
         return leading, [*following, first_cores | {"is_moved": np.ones(len(starts), bool)}]
 
     def tables(self, turns: Array) -> dict[str, Columns]:
@@ -57,3 +60,12 @@ class SharedCores(ByThread):
             "another's caches. A rank leaves its core only when it blocks in MPI.",
         )
         return [*super().problems(), shared]
+
+    def _starting_paths(self, starts: Array) -> Array:
+        """MPI_Init's. Where ranks start elsewhere, as at a step, a new one keeps the wait from looking like work."""
+        paths, own = self._timeline.paths, self._timeline.charged_path[starts]
+        computes = np.array(paths["activity"].to_pylist())[own] == "compute"
+        if computes.any():
+            row = {"path": len(paths), "name": _START, "kind": "runtime", "phase": _START, "activity": "sync"}
+            self._timeline.paths = pa.concat_tables([paths, pa.Table.from_pylist([row], paths.schema)])
+        return np.where(computes, len(paths), own)

@@ -5,12 +5,14 @@ from dataclasses import asdict
 from importlib.metadata import version
 
 from ...store.run import Run
+from ..cores import core_count
 from ..library import open_library
 from .congestion import congestion, slowdowns
 from .layouts import Machine
 from .packing import Json, size_of
 from .phases import COLOURED_PHASES, added, mean_times, rank_phases, times_by_phase
 from .source import Source
+from .tasks import describe_tasks
 from .timeline import Timeline, share_out
 from .traffic import traffic_matrix
 
@@ -61,6 +63,8 @@ def gather_content(
 def _describe(source: Source) -> Json:
     return asdict(source.run.manifest) | {
         "name": source.run.name,
+        "cores": core_count(source.run),
+        "tasks": describe_tasks(source),
         "times_are_real": source.run.manifest.times_are_real,
         "problems": [asdict(problem) for problem in source.run.problems()],
     }

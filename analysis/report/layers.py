@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...store.columns import Columns
 from .packing import Json, pack
 
 Numbers = NDArray[np.int64]
@@ -42,6 +43,36 @@ class Intervals:
             "lengths": pack(length_ns),
             "states": pack(state[begins]),
         }
+
+
+class Holes:
+    """Times to cut out of other intervals. Both have a `row`, a `start_ns` and an `end_ns` of up to `length_ns`."""
+
+    def __init__(self, batches: list[Columns], length_ns: int) -> None:
+        self._stride_ns = length_ns + 1
+        # All rows lie end to end on one axis. Holes do not overlap, so their starts and ends sort alike.
+        self._starts_ns, self._ends_ns = (
+            np.sort(np.concatenate([[-1], *(self._on_axis(batch, edge) for batch in batches)]))
+            for edge in ("start_ns", "end_ns")
+        )
+
+    def cut_from(self, batch: Columns) -> Columns:
+        start_ns, end_ns = self._on_axis(batch, "start_ns"), self._on_axis(batch, "end_ns")
+        first = np.searchsorted(self._ends_ns, start_ns, "right")
+        pieces = np.searchsorted(self._starts_ns, end_ns) - first + 1
+        whole = np.repeat(np.arange(len(pieces)), pieces)
+        next_hole = np.arange(len(whole)) + (first - pieces.cumsum() + pieces)[whole]
+        from_ns = np.maximum(start_ns[whole], self._ends_ns[next_hole - 1])
+        is_last = next_hole == len(self._starts_ns)
+        to_ns = np.where(
+            is_last, end_ns[whole], self._starts_ns.take(next_hole, mode="clip").clip(max=end_ns[whole])
+        )
+        kept = to_ns > from_ns
+        times = {"start_ns": from_ns[kept] % self._stride_ns, "end_ns": to_ns[kept] % self._stride_ns}
+        return {name: values[whole[kept]] for name, values in batch.items()} | times
+
+    def _on_axis(self, batch: Columns, edge: str) -> Numbers:
+        return np.asarray(batch["row"] * self._stride_ns + batch[edge], np.int64)
 
 
 class Bins:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ..cores import core_locations, has_tasks
 from .packing import Json
 from .source import Source
 
@@ -10,13 +11,13 @@ COLOURED_PHASES = 7  # as many colours as the colour-blind can tell apart; web/t
 NAMED_PHASES = 300  # the rest count as one
 PARTS = ("compute", "wait", "transfer", "congestion", "overhead", "idle", "hidden")
 
+_IDLE_WEIGHT = 1e-6
 _SUMS = ", ".join(f"sum({part}_ns)::DOUBLE AS {part}" for part in PARTS)
-_MAIN_THREADS = f"""
-    SELECT phase, {_SUMS} FROM breakdown JOIN locations USING (run, location)
-    WHERE {{run}} AND thread = 0 GROUP BY phase"""
+_CORES = "SELECT location FROM _cores WHERE {run}"
+_ON_CORES = f"SELECT phase, {_SUMS} FROM breakdown WHERE {{run}} AND location IN ({_CORES}) GROUP BY phase"
 # A replay's breakdown leaves out the threads and streams that do not communicate.
 _OTHER_LOCATIONS = (
-    "SELECT location FROM locations WHERE {run} AND thread IS DISTINCT FROM 0 AND kind != 'metric'"
+    f"SELECT location FROM locations WHERE {{run}} AND location NOT IN ({_CORES}) AND kind != 'metric'"
 )
 _OTHERS_TIME = f"""
     SELECT phase, sum(end_ns - start_ns)::DOUBLE AS time_ns FROM stretches
@@ -24,14 +25,14 @@ _OTHERS_TIME = f"""
 
 
 def mean_times(source: Source) -> dict[str, Json]:
-    """Each phase's parts, as means over the ranks. A part that the run does not truly know is None."""
+    """Each phase's parts, as means over the ranks or their cores. A part that the run does not truly know is None."""
     known = PARTS if source.run.manifest.times_are_real else ("compute",)
-    ranks = max(source.run.manifest.ranks, 1)
+    cores = max(len(core_locations(source.run)), 1)
     return {
         row["phase"]: {
-            part: row[part] / ranks if part in known and row[part] is not None else None for part in PARTS
+            part: row[part] / cores if part in known and row[part] is not None else None for part in PARTS
         }
-        for row in source.rows(_MAIN_THREADS)
+        for row in source.rows(_ON_CORES)
     }
 
 
@@ -39,7 +40,11 @@ def rank_phases(sources: Sequence[Source], means: Sequence[dict[str, Json]]) -> 
     """The longest first. Each run has the same say, however long it is."""
     weights: dict[str, float] = defaultdict(float)
     for source, mean in zip(sources, means, strict=True):
-        times_ns = {phase: _total_ns(parts) * source.run.manifest.ranks for phase, parts in mean.items()}
+        cores = len(core_locations(source.run))
+        times_ns = {phase: _total_ns(parts) * cores for phase, parts in mean.items()}
+        if has_tasks(source.run):  # whose timeline leaves idle time blank, so that needs no colour
+            for phase, parts in mean.items():
+                times_ns[phase] -= (1 - _IDLE_WEIGHT) * (parts["idle"] or 0) * cores
         if source.run.manifest.times_are_real and source.rows(f"{_OTHER_LOCATIONS} LIMIT 1"):
             for row in source.rows(_OTHERS_TIME):
                 times_ns[row["phase"]] = times_ns.get(row["phase"], 0) + row["time_ns"]

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...store.columns import Columns
-from .layers import Bins, Intervals, Numbers
+from ..cores import has_tasks
+from .layers import Bins, Holes, Intervals, Numbers
 from .packing import Json, pack, size_of
 from .phases import COLOURED_PHASES
 from .source import Source
@@ -27,12 +28,21 @@ _START = """
     WHERE {run} AND name IN ('MPI_Init', 'MPI_Init_thread')"""
 _PATTERNS = "SELECT DISTINCT pattern FROM waits WHERE {run} ORDER BY pattern"
 _STRETCHES = """
-    SELECT location, path, start_ns, end_ns, (activity = 'communication')::INT AS in_mpi FROM stretches
+    SELECT location, path, start_ns, end_ns, (activity IN ('communication', 'sync'))::INT AS in_mpi FROM stretches
     WHERE {run} AND activity != 'idle'"""
 _WAITS = """
     SELECT location, path, start_ns, start_ns + wait_ns AS end_ns, cause_location, kind
     FROM waits JOIN (SELECT pattern, row_number() OVER (ORDER BY pattern) - 1 AS kind FROM (PATTERNS))
     USING (pattern) WHERE {run}""".replace("PATTERNS", _PATTERNS)
+# With tasks a core also idles inside the runtime's calls, and waits outside all calls.
+_IDLE = "SELECT location, start_ns, end_ns FROM stored.wakeups WHERE {run}"
+_TASK_NAMES = "SELECT DISTINCT name FROM tasks WHERE {run} ORDER BY name"
+# Neighbours of one name take turns in the lowest bit, so that they are not joined.
+_STINTS = """
+    SELECT location, start_ns, end_ns,
+      2 * number + row_number() OVER (PARTITION BY location ORDER BY start_ns) % 2 AS state
+    FROM stints JOIN (SELECT name, row_number() OVER (ORDER BY name) - 1 AS number FROM (NAMES)) USING (name)
+    WHERE {run} AND end_ns > start_ns""".replace("NAMES", _TASK_NAMES)
 _CRITICAL_PATH = "SELECT location, start_ns, end_ns FROM critical_path WHERE {run}"
 
 
@@ -50,8 +60,9 @@ class Timeline:
         self._locations = np.array([row["location"] for row in self._rows])
         self._by_location = np.argsort(self._locations)
         self._patterns = [row["pattern"] for row in source.rows(_PATTERNS)]
+        self._task_names = [row["name"] for row in source.rows(_TASK_NAMES)]
         self._rows_per_band = max(math.ceil(len(self._rows) / MOST_BANDS), 1)
-        self._layers = {name: Intervals(len(self._rows)) for name in ("phases", "waits", "path")}
+        self._layers = {name: Intervals(len(self._rows)) for name in ("phases", "waits", "path", "tasks")}
         bands = math.ceil(len(self._rows) / self._rows_per_band)
         self._bins = Bins(_PATH + 1, bands, MOST_BINS, self.length_ns)
         if self.length_ns > 0 and self._rows:
@@ -70,7 +81,7 @@ class Timeline:
         return binned
 
     def _read(self, phase_of_path: Numbers) -> None:
-        for batch in self._clipped(_STRETCHES):
+        for batch in self._occupied():
             phase = phase_of_path[batch["path"]]
             colour = np.minimum(phase, COLOURED_PHASES)
             self._add("phases", batch, 2 * phase + batch["in_mpi"], _TIME + colour)
@@ -83,6 +94,18 @@ class Timeline:
         for batch in self._clipped(_CRITICAL_PATH):
             none = np.zeros_like(batch["start_ns"])
             self._add("path", batch, none, none + _PATH)
+        for batch in self._clipped(_STINTS) if self._task_names else ():
+            self._layers["tasks"].add(batch["row"], batch["start_ns"], batch["end_ns"], batch["state"])
+
+    def _occupied(self) -> Iterator[Columns]:
+        """All time but the idle."""
+        if not has_tasks(self._source.run):
+            yield from self._clipped(_STRETCHES)
+            return
+        waits = list(self._clipped(_WAITS))
+        holes = Holes([*waits, *self._clipped(_IDLE)], self.length_ns)
+        yield from map(holes.cut_from, self._clipped(_STRETCHES))
+        yield from (batch | {"in_mpi": np.ones_like(batch["path"])} for batch in waits)
 
     def _clipped(self, sql: str) -> Iterator[Columns]:
         for batch in self._source.batches(sql):
@@ -109,7 +132,8 @@ class Timeline:
     def _exactly(self) -> Json:
         layers = {name: layer.packed() for name, layer in self._layers.items()}
         labels = list(map(_label, self._rows))
-        return self._described() | {"labels": labels, "patterns": self._patterns, "exact": layers}
+        names = {"labels": labels, "patterns": self._patterns, "task_names": self._task_names}
+        return self._described() | names | {"exact": layers}
 
     def _binned(self, filled: np.ndarray) -> Json:
         rows = len(self._rows)

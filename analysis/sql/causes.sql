@@ -12,17 +12,17 @@ LEFT JOIN stored.paths USING (run, path);
 
 -- A phase's share of the critical path.
 --   critical_ns: the path's time in it
---   mean_ns: a rank's mean time in it, without waiting
+--   mean_ns: a core's mean time in it, without waiting and idling
 --   imbalance_ns: by how much the first exceeds the second, or 0
 CREATE VIEW critical_profile AS
 WITH times AS (
   SELECT run, phase, end_ns - start_ns AS critical_ns, 0 AS busy_ns FROM critical_path
   UNION ALL
   SELECT run, phase, 0, compute_ns + transfer_ns + coalesce(congestion_ns, 0) + overhead_ns
-  FROM breakdown SEMI JOIN (FROM stored.locations WHERE thread = 0) USING (run, location)
+  FROM breakdown SEMI JOIN _cores USING (run, location)
 ), totals AS (
-  SELECT run, phase, sum(critical_ns)::BIGINT AS critical_ns, (sum(busy_ns) / any_value(ranks))::BIGINT AS mean_ns
-  FROM times JOIN stored.runs USING (run)
+  SELECT run, phase, sum(critical_ns)::BIGINT AS critical_ns, (sum(busy_ns) / any_value(size))::BIGINT AS mean_ns
+  FROM times JOIN stored.runs USING (run) JOIN (SELECT run, count(*) AS size FROM _cores GROUP BY run) USING (run)
   WHERE kind != 'recorded' OR clock != 'cpu'
   GROUP BY run, phase
 )
@@ -31,8 +31,9 @@ SELECT *, greatest(critical_ns - mean_ns, 0) AS imbalance_ns FROM totals WHERE c
 CREATE VIEW _delay_costs AS
 SELECT run, unnest(_delay_costs_of(run), recursive := true) FROM stored.runs;
 
--- A place that made others wait, by taking longer on this location than on theirs. The costs are summed over the ranks
--- that waited, and all together add up to the run's waiting. A recording under the CPU clock has none.
+-- A place that made others wait, by taking longer on this location than on theirs. The costs are summed over the cores
+-- that waited, and all together add up to the run's waiting, with its `idle_times` up to their causes. A recording
+-- under the CPU clock has none.
 --   link: the link, if the delay was congestion; else null
 --   short_term_ns: the waiting that it caused directly
 --   long_term_ns: the waiting that this led to in turn

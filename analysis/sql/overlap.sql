@@ -1,8 +1,8 @@
 -- Overlap
 -- Needs: tables, waits
 
--- A phase of a rank's main thread, and how much communication its computation hides, measured by intervals. Only a
--- replay knows when bytes moved, so a recording has `potential_ns` alone. One under the CPU clock has no rows.
+-- A phase of a rank, and how much communication its computation hides, measured by intervals on each of its `cores`. Only
+-- a replay knows when bytes moved, so a recording has `potential_ns` alone. One under the CPU clock has no rows.
 --   communication_ns: the time in which a flow to or from the rank is under way
 --   potential_ns: computation while a request is open or a flow is under way: an upper bound on `achieved_ns`. Null
 --     if the recording has no requests

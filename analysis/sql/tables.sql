@@ -20,6 +20,9 @@ CREATE VIEW runs AS SELECT * REPLACE (created::TIMESTAMP AS created) FROM stored
 --   node: the node that it ran on
 CREATE VIEW locations AS SELECT run, location, rank, thread, kind, name, node FROM stored.locations;
 
+-- The locations that stand for cores. Means are taken over these.
+CREATE VIEW _cores AS SELECT run, unnest(_core_locations_of(run), recursive := true) FROM stored.runs;
+
 CREATE MACRO _site(name, file, line) AS
 name || coalesce(' (' || parse_filename(file) || coalesce(':' || line, '') || ')', '');
 
@@ -99,16 +102,6 @@ SELECT
 FROM stored.rma JOIN stored.paths USING (run, path)
 WHERE op IN ('put', 'get', 'atomic');
 
--- An explicit task. Nothing fills this view yet: the time that a task spends on a core is in `spans`.
---   task, name: its number and its name
---   start_ns, end_ns: when it first ran, and when it was done
-CREATE VIEW tasks AS
-SELECT run, rank, task, t.name, start_ns, end_ns, phase, path FROM stored.tasks t JOIN stored.paths USING (run, path);
-
--- A dependence between two tasks. Nothing fills this view yet.
---   before, after: the task that must end, and the one that may then start
-CREATE VIEW task_edges AS SELECT run, before, after FROM stored.task_edges;
-
 -- A counter's value at a time.
 --   name, unit: the counter's
 --   time_ns, value: when it was read, and what it showed
@@ -121,12 +114,13 @@ FROM stored.metrics JOIN stored.locations USING (run, location) JOIN stored.coun
 -- `hidden_ns` add up to that time. In a recording under the CPU clock only `compute_ns` is the program's own: the rest is
 -- that of a crowded machine.
 --   compute_ns: outside MPI, or in a local call
---   wait_ns: blocked, because a partner has not reached its call
+--   wait_ns: blocked, because a partner has not reached its call or its barrier, or holds a lock or the core
 --   transfer_ns: blocked on a flow, for as long as that would take alone. In a recording, all of a call's time after its
 --     partner arrived
 --   congestion_ns: blocked on a flow that is late because it shared links; null in a recording
---   overhead_ns: in MPI-IO, or paying the platform's overheads for sending and receiving
---   idle_ns: with nothing to do, as after reaching `MPI_Finalize` early. Under the CPU clock, also the time off the core
+--   overhead_ns: in MPI-IO or a task runtime, or paying the platform's overheads for sending and receiving
+--   idle_ns: with nothing to do: no task is ready, or it has reached `MPI_Finalize` early. Under the CPU clock, also the time
+--     off the core
 --   hidden_ns: the part of `compute_ns` in which a flow to or from the rank was under way; null in a recording
 CREATE VIEW breakdown AS
 SELECT run, location, rank, phase, sum(COLUMNS('_ns$'))::BIGINT

@@ -15,8 +15,9 @@ JOIN stored.paths USING (run, path)
 JOIN stored.locations l USING (run, location)
 JOIN (SELECT run, location AS cause_location, rank FROM stored.locations) cause USING (run, cause_location);
 
--- A wait: the first part of a blocked call, up to the arrival of the partner that it waited for longest. A recording
--- under the CPU clock has none, since its ranks waited for cores.
+-- A wait: the first part of a blocked call, up to the arrival of the partner that it waited for longest; or the
+-- same at an OpenMP barrier, for a lock or for a core. A recording under the CPU clock has none, since its ranks
+-- waited for cores.
 --   pattern: the wait state, such as `late_sender`
 --   start_ns, wait_ns: when it began, and its length
 --   cause_rank, cause_location: the partner
@@ -60,9 +61,17 @@ WITH parts AS (
   WHERE op IN ('barrier', 'allreduce') OR op LIKE 'allgather%' OR op LIKE 'alltoall%' OR op LIKE 'reduce_scatter%'
   WINDOW together AS (PARTITION BY run, instance)
 ),
+-- A pause cuts a wait in two, and a rank that shares its core may have to wait for that when the call is over.
+waited AS (
+  SELECT
+    run, span,
+    max(start_ns + wait_ns) FILTER (pattern != 'wait_for_core') AS met_ns,
+    min(start_ns) FILTER (pattern = 'wait_for_core') AS over_ns
+  FROM stored.waits GROUP BY run, span
+),
 begun AS (
-  SELECT parts.* REPLACE (greatest(first_exit_ns, start_ns + coalesce(wait_ns, 0)) AS start_ns)
-  FROM parts LEFT JOIN (SELECT run, span, wait_ns FROM stored.waits) USING (run, span)
+  SELECT parts.* REPLACE (greatest(first_exit_ns, start_ns, met_ns) AS start_ns, least(end_ns, over_ns) AS end_ns)
+  FROM parts LEFT JOIN waited USING (run, span)
   WHERE span = done_span AND (op = 'barrier' OR most_bytes > 0)
 )
 SELECT run, rank, phase, op, instance, start_ns, end_ns - start_ns AS completion_ns, path

@@ -15,12 +15,14 @@ namespace tracewind::analysis {
 struct Lane {
   int32_t main_thread;  // of its rank; itself if there is none
   bool is_main;
+  bool is_core;  // a main thread, or one that runs tasks
   int64_t stop_ns;  // a replay of some steps has no edge where a rank stops
 
   template <class Visit>
   static void columns(Visit visit) {
     visit("main_thread", &Lane::main_thread);
     visit("is_main", &Lane::is_main);
+    visit("is_core", &Lane::is_core);
     visit("stop_ns", &Lane::stop_ns);
   }
 };
@@ -38,6 +40,7 @@ struct Edge {
   }
 };
 
+// Time in which a location is blocked or idle, until another has done its part.
 struct Wait {
   int32_t location, cause_location;
   int64_t start_ns, end_ns;

@@ -1,6 +1,7 @@
 // tracewind.analysis._walks; _walks.pyi describes it.
 #include "analysis/walks/critical_path.hpp"
 #include "analysis/walks/delay_costs.hpp"
+#include "analysis/walks/earliest.hpp"
 #include "analysis/walks/overlap.hpp"
 #include "analysis/walks/phase_overlap.hpp"
 #include "store/columns.hpp"
@@ -20,6 +21,9 @@ History history_from(const nb::dict& tables) {
 }
 
 void bind(nb::module_& module) {
+  module.def("earliest", [](const nb::dict& steps, const nb::dict& inputs, const nb::dict& waits) {
+    return to_columns(earliest(to_rows<Step>(steps), to_rows<Tie>(inputs), to_rows<Tie>(waits)));
+  });
   nb::class_<History>(module, "History")
       .def(nb::new_(&history_from))
       .def("critical_path",

@@ -34,7 +34,7 @@ struct Overlap {
   }
 };
 
-// A row for each path that takes time on a main thread. The intervals may be in any order.
+// A row for each path that takes time on a core. The intervals are on main threads, in any order.
 std::vector<Overlap> overlap(const History& history, const std::vector<Interval>& flows,
                              const std::vector<Interval>& requests);
 

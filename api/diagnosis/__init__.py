@@ -6,23 +6,24 @@ from pathlib import Path
 
 from ...analysis import Efficiency, RunSummary, compare_runs
 from ...analysis.library import open_library
+from ...replay.applicability import Model
 from ...store.catalog import Store
 from ...store.phases import PhaseRules
 from ...store.run import Run
-from ...store.units import counted
 from ..arguments import PathLike, RunLike, Settings, StoreLike, find_run
 from ..border import public
 from ..reporter import SILENT, Reporter
-from . import network_causes, program_causes
+from . import network_causes, program_causes, task_causes
 from .evidence import Evidence
 from .ranking import Ranking
-from .result import BaselineReplay, Cause, Diagnosis, Gain, Sensitivity
+from .resizing import try_other_sizes
+from .result import BaselineReplay, Cause, CoreUse, Diagnosis, Gain, Resizing, Sensitivity
 from .sensitivity import measure_sensitivity
 from .setting import choose_setting
 from .trials import SEEDS, Trials
 from .wording import duration
 
-__all__ = ["BaselineReplay", "Cause", "Diagnosis", "Gain", "Sensitivity", "analyze"]
+__all__ = ["BaselineReplay", "Cause", "CoreUse", "Diagnosis", "Gain", "Resizing", "Sensitivity", "analyze"]
 
 _LONGEST_PHASES = 3
 
@@ -75,7 +76,11 @@ def _diagnose(
     [summary] = compare_runs([judged], phases).runs
     sensitivity = measure_sensitivity(trials) if trials else None
     with open_library([judged], phases) as session:
-        causes = _causes(Evidence(session, summary), trials, sensitivity)
+        evidence = Evidence(session, judged, summary)
+        causes, core_use = _causes(evidence, trials, sensitivity), evidence.core_use()
+    resizings = try_other_sizes(trials, evidence.parallelism) if trials else []
+    # Against a recording, a replay also saves the task runtime's time, which is not the network's.
+    is_comparable = summary.kind == "replayed" or evidence.model is Model.MPI
     if trials and trials.baseline.noise_ns:
         noise = duration(trials.baseline.noise_ns)
         notes = [*notes, f"Over {SEEDS} seeds the time varies by {noise}, so no smaller gain is claimed."]
@@ -86,8 +91,11 @@ def _diagnose(
         elapsed_ns=summary.elapsed_ns if summary.times_are_real else None,
         time=summary.time if summary.times_are_real else None,
         longest_phases=dict(sorted(computed_ns.items(), key=lambda pair: -pair[1])[:_LONGEST_PHASES]),
-        efficiency=Efficiency.of(judged, trials.ideal_ns if trials else None),
+        efficiency=Efficiency.of(judged, trials.ideal_ns if trials and is_comparable else None),
+        core_use=core_use,
+        parallelism=evidence.parallelism,
         causes=causes,
+        resizings=resizings,
         sensitivity=sensitivity,
         baseline=trials.baseline if trials else None,
         replays=trials.count if trials else 0,
@@ -98,14 +106,16 @@ def _diagnose(
 
 def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity | None) -> list[Cause]:
     ranking = Ranking(trials, evidence.least_ns)
-    suspects = program_causes.imbalances(evidence, trials)
+    suspects = task_causes.suspects(evidence, trials)
+    if evidence.model is Model.MPI:
+        suspects += program_causes.imbalances(evidence, trials)
     if not evidence.summary.times_are_real:
         ranking.judge(suspects)
         return ranking.causes
     suspects += program_causes.exposed_exchanges(evidence, trials)
     if evidence.summary.kind == "replayed":
         suspects += network_causes.congestion(evidence, trials)
-        if trials:
+        if trials and evidence.model is not Model.CHARM:
             suspects += [
                 *network_causes.algorithms(evidence, trials),
                 *network_causes.protocols(evidence, trials),
@@ -127,7 +137,7 @@ def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity 
 def _subject(name: str, summary: RunSummary, trials: Trials | None) -> str:
     mark = "" if summary.complete else " (incomplete)"
     if summary.kind != "replayed":
-        return f"{name}{mark}, as {summary.kind}: {counted(summary.ranks, 'rank')}"
+        return f"{name}{mark}, as {summary.kind}: {summary.size}"
     platform = trials.baseline.platform if trials else summary.platform
     settings = "".join(f"; {key}={value}" for key, value in summary.scenario.items())
     return f"{summary.parent}{mark} on {platform}: {summary.placement}{settings}"

@@ -1,10 +1,15 @@
 """What the SQL views say of the run that is judged. Times are means over its ranks, unless they are by rank."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ...analysis import RunSummary
+from ...analysis import RunSummary, TimeSplit
+from ...analysis.parallelism import find_parallelism
+from ...replay.applicability import model_of
+from ...store.run import Run
 from ...store.session import Session, fetch
+from .result import CoreUse
 
 Row = dict[str, Any]
 
@@ -13,14 +18,30 @@ _LEAST_LOAD = (
     0.01  # of the heaviest user's bytes, for a call site or a pair of ranks to count as loading a link
 )
 
+# The call paths of the tasks of some kinds, and all below them.
+_WITHIN = """
+    WITH RECURSIVE within AS (
+      SELECT path FROM stored.tasks WHERE list_contains($kinds, kind)
+      UNION SELECT below.path FROM stored.paths below JOIN within ON below.parent = within.path)"""
+
 
 class Evidence:
-    """`session` holds that one run."""
+    """`session` holds that one run. `time` and `phases` are a core's, but with all its rank's time in the network."""
 
-    def __init__(self, session: Session, summary: RunSummary) -> None:
+    def __init__(self, session: Session, run: Run, summary: RunSummary) -> None:
         self._session = session
-        self.summary = summary
-        self.time = summary.time
+        self.run, self.model, self.summary = run, model_of(run), summary
+        # A pause is charged to every core already.
+        self.phases = {
+            phase: split if phase in self.paused_ns else _with_network(split, summary.threads)
+            for phase, split in summary.phases.items()
+        }
+        network_ns = sum(split.network_ns for split in self.phases.values())
+        has_more = summary.threads > 1 and network_ns
+        self.time = _with_network(summary.time, network_ns / summary.time.network_ns if has_more else 1)
+        # A core's mean computation, whether ranks have several cores or share one.
+        self.busy_ns = summary.time.compute_ns * max(summary.ranks / max(summary.cores, 1), 1)
+        self.parallelism = find_parallelism(session, run)
         # Under the CPU clock only computation is real.
         self.whole_ns = summary.elapsed_ns if summary.times_are_real else round(summary.time.compute_ns)
         self.least_ns = max(LEAST_SHARE * self.whole_ns, 1)
@@ -47,9 +68,9 @@ class Evidence:
     def waiting_caused_by_phase(self) -> dict[str, float]:
         """The largest first."""
         rows = self._rows(
-            """SELECT phase, sum(short_term_ns + long_term_ns)::DOUBLE / $ranks AS cost_ns FROM delay_costs
+            """SELECT phase, sum(short_term_ns + long_term_ns)::DOUBLE / $waiters AS cost_ns FROM delay_costs
                WHERE link IS NULL GROUP BY phase ORDER BY cost_ns DESC, phase""",
-            ranks=self.summary.ranks,
+            waiters=max(self.summary.ranks, self.summary.cores),
         )
         return {row["phase"]: row["cost_ns"] for row in rows}
 
@@ -132,5 +153,56 @@ class Evidence:
     def largest_message_bytes(self) -> int:
         return self._rows("SELECT max(bytes) AS bytes FROM messages")[0]["bytes"] or 0
 
+    def core_use(self) -> CoreUse | None:
+        summary = self.summary
+        if not summary.times_are_real or not (self.parallelism or summary.cores < summary.ranks):
+            return None
+        [means] = self._rows("SELECT avg(COLUMNS('^(blocked|barrier|ready)_ns$')) FROM cores")
+        return CoreUse(summary.cores, **means)
+
+    def core_load_by_rank(self) -> list[float]:
+        """The mean computation of each one's cores."""
+        rows = self._rows("SELECT rank, avg(compute_ns) AS load_ns FROM cores GROUP BY rank")
+        loads_ns = {row["rank"]: row["load_ns"] for row in rows}
+        return [loads_ns.get(rank, 0) for rank in range(self.summary.ranks)]
+
+    def waiting_for_ranks_ns(self) -> float:
+        """A rank's time in MPI before its partners come, and after its own end."""
+        [row] = self._rows(
+            """SELECT coalesce(sum(wait_ns + if(thread = 0, idle_ns, 0)), 0)::DOUBLE / $ranks AS wait_ns
+               FROM stored.breakdown JOIN stored.paths USING (run, path) JOIN locations USING (run, location)
+               WHERE activity NOT IN ('sync', 'idle')""",
+            ranks=self.summary.ranks,
+        )
+        return float(row["wait_ns"])
+
+    def serial_computation(self) -> list[Row]:
+        """By phase, what lies outside parallel regions, the longest first."""
+        return self._rows(
+            f"""{_WITHIN} SELECT phase, sum(compute_ns)::DOUBLE / $ranks AS compute_ns
+                FROM stored.breakdown JOIN stored.paths USING (run, path) SEMI JOIN _cores USING (run, location)
+                ANTI JOIN within USING (path) WHERE compute_ns > 0 GROUP BY phase ORDER BY 2 DESC, phase""",
+            kinds=["thread"],
+            ranks=self.summary.ranks,
+        )
+
+    def time_in_mpi_within(self, kind: str) -> float | None:
+        """Of the tasks of this kind, and of those that they make. None if they never communicate."""
+        [row] = self._rows(
+            f"""{_WITHIN} SELECT sum(coalesce(wait_ns + transfer_ns, 0) + coalesce(congestion_ns, 0))::DOUBLE AS time_ns
+                FROM stored.paths SEMI JOIN within USING (path) LEFT JOIN stored.breakdown USING (run, path)
+                WHERE activity = 'communication'""",
+            kinds=[kind],
+        )
+        return None if row["time_ns"] is None else row["time_ns"] / self.summary.ranks
+
+    def calls_at_sync(self) -> bool:
+        return bool(self._rows("SELECT sync FROM stored.sync_waits WHERE kind = 'at_sync' LIMIT 1"))
+
     def _rows(self, sql: str, **parameters: object) -> list[Row]:
         return list(fetch(self._session, sql, parameters or None).to_pylist())
+
+
+def _with_network(split: TimeSplit, factor: float) -> TimeSplit:
+    congestion_ns = split.congestion_ns and split.congestion_ns * factor
+    return replace(split, transfer_ns=split.transfer_ns * factor, congestion_ns=congestion_ns)

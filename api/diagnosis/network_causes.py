@@ -72,7 +72,7 @@ def algorithms(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
     largest: dict[str, Row] = {}
     for row in sorted(evidence.collectives(), key=lambda row: row["time_ns"]):
         op: str = row["op"]
-        key, phase = _KEY_OF_OP.get(op, op), evidence.summary.phases.get(row["phase"])
+        key, phase = _KEY_OF_OP.get(op, op), evidence.phases.get(row["phase"])
         if phase and key.removesuffix("v") in _ALGORITHMS:
             stakes_ns[key] = stakes_ns.get(key, 0) + min(row["time_ns"], phase.network_ns + phase.overhead_ns)
             largest[key] = row
@@ -113,7 +113,7 @@ def protocols(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
 
 def hardware(evidence: Evidence, trials: Trials, sensitivity: Sensitivity) -> Iterator[Suspect]:
     """A share that is halved saves at most half of itself."""
-    phases = evidence.summary.phases
+    phases = evidence.phases
     phase = max(phases, key=lambda each: phases[each].network_ns, default=None)
     if phase is None:
         return
@@ -133,7 +133,7 @@ def hardware(evidence: Evidence, trials: Trials, sensitivity: Sensitivity) -> It
 
 def _standstill(evidence: Evidence) -> Cause | None:
     """Ranks that call MPI again at the same time do not wait for each other: their transfers only begin late."""
-    phases = evidence.summary.phases
+    phases = evidence.phases
     if wait := _notable_wait(evidence, "wait_for_progress"):
         phase = wait["phase"]
         detail = f"A rank waits {duration(wait['wait_ns'])} for its partners to call MPI"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
+from ...replay.applicability import Model
 from ...store.units import counted
 from .evidence import Evidence
 from .result import Cause
@@ -15,6 +16,7 @@ _MOST_PHASES_TOGETHER = 20
 _LEAST_PART = 0.1  # of the worst phase's imbalance, for another to be balanced with it
 _MOST_EXCHANGES = 2
 _LEAST_UNEXPLAINED_SHARE = 0.05
+_EXPLAIN_WAITING = ("imbalance", "eager_limit", "serial", "parallelism", "lock", "blocked_tasks")
 
 
 def imbalances(evidence: Evidence, trials: Trials | None) -> list[Suspect]:
@@ -54,7 +56,8 @@ def _imbalance(evidence: Evidence, phases: list[str], stake_ns: float) -> Suspec
     computed_ns = evidence.computation_by_rank(*phases)
     mean_ns, most_ns = sum(computed_ns) / len(computed_ns), max(computed_ns)
     them = "them" if phases[1:] else "it"
-    if most_ns - mean_ns >= stake_ns / 2:
+    ranks_per_core = evidence.summary.ranks / evidence.summary.cores
+    if (most_ns - mean_ns) * ranks_per_core >= stake_ns / 2:
         ranks = [rank for rank, each in enumerate(computed_ns) if each >= (mean_ns + most_ns) / 2]
         verb = "compute up to" if len(ranks) > 1 else "computes"
         detail = f"{ranks_named(ranks)} {verb} {duration(most_ns)} in {them}, against a mean of {duration(mean_ns)}."
@@ -73,7 +76,9 @@ def _imbalance(evidence: Evidence, phases: list[str], stake_ns: float) -> Suspec
 
 
 def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
-    phases = evidence.summary.phases
+    if evidence.model is Model.CHARM or evidence.time_in_mpi_within("thread") is not None:
+        return  # overlap.PHASE would be refused
+    phases = evidence.phases
     is_recording = evidence.summary.kind == "recorded"
     needs_progress = trials and trials.prediction.platform.messaging.progress == "in_mpi"
     exchanging = sorted(evidence.exchanging_phases() & phases.keys())
@@ -115,10 +120,11 @@ def overheads(evidence: Evidence) -> Iterator[Suspect]:
     overhead_ns = sum(split.overhead_ns for split in phases.values())
     if overhead_ns >= evidence.least_ns:
         phase = max(phases, key=lambda each: phases[each].overhead_ns)
-        detail = f"The largest part is in '{phase}': {duration(phases[phase].overhead_ns)} for each rank."
-        title = "File access or MPI's own work takes time"
+        detail = f"The largest part is in '{phase}': {duration(phases[phase].overhead_ns)} for each {_unit(evidence)}."
+        is_plain = evidence.model is Model.MPI and evidence.summary.cores == evidence.summary.ranks
+        title = f"File access or {'MPI' if is_plain else 'the runtime'}'s own work takes time"
         # A recording's ranks may start before its elapsed time does, at the last exit from MPI_Init.
-        stake_ns = overhead_ns * min(evidence.whole_ns / evidence.time.total_ns, 1)
+        stake_ns = overhead_ns * min(evidence.whole_ns / evidence.summary.time.total_ns, 1)
         yield Suspect(Cause("overhead", title, [detail], round(stake_ns), phase), Depth.REMAINDER)
 
 
@@ -126,12 +132,17 @@ def slow_communication(evidence: Evidence, trials: Trials | None, found: list[Ca
     """A recording's network cannot be changed by a replay, so it is named where most of its cost cannot be hidden."""
     if evidence.summary.kind != "recorded":
         return
+    if evidence.model is Model.CHARM:
+        yield from _slow_scheduler(evidence, trials)
+        return
     time = evidence.time
     stake_ns = evidence.whole_ns - trials.ideal_ns if trials else time.network_ns
+    if evidence.model is Model.OPENMP:  # whose replay also saves the runtime's time
+        stake_ns = min(stake_ns, time.network_ns)
     hidable_ns = min(sum(cause.stake_ns for cause in found if cause.kind == "overlap"), time.compute_ns)
     if stake_ns < max(2 * hidable_ns, _LEAST_UNEXPLAINED_SHARE * evidence.whole_ns, 1):
         return
-    phases = evidence.summary.phases
+    phases = evidence.phases
     phase = max(phases, key=lambda each: phases[each].network_ns)
     details = [
         "Its network or its MPI was slow, or its ranks shared cores. "
@@ -146,22 +157,43 @@ def slow_communication(evidence: Evidence, trials: Trials | None, found: list[Ca
     yield Suspect(Cause("communication", title, details, round(stake_ns), phase), Depth.REMAINDER)
 
 
+def _slow_scheduler(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
+    """A Charm++ recording cannot tell a message's way from the scheduler's own work."""
+    stake_ns = evidence.whole_ns - trials.ideal_ns if trials else 0
+    if trials and stake_ns >= max(_LEAST_UNEXPLAINED_SHARE * evidence.whole_ns, 1):
+        detail = (
+            "Its start-up, its scheduler, its balancer or its messages were slow. Without their time the same entry "
+            f"methods take {duration(trials.ideal_ns)}."
+        )
+        title = "The runtime was slow where this was recorded"
+        yield Suspect(Cause("communication", title, [detail], stake_ns), Depth.REMAINDER)
+
+
 def unexplained_waiting(evidence: Evidence, trials: Trials | None, found: list[Cause]) -> Iterator[Suspect]:
     """The waiting that neither the network nor a cause already `found` accounts for."""
     time = evidence.time
-    stake_ns = time.wait_ns + time.idle_ns
+    # A rank that waits for a shared core loses nothing as long as that core is busy.
+    stake_ns = min(time.wait_ns + time.idle_ns, evidence.summary.time.total_ns - evidence.busy_ns)
     if trials:
-        stake_ns = min(stake_ns, trials.ideal_ns - time.compute_ns)
-    stake_ns -= sum(cause.stake_ns for cause in found if cause.kind in ("imbalance", "eager_limit"))
+        stake_ns = min(stake_ns, trials.ideal_ns - evidence.busy_ns)
+    stake_ns -= sum(cause.stake_ns for cause in found if cause.kind in _EXPLAIN_WAITING)
+    if evidence.model is Model.CHARM:  # the rest is imbalance, even if no balancer removes it all
+        stake_ns = min(stake_ns, evidence.whole_ns - max(evidence.core_load_by_rank()))
     if stake_ns < max(_LEAST_UNEXPLAINED_SHARE * evidence.whole_ns, 1):
         return
+    unit = _unit(evidence)
     details = ["They depend on one another in a chain, or the imbalance is spread over many phases."]
-    for wait in evidence.waits[:1]:
+    for wait in [wait for wait in evidence.waits if wait["pattern"] != "wait_for_core"][:1]:
+        wait_ns = wait["wait_ns"] / evidence.summary.threads
         details.append(
-            f"The longest wait is {wait['pattern']} in '{wait['phase']}': {duration(wait['wait_ns'])} for each rank."
+            f"The longest wait is {wait['pattern']} in '{wait['phase']}': {duration(wait_ns)} for each {unit}."
         )
     details += [
         f"Most waiting goes back to '{phase}'." for phase in list(evidence.waiting_caused_by_phase)[:1]
     ]
-    title = "Ranks wait for one another" + (", even on an ideal network" if trials else "")
+    title = f"{unit.capitalize()}s wait for one another" + (", even on an ideal network" if trials else "")
     yield Suspect(Cause("serialisation", title, details, round(stake_ns)), Depth.REMAINDER)
+
+
+def _unit(evidence: Evidence) -> str:
+    return "core" if evidence.summary.threads > 1 else "rank"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from ...analysis import Efficiency, TimeSplit
+from ...analysis import Efficiency, Parallelism, RegionParallelism, TimeSplit
 from ...store.display import Display
 from ...store.problems import Problem
 from ...store.records import columns_of, records_table, table_of
@@ -36,7 +36,7 @@ class Gain:
 
 @dataclass(frozen=True)
 class Cause:
-    """Its stake is what its best remedy saves or, with no `gains`, the time that a rank loses to it."""
+    """Its stake is what its best remedy saves or, with no `gains`, the time that a core loses to it."""
 
     kind: str
     title: str
@@ -58,6 +58,27 @@ class Sensitivity:
     tolerated_latency_ns: float | None  # added to each message, for 1% more time; None if there is no limit
 
 
+@dataclass(frozen=True)
+class CoreUse:
+    """How many cores the run has, and the three parts of its mean `wait_ns`, as in the view `cores`."""
+
+    cores: int
+    blocked_ns: float
+    barrier_ns: float
+    ready_ns: float
+
+
+@dataclass(frozen=True)
+class Resizing:
+    """A replay on another number of `cores`: more that gain, or fewer that hardly lose. `command` repeats it."""
+
+    change: str
+    settings: dict[str, str]
+    cores: int
+    elapsed_ns: int
+    command: str
+
+
 @dataclass(frozen=True, repr=False)
 class Diagnosis(Tabular):
     """Where a run loses its time, the largest cause first. docs/analyze.md explains each field."""
@@ -66,9 +87,12 @@ class Diagnosis(Tabular):
     subject: str  # what was judged: the recording, or a replay of it
     elapsed_ns: int | None  # None where a recording's own times are not real, and there was no replay
     time: TimeSplit | None
-    longest_phases: dict[str, float]  # a rank's mean computation, in nanoseconds
+    longest_phases: dict[str, float]  # a core's mean computation, in nanoseconds
     efficiency: Efficiency
+    core_use: CoreUse | None  # None where each rank is one core, and runs no tasks
+    parallelism: Parallelism | None  # None without tasks or threads
     causes: list[Cause]
+    resizings: list[Resizing]
     sensitivity: Sensitivity | None
     baseline: BaselineReplay | None
     replays: int
@@ -76,8 +100,9 @@ class Diagnosis(Tabular):
     problems: list[Problem]
 
     def tables(self) -> dict[str, pa.Table]:
-        """`causes` and `gains`, which `cause` joins; `time`, `efficiency` and `sensitivity`, each with one row if
-        it is known; `phases` (the longest) and `problems`."""
+        """`causes` and `gains`, which `cause` joins; `time`, `efficiency`, `sensitivity`, `core_use` and
+        `parallelism`, each with one row if it is known; `regions`, `resizings`, `phases` (the longest) and
+        `problems`."""
         numbered = list(enumerate(self.causes, start=1))
         causes = ({"cause": number, **vars(cause)} for number, cause in numbered)
         gains = ({"cause": number, **vars(gain)} for number, cause in numbered for gain in cause.gains)
@@ -89,6 +114,10 @@ class Diagnosis(Tabular):
             "time": table_of(time, {"elapsed_ns": int, **columns_of(TimeSplit)}),
             "efficiency": records_table([self.efficiency], Efficiency),
             "sensitivity": records_table([self.sensitivity] if self.sensitivity else [], Sensitivity),
+            "core_use": records_table([self.core_use] if self.core_use else [], CoreUse),
+            "parallelism": records_table([self.parallelism] if self.parallelism else [], Parallelism),
+            "regions": records_table(self.parallelism.regions if self.parallelism else [], RegionParallelism),
+            "resizings": records_table(self.resizings, Resizing),
             "phases": table_of(phases, {"phase": str, "compute_ns": float}),
             "problems": problems_table(self.problems),
         }

@@ -37,7 +37,7 @@ class Trials:
         }
         seeded_ns = self._under_seeds({})
         self.baseline = BaselineReplay(
-            platform, self.run.manifest.elapsed_ns, max(seeded_ns) - min(seeded_ns), self._command_for({})
+            platform, self.run.manifest.elapsed_ns, max(seeded_ns) - min(seeded_ns), self.command_for({})
         )
         with self._working("on an ideal network") as on_progress:
             self.ideal_ns = prediction.on_ideal_network().elapsed_ns(scratch, on_progress)
@@ -58,8 +58,14 @@ class Trials:
         saved_ns = self.baseline.elapsed_ns - elapsed_ns
         share = saved_ns / self.baseline.elapsed_ns
         return Gain(
-            change, dict(changes), elapsed_ns, saved_ns, share, is_upper_bound, self._command_for(changes)
+            change, dict(changes), elapsed_ns, saved_ns, share, is_upper_bound, self.command_for(changes)
         )
+
+    def command_for(self, changes: Changes) -> str:
+        settings = {**self.prediction.scenario.settings, **changes}
+        options = (("--phase", self.prediction.phases), ("--set", settings))
+        words = (word for flag, pairs in options for pair in pairs.items() for word in (flag, "=".join(pair)))
+        return shlex.join([*self._command, *words])
 
     def moves_traffic(self, changes: Changes) -> bool:
         """Whether the platform has this placement or routing, and it is not the baseline's."""
@@ -91,9 +97,3 @@ class Trials:
     def _working(self, what: str) -> AbstractContextManager[Callable[[float], None]]:
         self.count += 1
         return self._reporter.working(f"Replay {self.count}, {what}")
-
-    def _command_for(self, changes: Changes) -> str:
-        settings = {**self.prediction.scenario.settings, **changes}
-        options = (("--phase", self.prediction.phases), ("--set", settings))
-        words = (word for flag, pairs in options for pair in pairs.items() for word in (flag, "=".join(pair)))
-        return shlex.join([*self._command, *words])

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from ...api import Comparison, RunSummary, TimeSplit
 from ...store.display import printable
-from ...store.units import TimeScale, counted, format_size
+from ...store.units import TimeScale, format_size
 from .aligned import Row, print_aligned
 from .spread import print_spreads
 from .terminal import print_json, stdout, warn_of
@@ -26,7 +26,7 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
     tables.print_introduction()
     if comparison.spreads:
         print_spreads(comparison, tables.labels, tables.scale)
-    tables.print_totals(comparison.vs_best())
+    tables.print_totals(comparison.vs_best(), comparison.unit)
     tables.print_phases()
     tables.print_links()
 
@@ -50,10 +50,10 @@ class _Tables:
         for label, run in self._runs.items():
             settings = "".join(f"; {key}={value}" for key, value in run.scenario.items())
             replayed = f"{run.parent} on the {run.machine}; {run.placement}{settings}"
-            what = replayed if run.kind == "replayed" else f"{counted(run.ranks, 'rank')}, as {run.kind}"
+            what = replayed if run.kind == "replayed" else f"{run.size}, as {run.kind}"
             stdout().print(printable(f"{label}: {what}"), soft_wrap=True)
 
-    def print_totals(self, vs_best: dict[str, float]) -> None:
+    def print_totals(self, vs_best: dict[str, float], unit: str) -> None:
         ranked = [run for run in self._runs.values() if run.complete and run.times_are_real]
         is_contest = bool(vs_best)
         rows = [
@@ -65,9 +65,9 @@ class _Tables:
             ]
             for label, run in self._runs.items()
         ]
-        title = f"Time in {self.scale.unit}, mean over ranks (hidden: communication behind compute)"
+        title = f"Time in {self.scale.unit}, mean over {unit}s (hidden: communication behind compute)"
         print_aligned(title, ["", "elapsed", *(["vs best"] if is_contest else []), *self._headings], rows)
-        share = max((run.time.network_ns / max(run.elapsed_ns, 1) for run in ranked), default=0)
+        share = max((run.network_ns / max(run.elapsed_ns, 1) for run in ranked), default=0)
         if is_contest and share < _MINOR_NETWORK_SHARE:
             stdout().print(f"Transfer and congestion are at most {share:.1%} of the time.", soft_wrap=True)
 

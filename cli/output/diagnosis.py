@@ -3,7 +3,18 @@
 import textwrap
 from dataclasses import asdict
 
-from ...api import BaselineReplay, Cause, Diagnosis, Efficiency, Gain, Sensitivity, TimeSplit
+from ...api import (
+    BaselineReplay,
+    Cause,
+    CoreUse,
+    Diagnosis,
+    Efficiency,
+    Gain,
+    Parallelism,
+    Resizing,
+    Sensitivity,
+    TimeSplit,
+)
 from ...store.display import printable
 from ...store.units import counted, format_duration
 from .terminal import print_json, stdout, warn_of
@@ -35,6 +46,7 @@ def show_diagnosis(diagnosis: Diagnosis, *, as_json: bool) -> None:
     if unshown := len(diagnosis.causes[_MOST_CAUSES:]):
         _print(f"--json lists {counted(unshown, 'smaller cause')} more.", style="dim")
     if baseline := diagnosis.baseline:
+        _print_resizings(diagnosis.resizings, baseline)
         count, time = counted(diagnosis.replays, "replay"), format_duration(baseline.elapsed_ns)
         _print(f"From {count}, none of them stored. The baseline takes {time}:", style="dim")
         _print_command(baseline.command)
@@ -43,8 +55,10 @@ def show_diagnosis(diagnosis: Diagnosis, *, as_json: bool) -> None:
 def _print_figures(diagnosis: Diagnosis) -> None:
     lines = {}
     if diagnosis.time and diagnosis.elapsed_ns is not None:
-        lines["Time"] = format_duration(diagnosis.elapsed_ns) + _parts(diagnosis.time)
+        lines["Time"] = format_duration(diagnosis.elapsed_ns) + _parts(diagnosis.time, diagnosis.core_use)
     lines["Efficiency"] = _efficiency(diagnosis.efficiency)
+    if diagnosis.parallelism:
+        lines["Work"] = _work(diagnosis.parallelism)
     if diagnosis.sensitivity:
         where = f"on {baseline.platform}, " if (baseline := _baseline_elsewhere(diagnosis)) else ""
         lines["Network"] = where + _sensitivity(diagnosis.sensitivity)
@@ -58,10 +72,32 @@ def _baseline_elsewhere(diagnosis: Diagnosis) -> BaselineReplay | None:
     return diagnosis.baseline if is_recording else None
 
 
-def _parts(time: TimeSplit) -> str:
-    shares = {name: (getattr(time, part) or 0) / (time.total_ns or 1) for part, name in PARTS.items()}
+def _parts(time: TimeSplit, use: CoreUse | None) -> str:
+    parts_ns = {}
+    for part, name in PARTS.items():
+        if use and part == "wait_ns":
+            parts_ns |= {
+                "blocked": use.blocked_ns,
+                "at barriers": use.barrier_ns,
+                "waiting for a core": use.ready_ns,
+            }
+        else:
+            parts_ns[name] = getattr(time, part) or 0
+    shares = {name: time_ns / (time.total_ns or 1) for name, time_ns in parts_ns.items()}
     shown = [f"{name} {_percent(share)}" for name, share in shares.items() if share >= _LEAST_SHOWN_SHARE]
-    return f": {', '.join(shown)}" if shown else ""
+    cores = f" on {counted(use.cores, 'core')}" if use else ""
+    return cores + (f": {', '.join(shown)}" if shown else "")
+
+
+def _work(found: Parallelism) -> str:
+    work = _rounded(found.work_ns) + (f" with {counted(found.tasks, 'task')}" if found.tasks else "")
+    if found.span_ns is None or found.parallelism is None:
+        return work
+    if found.least_span_ns and found.least_span_ns < found.span_ns:
+        span = f"{_rounded(found.least_span_ns)} to {_rounded(found.span_ns)}"
+        most = found.work_ns / found.least_span_ns
+        return f"{work}; span {span}; parallelism {found.parallelism:,.1f} to {most:,.1f}"
+    return f"{work}; span {_rounded(found.span_ns)}; parallelism {found.parallelism:,.1f}"
 
 
 def _efficiency(efficiency: Efficiency) -> str:
@@ -100,6 +136,18 @@ def _gain(gain: Gain, elsewhere: BaselineReplay | None) -> str:
     if elsewhere:
         saved += f" than the {format_duration(elsewhere.elapsed_ns)} on {elsewhere.platform}"
     return f"{gain.change}: {format_duration(gain.elapsed_ns)}, {saved}."
+
+
+def _print_resizings(resizings: list[Resizing], baseline: BaselineReplay) -> None:
+    for each in resizings:
+        times = f"{format_duration(each.elapsed_ns)} against {format_duration(baseline.elapsed_ns)}"
+        _print(
+            f"{each.change} ({counted(each.cores, 'core')} in all): {times} on {baseline.platform}.",
+            style="green",
+        )
+        _print_command(each.command)
+    if resizings:
+        stdout().print()
 
 
 def _nothing_found(diagnosis: Diagnosis) -> str:

@@ -19,7 +19,8 @@ OF_THE_PROGRAM = {
 }
 OF_THE_NETWORK = {"flows", "flow_links", "flow_delays", "stalls", "slowdowns", "hot_links"}
 OF_THE_NETWORK |= {"links", "link_load", "link_classes", "link_users", "settings"}
-NOT_IN_THESE_TRACES = {"tasks", "task_edges", "metrics", "problems", "pauses", "migrations"}
+NOT_IN_THESE_TRACES = {"metrics", "problems", "pauses", "migrations", "idle_times", "parallelism"}
+NOT_IN_THESE_TRACES |= {"tasks", "task_edges", "task_work", "stints", "chares", "parallel_regions"}
 
 
 @pytest.fixture(scope="module")

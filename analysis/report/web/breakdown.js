@@ -4,7 +4,7 @@ import { box, element, note, section, table } from "./dom.js";
 import { axis, Figure, widestPx } from "./figure.js";
 import { counted, duration, indices, largest, plain, printable, shortened, timeScale, timeUnit } from "./format.js";
 import { colourName, colourOfPhase, coloursInUse, phaseName } from "./phases.js";
-import { CAUSES, longestNs, partsShown, totalNs } from "./summary.js";
+import { CAUSES, longestNs, partsShown, totalNs, unitOf } from "./summary.js";
 import { colour, colours, swatch } from "./theme.js";
 
 const MOST_CHARTED_BARS = 24;
@@ -14,7 +14,7 @@ const LETTER_PX = 8;
 const runLabel = (run) => shortened(printable(run.name), 28) + (run.times_are_real ? "" : " (compute only)") + (run.complete ? "" : " (incomplete)");
 
 // `series` are stacked. Each has a name, a colour and a time for each of `rows`.
-function stackedBars(rows, series, unit, heightPx) {
+function stackedBars(runs, rows, series, unit, heightPx) {
   const data = series
     .filter((each) => each.timesNs.some((ns) => ns > 0))
     .map(({ name, fill, timesNs }) => ({
@@ -35,7 +35,7 @@ function stackedBars(rows, series, unit, heightPx) {
     showlegend: true,
     legend: { orientation: "h", traceorder: "normal", x: 1, xanchor: "right", y: 1, yanchor: "bottom" },
     margin: { l: 16 + widestPx(rows.map((row) => row.label)), r: 10, t: 28, b: 42 },
-    xaxis: axis({ title: `mean time of a rank (${unit.name})`, rangemode: "tozero", fixedrange: true }),
+    xaxis: axis({ title: `mean time of a ${unitOf(runs)} (${unit.name})`, rangemode: "tozero", fixedrange: true }),
     yaxis: axis({ ...ticks, range: [rows.at(-1).at + 0.6, -0.6], showgrid: false, fixedrange: true }),
   };
   return { data, layout };
@@ -51,7 +51,7 @@ function byCause(times) {
 
 function wholeRuns(content, series, heightPx) {
   const rows = content.runs.map((run, at) => ({ at, label: runLabel(run) }));
-  return stackedBars(rows, series, timeUnit(longestNs(content.runs)), heightPx + 26 * rows.length);
+  return stackedBars(content.runs, rows, series, timeUnit(longestNs(content.runs)), heightPx + 26 * rows.length);
 }
 
 function byPhase(content) {
@@ -84,7 +84,7 @@ function phasesByCause(content, phases, widthPx) {
     at += 1.4;
   }
   const unit = timeUnit(Math.max(...rows.map((row) => totalNs(row.time))));
-  const { data, layout } = stackedBars(rows, byCause(rows.map((row) => row.time)), unit, 80 + 17 * at);
+  const { data, layout } = stackedBars(content.runs, rows, byCause(rows.map((row) => row.time)), unit, 80 + 17 * at);
   return { data, layout: { ...layout, annotations: headings } };
 }
 

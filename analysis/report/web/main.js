@@ -6,11 +6,12 @@ import { readContent } from "./packing.js";
 import { provenanceSection } from "./provenance.js";
 import { slowdownSection } from "./slowdowns.js";
 import { summarySection } from "./summary.js";
+import { taskSection } from "./tasks.js";
 import { themeSwitch } from "./theme.js";
 import { timelineSection } from "./timeline.js";
 import { trafficSection } from "./traffic.js";
 
-const FIGURE_SECTIONS = [breakdownSection, timelineSection, trafficSection, congestionSection, slowdownSection];
+const FIGURE_SECTIONS = [breakdownSection, timelineSection, taskSection, trafficSection, congestionSection, slowdownSection];
 
 // The figures are made anew, so that their scales fit the chosen runs.
 function showRuns(runs) {

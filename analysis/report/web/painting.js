@@ -6,6 +6,8 @@ import { colour, colours } from "./theme.js";
 import { isInMpi } from "./tracks.js";
 
 const MOST_JOINED_HOPS = 150;
+const NARROWEST_MARKED_TASK = 1 / 300; // of the view
+const LINE_COLOURS = { hops: "ink", tasks: "card" };
 
 class Canvas {
   constructor(view, heightPx, look) {
@@ -66,7 +68,7 @@ class Canvas {
         layer: "below",
         fillrule: "nonzero",
         path: this.paths.get(name).join(""),
-        ...(name === "hops" ? { line: { width: 1, color: colour("ink") } } : { line: { width: 0 }, fillcolor: this.fillOf(name) }),
+        ...(name in LINE_COLOURS ? { line: { width: 1, color: colour(LINE_COLOURS[name]) } } : { line: { width: 0 }, fillcolor: this.fillOf(name) }),
       }));
   }
 }
@@ -81,9 +83,13 @@ export function paintIntervals(track, view, heightPx, look) {
   const padding = canvas.padding(1);
   const bar = (name, row, start, end) => canvas.rectangle(name, start, end, row + padding, row + 1 - padding);
   track.phases.each(view, (row, start, end, state) => bar(look.mpi && isInMpi(state) ? "in MPI" : track.colourOf(state), row, start, end));
+  track.tasks.each(view, (row, start, end) => {
+    if (canvas.x(end) - canvas.x(start) < NARROWEST_MARKED_TASK) return;
+    for (const ns of [start, end]) canvas.add("tasks", `M${canvas.x(ns)},${canvas.y(row)}V${canvas.y(row + 1)}`);
+  });
   if (look.waits) track.waits.each(view, (row, start, end) => bar("waiting", row, start, end));
   if (look.path) paintPath(canvas, track);
-  return canvas.shapes([...indices(track.content.coloured_phases + 1), "in MPI", "waiting", "hops", "path"]);
+  return canvas.shapes([...indices(track.content.coloured_phases + 1), "in MPI", "waiting", "tasks", "hops", "path"]);
 }
 
 function paintPath(canvas, track) {

@@ -12,6 +12,8 @@ export const CAUSES = {
   idle: "idle",
 };
 
+// What a mean is taken over.
+export const unitOf = (runs) => (runs.some((run) => run.cores > run.ranks) ? "core" : "rank");
 export const totalNs = (time) => Object.keys(CAUSES).reduce((sum, cause) => sum + (time?.[cause] ?? 0), 0);
 export const longestNs = (runs) => largest(runs.map((run) => (run.times_are_real ? run.elapsed_ns : totalNs(run.time))));
 
@@ -30,7 +32,7 @@ export function cpuClockNote(run) {
 
 function origin(run) {
   const { machine, placement, scenario = {} } = run.provenance;
-  const ranks = counted(run.ranks, "rank");
+  const ranks = counted(run.ranks, "rank") + (run.cores === run.ranks ? "" : ` on ${counted(run.cores, "core")}`);
   if (run.kind !== "replayed") return `${run.kind}, ${ranks}, ${run.clock === "cpu" ? "CPU" : run.clock} clock`;
   const settings = Object.entries(scenario)
     .filter(([key]) => !(placement && ["placement", "ranks_per_node"].includes(key)))
@@ -88,7 +90,7 @@ export function summarySection({ runs, regrouped }, onChoice) {
     "summary",
     "Summary",
     [
-      `Times in ${scale.name}, as means over the ranks. Hidden is the part of compute with communication behind it.`,
+      `Times in ${scale.name}, as means over the ${unitOf(runs)}s. Hidden is the part of compute with communication behind it.`,
       runs.length > 1 && " The figures below show the runs that are ticked.",
     ],
     box(

@@ -47,7 +47,7 @@ class TimelineControls {
   }
 }
 
-function toolbar(controls) {
+function toolbar(controls, hasTasks) {
   return box(
     "controls",
     box(
@@ -59,7 +59,7 @@ function toolbar(controls) {
       button("Show all", () => controls.reset()),
     ),
     checkbox([swatch("wait"), "Waits"], controls.look.waits, (waits) => controls.restyle({ waits })),
-    checkbox([swatch("mpi"), "Time in MPI"], controls.look.mpi, (mpi) => controls.restyle({ mpi })),
+    checkbox([swatch("mpi"), hasTasks ? "Time in MPI or the runtime" : "Time in MPI"], controls.look.mpi, (mpi) => controls.restyle({ mpi })),
     checkbox([swatch("ink"), "Critical path"], controls.look.path, (path) => controls.restyle({ path })),
   );
 }
@@ -86,12 +86,14 @@ export function timelineSection(content) {
   if (!shown.length) return section("timeline", "Timeline", "", absent);
   const controls = new TimelineControls(shown.map((run) => run.timeline));
   controls.figures = shown.map((run) => new TimelinePanel(content, run, controls).figure);
+  const hasTasks = shown.some((run) => run.tasks);
+  const idle = hasTasks ? " A line parts two tasks, and a gap is idle time." : "";
   const part = content.window_ns ? `, from ${content.window_ns.map(duration).join(" to ")} only` : "";
   return section(
     "timeline",
     "Timeline",
-    `The phase on each core${part}. Drag to zoom all runs together, and click a phase to pick it out.`,
-    toolbar(controls),
+    `The phase on each core${part}.${idle} Drag to zoom all runs together, and click a phase to pick it out.`,
+    toolbar(controls, hasTasks),
     phaseKey(content, controls),
     controls.figures.map((figure) => figure.card),
     absent,

@@ -119,13 +119,15 @@ export class TimelinePanel {
   }
 
   describeMoment(row, ns) {
-    const { labels, patterns } = this.timeline;
-    const [phase, wait, onPath] = [this.track.phases, this.track.waits, this.track.path].map((layer) => layer.at(row, ns));
-    if (!phase) return [];
+    const { labels, patterns, task_names: taskNames } = this.timeline;
+    const [phase, wait, onPath, task] = ["phases", "waits", "path", "tasks"].map((layer) => this.track[layer].at(row, ns));
+    if (!phase) return this.run.tasks ? [`Rank ${labels[row]} runs nothing`] : [];
+    const inside = this.run.tasks ? "in MPI or the runtime" : "in MPI";
     const lines = [
       phaseName(this.content, phaseOf(phase.state)),
-      `Rank ${labels[row]}, ${isInMpi(phase.state) ? "in MPI" : "working"} for ${duration(phase.lengthNs)}`,
+      `Rank ${labels[row]}, ${isInMpi(phase.state) ? inside : "working"} for ${duration(phase.lengthNs)}`,
     ];
+    if (task) lines.push(`Runs ${taskNames[task.state >> 1]} for ${duration(task.lengthNs)}`);
     if (wait) {
       const cause = labels[Math.floor(wait.state / patterns.length)];
       lines.push(`Waits ${duration(wait.lengthNs)} for rank ${cause}: ${patterns[wait.state % patterns.length].replaceAll("_", " ")}`);

@@ -96,7 +96,7 @@ class Grid {
 export class ExactTrack {
   constructor(content, timeline) {
     Object.assign(this, { content, timeline, isExact: true });
-    for (const name of ["phases", "waits", "path"]) this[name] = new Layer(timeline.exact[name], timeline.first_ns);
+    for (const name of ["phases", "waits", "path", "tasks"]) this[name] = new Layer(timeline.exact[name], timeline.first_ns);
   }
 
   colourOf(state) {
