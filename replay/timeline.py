@@ -111,3 +111,10 @@ class Timeline:
         chosen = self.paths_named(*names)[self.spans["path"]]
         positions = self.spans[edge][chosen] + 1
         return dict(zip(self.spans["location"][chosen].tolist(), positions.tolist(), strict=True))
+
+
+def ranges(firsts: Array, counts: Array) -> Array:
+    """Each first number and those that follow it, one range after another."""
+    numbers = np.repeat((firsts - counts.cumsum() + counts).astype(np.int32), counts)
+    numbers += np.arange(len(numbers), dtype=np.int32)
+    return numbers

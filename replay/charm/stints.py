@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ...store.columns import NONE, Columns, to_columns
 from ...store.run import Run
 from ..operations import selected
-from ..timeline import Array, Timeline
+from ..timeline import Array, Timeline, ranges
 
 AT_SYNC, MIGRATION = "at_sync", "migration"
 
@@ -41,11 +41,7 @@ class Stints:
         return np.searchsorted(self.first, positions, "right") - 1
 
     def positions(self) -> Array:
-        lengths = self.last - self.first + 1
-        positions: Array = np.arange(lengths.sum()) + np.repeat(
-            self.first - lengths.cumsum() + lengths, lengths
-        )
-        return positions
+        return ranges(self.first, self.last - self.first + 1)
 
     def first_of_each(self, owner: Array) -> Array:
         """By chare or by task, the stint that was recorded first."""

@@ -11,10 +11,10 @@ from ..edges import recorded_edges
 from ..operations import OpKind, for_rows, new_ops, selected
 from ..scenario import Scenario
 from ..task_tables import new_pools, new_syncs, new_tasks
-from ..timeline import POLLS, Array, Timeline
+from ..timeline import POLLS, Array, Timeline, ranges
 from .checks import Undivided, check_scenario, list_assumptions
 from .cores import Cores, timed_with_main_threads
-from .graph import TaskGraph, ranges
+from .graph import TaskGraph
 from .layout import TaskLayout
 
 if TYPE_CHECKING:

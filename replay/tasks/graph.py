@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from ...store.columns import NONE, Columns, read_columns
 from ...store.run import Run
 from ..operations import selected
-from ..timeline import Array, Timeline
+from ..timeline import Array, Timeline, ranges
 
 
 class TaskGraph:
@@ -99,10 +99,3 @@ class TaskGraph:
 def _are_of_kinds(run: Run, table: str, *kinds: str) -> list[Array]:
     column = run.table(table, ["kind"])["kind"]
     return [pc.equal(column, kind).to_numpy() for kind in kinds]
-
-
-def ranges(firsts: Array, counts: Array) -> Array:
-    """Each first number and those that follow it, one range after another."""
-    numbers = np.repeat((firsts - counts.cumsum() + counts).astype(np.int32), counts)
-    numbers += np.arange(len(numbers), dtype=np.int32)
-    return numbers

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...store.columns import NONE, Columns
 from ..operations import joined, selected
-from ..timeline import Array, Timeline
-from .graph import TaskGraph, ranges
+from ..timeline import Array, Timeline, ranges
+from .graph import TaskGraph
 from .nesting import Nesting, depths_before
 
 
