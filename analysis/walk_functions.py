@@ -28,7 +28,7 @@ def _numbers(*names: str) -> list[tuple[str, pa.DataType]]:
 _PLACE = [("location", pa.int64()), ("path", pa.int32())]
 _RANK = ("rank", pa.int32())
 _SPANS = ("span_ns", "least_span_ns")
-_ROW_OF_WALK = {
+_ROW_OF_WALK: dict[Callable[[History], pa.Table], pa.StructType] = {
     History.critical_path: pa.struct([*_PLACE, *_numbers("start_ns", "end_ns")]),
     History.delay_costs: pa.struct(
         [*_PLACE, ("link_id", pa.int32()), ("short_term_ns", pa.float64()), ("long_term_ns", pa.float64())]
@@ -38,7 +38,7 @@ _ROW_OF_WALK = {
         [("phase", pa.string()), ("other_phase", pa.string()), ("together_ns", pa.int64())]
     ),
 }
-_ROW_OF_GRAPH_WALK = {
+_ROW_OF_GRAPH_WALK: dict[Callable[[TaskGraph], pa.Table], pa.StructType] = {
     TaskGraph.task_work: pa.struct(_numbers("task", "work_ns", "earliest_start_ns", "earliest_end_ns")),
     TaskGraph.parallelism: pa.struct([_RANK, *_numbers("tasks", "work_ns", "serial_ns", *_SPANS)]),
     TaskGraph.parallel_regions: pa.struct(

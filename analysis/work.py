@@ -32,7 +32,8 @@ def work_by_position(run: Run, spans: Columns) -> Numbers:
     # The rows of `moved_time` lie between the positions.
     positions = np.arange(2 * len(spans["span"]))
     own_rows = positions + np.searchsorted(np.sort(moved["position"]), positions)
-    return np.diff(work_ns.cumsum()[own_rows], prepend=0)
+    done_ns: Numbers = work_ns.cumsum()[own_rows]
+    return np.diff(done_ns, prepend=0)
 
 
 def _is_work(paths: pa.Table) -> NDArray[np.bool_]:

@@ -120,8 +120,9 @@ WITH waited AS (
   FROM _cores JOIN stored.locations USING (run, location)
   LEFT JOIN spent USING (run, location) LEFT JOIN waited USING (run, location)
 )
-SELECT
-  run, location, rank, thread, compute_ns,
-  if(is_real, wait_ns - barrier_ns - ready_ns, NULL) AS blocked_ns,
-  if(is_real, COLUMNS('^(network|barrier|ready|idle|overhead)_ns$'), NULL) AS '\0'
-FROM parts LEFT JOIN (SELECT run, true AS is_real FROM _truly_timed) USING (run);
+SELECT run, location, rank, thread, compute_ns, known.* EXCLUDE (run, location)
+FROM parts LEFT JOIN (
+  SELECT
+    run, location, wait_ns - barrier_ns - ready_ns AS blocked_ns, network_ns, barrier_ns, ready_ns, overhead_ns, idle_ns
+  FROM parts JOIN _truly_timed USING (run)
+) known USING (run, location);

@@ -129,7 +129,7 @@ def _uneven_nodes(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect
     ]
     scenario = trials.prediction.scenario
     dealing = Remedy("With ranks dealt out in turn", {"placement": "cyclic"})
-    remedies = [(dealing,)] if trials.moves_traffic(dealing.settings) else []
+    remedies: list[tuple[Remedy, ...]] = [(dealing,)] if trials.moves_traffic(dealing.settings) else []
     if scenario.step_phase:
         remedies.append(_balancers(trials, is_upper_bound=scenario.state_bytes is None))
     else:

@@ -73,7 +73,7 @@ def _baseline_elsewhere(diagnosis: Diagnosis) -> BaselineReplay | None:
 
 
 def _parts(time: TimeSplit, use: CoreUse | None) -> str:
-    parts_ns = {}
+    parts_ns: dict[str, float] = {}
     for part, name in PARTS.items():
         if use and part == "wait_ns":
             parts_ns |= {
