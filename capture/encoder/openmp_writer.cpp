@@ -28,11 +28,11 @@ void OpenMpWriter::add(const Item& item) {
   if (!is_openmp(record) || record == Record::Time || record == Record::TaskEndedElsewhere) return;
 
   if (record == Record::TeamBegin && item.fields[1] > 0 && !seats_.empty()) end_team_late();
-  if (record == Record::ConstructEnd || record == Record::TaskEnd) {
-    if (has_ended_earlier(item.time_ns)) return write_record(item);
+  const bool is_end = record == Record::ConstructEnd || record == Record::TaskEnd;
+  if (!is_end || !has_ended_earlier(item.time_ns)) {
+    timeline_.write_spill(item.time_ns);
+    timeline_.advance(item.time_ns);
   }
-  timeline_.write_spill(item.time_ns);
-  timeline_.advance(item.time_ns);
   write_record(item);
 }
 
@@ -40,40 +40,54 @@ void OpenMpWriter::write_record(const Item& item) {
   const Fields& field = item.fields;
   switch (item.record) {
     case Record::ConstructBegin:
-      return timeline_.enter(field[0]);
+      timeline_.enter(field[0]);
+      break;
     case Record::ConstructEnd:
-      return timeline_.leave();
+      timeline_.leave();
+      break;
     case Record::Reopen:
-      return timeline_.reopen(field[0]);
+      timeline_.reopen(field[0]);
+      break;
     case Record::Fork:
       OTF2_AttributeList_AddRegionRef(timeline_.attributes(), Caller, field[1]);
-      return write_timed(OTF2_EvtWriter_ThreadFork, OTF2_PARADIGM_OPENMP, field[0]);
+      write_timed(OTF2_EvtWriter_ThreadFork, OTF2_PARADIGM_OPENMP, field[0]);
+      break;
     case Record::Join:
-      return join();
+      join();
+      break;
     case Record::TeamBegin:
       seats_.push_back({field[0], field[1], {{field[1], 0, timeline_.depth()}}});
-      return timeline_.write(OTF2_EvtWriter_ThreadTeamBegin, team());
+      timeline_.write(OTF2_EvtWriter_ThreadTeamBegin, team());
+      break;
     case Record::TeamEnd:
-      return end_team();
+      end_team();
+      break;
     case Record::TaskCreate:
       is_creating_ = true;
       timeline_.enter(field[0]);
       OTF2_AttributeList_AddUint32(timeline_.attributes(), TaskFlags, field[2]);
-      return write_task(OTF2_EvtWriter_ThreadTaskCreate, seat().member, field[1]);
+      write_task(OTF2_EvtWriter_ThreadTaskCreate, seat().member, field[1]);
+      break;
     case Record::Depend:
-      return timeline_.write(OTF2_EvtWriter_ParameterUnsignedInt, FirstDependence + field[0], field[1]);
+      timeline_.write(OTF2_EvtWriter_ParameterUnsignedInt, FirstDependence + field[0], field[1]);
+      break;
     case Record::TaskSwitch:
       seat().running.push_back({field[0], field[1], timeline_.depth()});
-      return write_switch();
+      write_switch();
+      break;
     case Record::TaskSuspend:
       timeline_.forget_above(seat().running.back().depth);
-      return resume_beneath();
+      resume_beneath();
+      break;
     case Record::TaskEnd:
-      return end_task();
+      end_task();
+      break;
     case Record::LockAcquire:
-      return write_timed(OTF2_EvtWriter_ThreadAcquireLock, OTF2_PARADIGM_OPENMP, field[0], field[1]);
+      write_timed(OTF2_EvtWriter_ThreadAcquireLock, OTF2_PARADIGM_OPENMP, field[0], field[1]);
+      break;
     case Record::LockRelease:
-      return write_timed(OTF2_EvtWriter_ThreadReleaseLock, OTF2_PARADIGM_OPENMP, field[0], field[1]);
+      write_timed(OTF2_EvtWriter_ThreadReleaseLock, OTF2_PARADIGM_OPENMP, field[0], field[1]);
+      break;
     default:
       break;
   }

@@ -86,7 +86,7 @@ void Member::begin_team(const Team* team, unsigned size, unsigned index) {
   if (team != nullptr) thread_.hold_stage(team->stage);
   if (!is_recorded) return;
   if (!is_primary && !std::exchange(has_been_worker_, true)) note_worker(true);
-  running_.push_back({nullptr, 0, team->place, thread_.depth()});
+  running_.push_back({nullptr, 0, team->place, thread_.depth(), {}});
   const OTF2_RegionRef region = constructs_.region_of(Construct::Parallel, team->place);
   thread_.set_time(thread_.end_wait());
   thread_.write_openmp<Record::TeamBegin>(team->number, seats_.back().index);
@@ -122,7 +122,7 @@ void Member::return_to(const Task* task) {
 
 // An undeferred task with dependences is reported as a wait for them, and then as a task without any.
 bool Member::continues_wait(const void* place) const {
-  const void* wait_place = running_.back().wait_place;
+  const void* wait_place = running_.back().wait.place;
   const auto distance =
       reinterpret_cast<std::uintptr_t>(place) - reinterpret_cast<std::uintptr_t>(wait_place);
   return wait_place != nullptr && (is_unknown_place(place) || distance <= kAdjacentCallBytes);
@@ -134,21 +134,21 @@ Task* Member::create_task(unsigned flags, const void* place, const void* body) {
   Seat& seat = seats_.back();
   Running& parent = running_.back();
   const bool has_waited = (flags & ompt::kUndeferred) != 0 && continues_wait(place);
-  parent.wait_place = nullptr;
+  parent.wait.place = nullptr;
   // GCC gives the call that makes a task the line of some earlier statement.
   place = body != nullptr && (replaces_libgomp() || is_unknown_place(place)) ? body : known(place);
 
   const std::uint64_t misses = constructs_.misses();
   const Construct construct = task_construct(parent.is_in_taskloop, (flags & ompt::kUntied) != 0);
-  auto* task =
-      new Task{seat.index, ++seat.generations, constructs_.region_of(construct, place), place, flags};
-  thread_.write_openmp<Record::TaskCreate>(constructs_.region_of(Construct::CreateTask, place),
-                                           task->generation, flags);
+  const OTF2_RegionRef region = constructs_.region_of(construct, place);
+  const std::uint32_t generation = ++seat.generations;
+  thread_.write_openmp<Record::TaskCreate>(constructs_.region_of(Construct::CreateTask, place), generation,
+                                           flags);
   if (has_waited) {
-    for (const ompt::Dependence& dependence : parent.awaited) write_dependence(dependence);
+    for (const ompt::Dependence& dependence : parent.wait.dependences) write_dependence(dependence);
   }
   thread_.excuse_delay(constructs_.misses() != misses);
-  return task;
+  return new Task{seat.index, generation, region, place, flags, false, {}};
 }
 
 void Member::write_dependence(const ompt::Dependence& dependence) {
@@ -158,7 +158,7 @@ void Member::write_dependence(const ompt::Dependence& dependence) {
 void Member::add_dependences(bool of_task, const ompt::Dependence* dependences, int count) {
   if (!of_task) {
     if (!thread_.is_waiting()) return;
-    running_.back().awaited.assign(dependences, dependences + count);
+    running_.back().wait.dependences.assign(dependences, dependences + count);
   }
   for (int index = 0; index < count; ++index) write_dependence(dependences[index]);
 }
@@ -186,7 +186,7 @@ void Member::switch_task(Task* from, Task* to) {
 void Member::run(Task& task) {
   thread_.set_time();
   thread_.write_openmp<Record::TaskSwitch>(task.creator, task.generation);
-  running_.push_back({&task, task.flags, task.place, thread_.depth()});
+  running_.push_back({&task, task.flags, task.place, thread_.depth(), {}});
   if (std::exchange(task.has_begun, true)) {
     thread_.reopen(task.scopes);
   } else {
@@ -224,7 +224,7 @@ void Member::begin_taskloop() {
 
 void Member::begin_wait(Construct construct, const void* place) {
   thread_.set_time();
-  running_.back().wait_place = nullptr;
+  running_.back().wait.place = nullptr;
   begin_construct(construct, known(place), Scope::Wait);
 }
 
@@ -236,8 +236,8 @@ void Member::end_wait() {
 
 void Member::begin_dependence_wait(const void* place) {
   begin_wait(Construct::Taskwait, place);
-  running_.back().wait_place = known(place);
-  running_.back().awaited.clear();
+  running_.back().wait.place = known(place);
+  running_.back().wait.dependences.clear();
 }
 
 void Member::end_dependence_wait() {

@@ -85,16 +85,20 @@ class Member {
     std::uint32_t generations = 0;
   };
 
+  // A task's latest, until its next construct.
+  struct DependenceWait {
+    const void* place = nullptr;
+    std::vector<ompt::Dependence> dependences;
+  };
+
   // It repeats what it needs of its task, which another thread may delete if it is untied.
   struct Running {
     const Task* task;
     unsigned flags;
     const void* place;
     std::size_t depth;  // of the thread's scopes beneath it
+    DependenceWait wait;
     bool is_in_taskloop = false;
-    // Of a wait for dependences, until the next construct.
-    const void* wait_place = nullptr;
-    std::vector<ompt::Dependence> awaited{};
   };
 
   const void* known(const void* place) const;

@@ -47,11 +47,11 @@ enum class Status : int {
 enum class Depend : int {
   In = 1,
   MutexInOutSet = 4,
-  Source,
-  Sink,
-  InOutSet,
+  Source = 5,
+  Sink = 6,
+  InOutSet = 7,
   OutAllMemory = 34,
-  InOutAllMemory
+  InOutAllMemory = 35
 };
 // NOLINTEND(performance-enum-size)
 

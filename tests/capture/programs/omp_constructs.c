@@ -1,5 +1,5 @@
 /* OpenMP's constructs, and ways to end, without MPI: `omp_constructs CASE`. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getcpu */
 #include <omp.h>
 #include <sched.h>
 #include <signal.h>

@@ -5,7 +5,7 @@ int main(void) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
   {
-    omp_event_handle_t event;
+    omp_event_handle_t event = 0;
 #pragma omp task detach(event)
     {
     }
