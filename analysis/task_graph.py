@@ -12,6 +12,7 @@ from ..store.columns import NONE, to_arrow, to_columns
 from ..store.run import Run
 from . import _walks
 from .dependences import Dependences
+from .edges import is_cut
 from .work import work_by_position
 
 Numbers = NDArray[np.int64]
@@ -34,7 +35,9 @@ class TaskGraph:
         self._is_program, self._is_thread = (
             np.asarray(pc.equal(tasks["kind"], kind)) for kind in ("program", "thread")
         )
-        self._is_explicit = ~(self._is_program | self._is_thread)
+        # A replay of some steps holds the other steps' tasks too, without any length.
+        self._is_timed = (self._tasks["end_ns"] > self._tasks["start_ns"]) | (not is_cut(run))
+        self._is_explicit = ~(self._is_program | self._is_thread) & self._is_timed
         self._stints = stints = to_columns(run.table("stints"))
         spans = to_columns(run.table("spans").drop_columns("depth"))
         self._work_ns = work_by_position(run, spans)
@@ -80,7 +83,7 @@ class TaskGraph:
             start_ns, end_ns = self._earliest(as_recorded=as_recorded)
             done_ns = _lasts(region, end_ns[inside], count)
             rows[column] = np.where(done_ns == NONE, NONE, done_ns - start_ns[masters])
-        return to_arrow(rows, _SPANS)
+        return to_arrow(rows, _SPANS).filter(_sums(region, self._is_timed[inside], count) > 0)
 
     def _totals(self, groups: Numbers, ranks: NDArray[np.int32], *, through_mpi: bool) -> pa.Table:
         count = len(ranks)

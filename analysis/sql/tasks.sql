@@ -1,7 +1,7 @@
 -- Tasks and cores
 -- Needs: tables, waits
 
--- An explicit task of OpenMP, or one run of a Charm++ entry method.
+-- An explicit task of OpenMP, or one run of a Charm++ entry method. Those outside a replay's `steps` have no length.
 --   task, name: its number, the same in an OpenMP recording and its replays, and its name
 --   start_ns, end_ns: when it first ran, and when it was done
 --   kind: `task` or `entry`
@@ -56,7 +56,7 @@ FROM stored.chares JOIN (
 -- The [work and span](parallelism.md) of a run with tasks or threads, or of one of its OpenMP ranks. They do not depend
 -- on the schedule, and are real under the CPU clock too.
 --   rank: null for the whole run
---   tasks: how many rows of `tasks` it has
+--   tasks: how many it has; in a replay of some `steps`, those that take time there
 --   work_ns: all its computation and file access
 --   serial_ns: the part of that outside OpenMP's parallel regions
 --   span_ns: the longest chain of work. The run's leads through messages and collectives, and a rank's does not. Null if the

@@ -79,8 +79,6 @@ def _diagnose(
         evidence = Evidence(session, judged, summary)
         causes, core_use = _causes(evidence, trials, sensitivity), evidence.core_use()
     resizings = try_other_sizes(trials, evidence.parallelism) if trials else []
-    # Against a recording, a replay also saves the task runtime's time, which is not the network's.
-    is_comparable = summary.kind == "replayed" or evidence.model is Model.MPI
     if trials and trials.baseline.noise_ns:
         noise = duration(trials.baseline.noise_ns)
         notes = [*notes, f"Over {SEEDS} seeds the time varies by {noise}, so no smaller gain is claimed."]
@@ -91,7 +89,7 @@ def _diagnose(
         elapsed_ns=summary.elapsed_ns if summary.times_are_real else None,
         time=summary.time if summary.times_are_real else None,
         longest_phases=dict(sorted(computed_ns.items(), key=lambda pair: -pair[1])[:_LONGEST_PHASES]),
-        efficiency=Efficiency.of(judged, trials.ideal_ns if trials and is_comparable else None),
+        efficiency=Efficiency.of(judged, _ideal_ns(evidence, trials)),
         core_use=core_use,
         parallelism=evidence.parallelism,
         causes=causes,
@@ -102,6 +100,14 @@ def _diagnose(
         notes=[*notes, *(trials.omissions if trials else ())],
         problems=summary.problems,
     )
+
+
+def _ideal_ns(evidence: Evidence, trials: Trials | None) -> int | None:
+    """The judged run's time, less only what its network costs."""
+    if trials is None or (evidence.summary.kind != "replayed" and evidence.model is not Model.MPI):
+        return None  # against a recording with tasks, a replay also saves the runtime's time
+    # Nothing fails on the ideal network, but lost work and restarts are not the real one's doing.
+    return trials.ideal_ns + round(sum(evidence.phases[kind].overhead_ns for kind in evidence.paused_ns))
 
 
 def _causes(evidence: Evidence, trials: Trials | None, sensitivity: Sensitivity | None) -> list[Cause]:

@@ -185,6 +185,8 @@ def unexplained_waiting(evidence: Evidence, trials: Trials | None, found: list[C
     details = ["They depend on one another in a chain, or the imbalance is spread over many phases."]
     for wait in [wait for wait in evidence.waits if wait["pattern"] != "wait_for_core"][:1]:
         wait_ns = wait["wait_ns"] / evidence.summary.threads
+        if evidence.model is not Model.MPI and wait_ns < _LEAST_PART * stake_ns:
+            break  # its cores idle, and hardly wait
         details.append(
             f"The longest wait is {wait['pattern']} in '{wait['phase']}': {duration(wait_ns)} for each {unit}."
         )

@@ -182,6 +182,7 @@ def test_a_replay_of_some_steps_has_their_work_and_their_path(lab):
 
     assert lab.rows(run, WHOLE) == [(0, 3600, 1600, 1600)]
     assert lab.rows(run, PATH) == [("serial", 200), ("step", 600)] * 2
+    assert lab.value(run, "SELECT count(*) FROM parallel_regions WHERE {run}") == 2 * 2
     assert lab.rows(
         run,
         """SELECT rank, sum(end_ns - start_ns)::BIGINT FROM stretches

@@ -154,3 +154,11 @@ def test_ranks_that_take_turns_are_told_to_share_a_core(lab):
 
     assert (resizing.settings, resizing.cores, resizing.elapsed_ns) == ({"ranks_per_core": "2"}, 1, 4 * MS)
     assert (sharing.efficiency.parallel, sharing.causes) == (1, [])
+
+
+def test_lost_work_is_not_blamed_on_the_network(lab):
+    recording = lab.record(2, lambda mpi: mpi.compute(6 * MS))
+
+    found = analyze(lab, recording, lab.platform(), fail="node-0@2ms").efficiency
+
+    assert (found.serialisation, found.transfer) == pytest.approx((6 / 8, 1))
