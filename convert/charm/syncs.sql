@@ -69,10 +69,24 @@ SELECT
 FROM charm.beginnings JOIN paths USING (path) LEFT JOIN parents USING (span)
 ORDER BY task;
 
+-- The runtime's own steps wait too: a chare is packed once its processor's round of AtSync is complete, and unpacked
+-- once the sync of the entry that follows is.
+CREATE VIEW charm.runtime_waits AS
+WITH own AS (SELECT steps.*, name FROM charm.steps JOIN paths USING (path) WHERE NOT is_entry),
+rounds AS (SELECT DISTINCT sync, location, ready_ns FROM charm.marks JOIN charm.syncs USING (sync) WHERE kind = 'at_sync')
+SELECT sync, span, own.location, start_ns, free_ns
+FROM own ASOF JOIN rounds ON own.location = rounds.location AND start_ns >= ready_ns
+WHERE name = 'Charm++ pack'
+UNION ALL
+SELECT sync, own.span, own.location, own.start_ns, own.free_ns
+FROM own JOIN charm.waits ON waits.span = own.end_position + 1
+WHERE name = 'Charm++ unpack';
+
 -- As a wait does, it ends when its cause comes. The message's way from there is the scheduler's time.
 CREATE VIEW charm.wakeups AS
 SELECT location, free_ns AS start_ns, least(ready_ns, waits.start_ns) AS end_ns, cause_location, cause_span
-FROM charm.waits JOIN charm.syncs USING (sync)
+FROM (SELECT sync, span, location, start_ns, free_ns FROM charm.waits UNION ALL FROM charm.runtime_waits) waits
+JOIN charm.syncs USING (sync)
 WHERE ready_ns > free_ns AND waits.start_ns > free_ns AND cause_location != location
 QUALIFY row_number() OVER (PARTITION BY span ORDER BY ready_ns DESC, cause_span) = 1
 ORDER BY span;

@@ -290,6 +290,25 @@ def test_the_path_leads_through_a_message_between_chares(lab):
     ]
 
 
+def test_the_path_leads_through_a_recorded_balancing(lab):
+    def program(job):
+        (light, heavy), balancing = job.array("Block", [0, 1], 100), job.sync()
+        for block, method, work_ns in ((light, "light", 1000), (heavy, "heavy", 5000)):
+            with block.entry(method) as work:
+                work.compute(work_ns)
+                work.at_sync(balancing)
+        job.begin(0, "Charm++ pack", 5000)  # as the runtime does, once the round is complete
+        light.migrate(2, 100, pack_ns=200)
+        with light.entry("resumeFromSync", [balancing]) as work:
+            work.compute(300)
+
+    assert lab.rows(record_charm(lab, 3, program), PATH) == [
+        ("Block.heavy", 5000),
+        ("Charm++ scheduler", 200),
+        ("Block.resumeFromSync", 300),
+    ]
+
+
 def test_a_rank_that_waits_for_a_shared_core_is_ready_and_computes_nothing(lab):
     def program(mpi):
         for _ in range(2):
