@@ -78,7 +78,7 @@ def remarks(job: Job, encoding: Encoding, requested_clock: str) -> Iterator[str]
             yield f"Recorded the window {job.window}{f': {cut}' if dropped else ''}"
     if job.unrecorded:
         yield f"Warning: the traffic of {', '.join(job.unrecorded)} was not recorded."
-    for code in sorted({code for rank in job.ranks for code in rank.journal.warnings}):
+    for code in sorted({code for rank in job.ranks for code in rank.journal.warnings} & WARNINGS.keys()):
         yield f"Warning: {WARNINGS[code]}"
 
 

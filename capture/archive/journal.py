@@ -15,13 +15,6 @@ WARNINGS = {
         "a phase began inside an OpenMP construct and ended outside it, or the reverse. "
         "It was ended with the construct."
     ),
-    "taskloop_on_one_thread": (
-        "a taskloop ran on one thread. Without grainsize or num_tasks, more threads would get more tasks than "
-        "were recorded, and its if clause is taken as true. Record it on two threads or more."
-    ),
-    "doacross_loop": "waiting at `ordered depend` was recorded as computation.",
-    "detached_task": "a task with `detach` counts as complete when its code ends, not when its event is fulfilled.",
-    "teams_construct": "a `teams` construct was recorded as computation of the thread that met it.",
     "window_call_ignored": (
         "a call of tracewind_record_start or tracewind_record_stop was ignored. "
         "A run has one window, and the calls must be in code that is loaded before MPI_Init."

@@ -14,11 +14,28 @@ from .libraries import holds_libgomp, imports_of
 # With less of a rank's CPU time than this, other threads are taken for MPI's own.
 _NOTABLE_THREAD_SHARE = 0.05
 
+# The recorder's warnings that put a replay in doubt, and so must stay with the run.
+_DOUBTFUL_CONSTRUCTS = {
+    "taskloop_on_one_thread": (
+        "A taskloop ran on one thread. Without grainsize or num_tasks, more threads would get more tasks than "
+        "were recorded, and its if clause is taken as true. Record it on two threads or more."
+    ),
+    "doacross_loop": "Waiting at `ordered depend` was recorded as computation.",
+    "detached_task": "A task with `detach` counts as complete when its code ends, not when its event is fulfilled.",
+    "teams_construct": "A `teams` construct was recorded as computation of the thread that met it.",
+}
+
 
 def openmp_problems(job: Job) -> list[Problem]:
     journals = [rank.journal for rank in job.ranks]
     users = sorted({Path(path) for journal in journals for path in journal.openmp.users})
-    return [*_runtime_problems(journals, users), *_crowding_problems(job)]
+    return [*_runtime_problems(journals, users), *_construct_problems(journals), *_crowding_problems(job)]
+
+
+def _construct_problems(journals: Sequence[Journal]) -> Iterator[Problem]:
+    for code, message in _DOUBTFUL_CONSTRUCTS.items():
+        if ranks := sum(code in journal.warnings for journal in journals):
+            yield Problem(code, "warning", ranks, message)
 
 
 def _runtime_problems(journals: Sequence[Journal], users: Sequence[Path]) -> Iterator[Problem]:

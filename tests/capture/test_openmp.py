@@ -79,7 +79,7 @@ def test_taskgroups_and_taskloops_have_exactly_the_programs_tasks(run, compiler,
     assert (counts["taskgroup"], counts["end taskgroup"], counts["taskwait"]) == (2, 2, 1)
     loops = {event.path[-1] for event in trace.select("ENTER") if kind_of(event.path[-1]) == "taskloop"}
     assert [name.partition("@")[2].partition(":")[0] for name in loops] == ["omp_constructs.c"] * 2
-    assert ("a taskloop ran on one thread" in shown) == (threads == 1)
+    assert ("A taskloop ran on one thread" in shown) == (threads == 1)
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)

@@ -118,7 +118,8 @@ def test_clang_runs_detached_tasks_with_a_warning(capture, program):
     trace, shown = capture([program("omp_detach", "-fopenmp", compiler="clang-19")])
 
     assert len(trace.select("THREAD_TASK_COMPLETE")) == 1
-    assert "Warning: a task with `detach`" in shown
+    assert "Warning: A task with `detach`" in shown
+    assert problems_of(trace)["detached_task"][0] == "warning"
 
 
 def test_a_libomp_that_is_none_is_refused(capture, program, monkeypatch):
