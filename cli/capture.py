@@ -85,7 +85,7 @@ def command(
             store=store,
             reporter=reporter,
         )
-        show_recording(run, as_json=as_json)
+        show_recording(run, as_json=as_json, said=reporter.said)
     elif output is not None and name is None:
         recording = api.capture_archive(
             program,

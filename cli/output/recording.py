@@ -1,5 +1,6 @@
 """What is said of a run that was just captured or converted."""
 
+from collections.abc import Container
 from dataclasses import asdict
 
 from ...api import Run
@@ -9,9 +10,10 @@ from ...store.units import counted
 from .terminal import print_json, stdout, suggest_next, warn_of
 
 
-def show_recording(run: Run, *, as_json: bool) -> None:
+def show_recording(run: Run, *, as_json: bool, said: Container[str] = ()) -> None:
     problems, messages = run.problems(), run.row_count("messages")
-    warn_of(problem for problem in problems if problem.code != CAPTURE_WARNING)  # those have been shown
+    # A recorder's own words have been shown.
+    warn_of(each for each in problems if each.code != CAPTURE_WARNING and each.message not in said)
     manifest = run.manifest
     if as_json:
         print_json(

@@ -87,8 +87,12 @@ def print_table(table: Table) -> None:
 
 
 class TerminalReporter(Reporter):
+    def __init__(self) -> None:
+        self.said: set[str] = set()
+
     def note(self, text: str) -> None:
         say(text)
+        self.said.add(text.removeprefix("Warning: "))
 
     @contextmanager
     def working(self, description: str) -> Iterator[Callable[[float], None]]:

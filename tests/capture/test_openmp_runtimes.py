@@ -29,12 +29,13 @@ def without_libomp(monkeypatch):
 
 def test_the_replacement_is_in_the_runs_problems_once(lab, program):
     fortran = program("fortran_diamond", "-fopenmp", compiler="gfortran")
-    lab.cli("capture", "--name", "diamond", "--", fortran)
+    shown = lab.cli("capture", "--name", "diamond", "--", fortran).stderr
 
     found = json.loads(
         lab.cli("query", "--format", "json", "FROM problems WHERE message LIKE '%libgomp%'").stdout
     )
     assert [(row["code"], row["severity"]) for row in found] == [("libgomp_replaced", "info")]
+    assert shown.count("libomp.so") == 1
 
 
 def test_off_keeps_libgomp_and_records_only_mpi(capture, hybrid):
