@@ -12,7 +12,7 @@ from .archive.journal import read_journals
 from .build import encoder_program, recorder_library
 from .launcher import Launch, preloaded
 from .linkage import linked_tool
-from .openmp import Choice, openmp_problems
+from .openmp import Choice, openmp_problems, with_truer_clock
 from .outcome import early_end, job_of, remarks
 from .toolchain import find_mpi_compiler, find_otf2
 
@@ -59,7 +59,8 @@ def record_builtin(
         raise TracewindError(f"Nothing was recorded: no process of '{program}' called MPI_Init. {reason}")
     try:
         job = job_of(program, journals, truncated=failure is not None)
-        problems = openmp_problems(job)
+        job, problems = with_truer_clock(job) if clock == "auto" else (job, [])
+        problems += openmp_problems(job)
         encoding = assemble(job, problems, directory, libotf2, encoder)
     except TracewindError as error:
         if failure is None or any(journal.failure for journal in journals):

@@ -85,7 +85,9 @@ def remarks(job: Job, encoding: Encoding, requested_clock: str) -> Iterator[str]
 def _clock_remarks(job: Job, requested_clock: str) -> Iterator[str]:
     name, threads, cores, counts_teams = job.clock
     crowding = f"{threads} {'threads' if counts_teams else 'ranks'} share {cores} core{'s' * (cores > 1)}"
-    if requested_clock == "auto":
+    if requested_clock == "auto" and name == "wall" and threads > cores:
+        yield f"Used the wall clock: {crowding}, but they mostly sleep, which the CPU clock would miss"
+    elif requested_clock == "auto":
         yield (
             f"Used the CPU clock, because {crowding}"
             if threads > cores

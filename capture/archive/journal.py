@@ -89,6 +89,14 @@ class Clock(NamedTuple):
     counts_teams: bool
 
 
+class Computation(NamedTuple):
+    """Where the time in the program's own code went, over a process's threads. Only the CPU clock tells."""
+
+    on_core_ns: int = 0
+    queued_ns: int = 0
+    asleep_ns: int = 0
+
+
 class ClockOffset(NamedTuple):
     """What to add to this clock at `time_ns` to get that of rank 0, give or take `error_ns`."""
 
@@ -128,6 +136,7 @@ class OpenMp:
     workers: int = 0  # the most at one time, beside the primary thread
     has_tasks: bool = False
     other_threads_share: float = 0  # of the process's CPU time
+    computation: Computation = field(default_factory=Computation)
 
 
 @dataclass
@@ -223,6 +232,8 @@ def _apply_openmp(openmp: OpenMp, kind: str, fields: dict[str, Any]) -> None:
             openmp.workers = max(openmp.workers, fields["count"])
         case "tasks":
             openmp.has_tasks = True
+        case "computation":
+            openmp.computation = Computation(**fields)
         case "cpu_time":
             openmp.other_threads_share = 1 - fields["thread_ns"] / max(fields["process_ns"], 1)
 

@@ -3,5 +3,14 @@
 from .choice import OPENMP_MODES, Choice, choose_runtime
 from .libraries import calls_openmp, find_libomp
 from .problems import openmp_problems
+from .sleepers import with_truer_clock
 
-__all__ = ["OPENMP_MODES", "Choice", "calls_openmp", "choose_runtime", "find_libomp", "openmp_problems"]
+__all__ = [
+    "OPENMP_MODES",
+    "Choice",
+    "calls_openmp",
+    "choose_runtime",
+    "find_libomp",
+    "openmp_problems",
+    "with_truer_clock",
+]

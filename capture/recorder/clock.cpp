@@ -14,6 +14,8 @@ namespace {
 
 // Asking the kernel why takes a few microseconds, so shorter absences are left to add up.
 constexpr std::int64_t kNotableAbsenceNs = 100'000;
+// Threads would slow one another if each reading went to the totals.
+constexpr std::int64_t kCountedAtOnceNs = 1'000'000;
 
 std::int64_t thread_cpu_ns() { return read_ns(CLOCK_THREAD_CPUTIME_ID); }
 
@@ -33,13 +35,16 @@ Reading CpuClock::end_computation() {
     start();
   } else if (was_off_core(reading)) {
     reading.asleep_ns = take_asleep_ns();
+    computation_totals.asleep_ns += reading.asleep_ns;
   }
+  count_on_core(reading.cpu_ns);
   return reading;
 }
 
 Reading CpuClock::end_call() {
   if (!started_) start();
   const Reading reading = read_wall_then_cpu();
+  latest_cpu_ns_ = reading.cpu_ns;
   if (!was_off_core(reading)) return reading;
   explained_ = read_absence();
   return read_wall_then_cpu();
@@ -51,6 +56,11 @@ void CpuClock::start() {
   explained_ = read_absence();
 }
 
+void CpuClock::count_on_core(std::int64_t cpu_ns) {
+  uncounted_ns_ += cpu_ns - std::exchange(latest_cpu_ns_, cpu_ns);
+  if (uncounted_ns_ >= kCountedAtOnceNs) computation_totals.on_core_ns += std::exchange(uncounted_ns_, 0);
+}
+
 bool CpuClock::was_off_core(const Reading& reading) const {
   return reading.wall_ns - reading.cpu_ns - explained_.off_core_ns > kNotableAbsenceNs;
 }
@@ -58,6 +68,7 @@ bool CpuClock::was_off_core(const Reading& reading) const {
 std::int64_t CpuClock::take_asleep_ns() {
   const Absence now = read_absence();
   const Absence before = std::exchange(explained_, now);
+  computation_totals.queued_ns += now.queued_ns - before.queued_ns;
   // Without a voluntary switch, unexplained time was taken by a hypervisor.
   if (now.sleeps == before.sleeps) return 0;
   // Without scheduler statistics, queueing cannot be told from sleep.

@@ -1,6 +1,7 @@
 // Wall time, a thread's CPU time, and the part of their difference that the thread slept.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "capture/recorder/wall_clock.hpp"
@@ -12,6 +13,15 @@ struct Reading {
   std::int64_t cpu_ns = 0;
   std::int64_t asleep_ns = 0;
 };
+
+// Where the time in the program's own code went, over all threads that use the CPU clock.
+struct ComputationTotals {
+  std::atomic<std::int64_t> on_core_ns = 0;
+  std::atomic<std::int64_t> queued_ns = 0;
+  std::atomic<std::int64_t> asleep_ns = 0;
+};
+
+inline ComputationTotals computation_totals;
 
 // The CPU clock of the thread that uses it. CPU time is read on the side nearest to the program's own code,
 // so that as little as possible of the recorder's work counts as computation.
@@ -37,12 +47,15 @@ class CpuClock {
   };
 
   void start();
+  void count_on_core(std::int64_t cpu_ns);
   bool was_off_core(const Reading& reading) const;
   std::int64_t take_asleep_ns();
   Absence read_absence() const;
   std::int64_t read_queued_ns() const;
 
   Absence explained_;
+  std::int64_t latest_cpu_ns_ = 0;
+  std::int64_t uncounted_ns_ = 0;
   int schedstat_ = -1;
   bool started_ = false;
 };

@@ -164,6 +164,17 @@ def test_crowded_threads_get_the_cpu_clock_and_tasks_their_own_time(run):
         assert expected_ms <= (end - start) / 1e6 < expected_ms + 15
 
 
+@pytest.mark.parametrize(("requested", "used"), [("auto", "wall"), ("cpu", "cpu")])
+def test_crowded_threads_that_sleep_keep_the_wall_clock_unless_told(
+    capture, program, monkeypatch, requested, used
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)) + 1))
+    trace, shown = capture([program("omp_sleepers", "-fopenmp", compiler="gcc")], clock=requested)
+
+    assert trace.properties["TRACEWIND::CLOCK"] == used
+    assert ("they mostly sleep" in shown) == (used == "wall")
+
+
 def test_the_ranks_threads_count_when_the_clock_is_chosen(capture, program, monkeypatch):
     cores = len(os.sched_getaffinity(0))
     monkeypatch.setenv("OMP_NUM_THREADS", str(cores))

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "capture/recorder/clock.hpp"
 #include "capture/recorder/modules.hpp"
 #include "capture/recorder/part.hpp"
 #include "capture/recorder/wall_clock.hpp"
@@ -135,6 +136,10 @@ void note_runtime() {
   Part::get().note(Entry("cpu_time")
                        .number("thread_ns", read_ns(CLOCK_THREAD_CPUTIME_ID))
                        .number("process_ns", read_ns(CLOCK_PROCESS_CPUTIME_ID)));
+  Part::get().note(Entry("computation")
+                       .number("on_core_ns", computation_totals.on_core_ns)
+                       .number("queued_ns", computation_totals.queued_ns)
+                       .number("asleep_ns", computation_totals.asleep_ns));
 }
 
 }  // namespace tracewind::recorder::openmp
