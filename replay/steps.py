@@ -84,7 +84,7 @@ def _entries_by_phase(timeline: Timeline) -> dict[str, Array]:
 
 
 def _enters(timeline: Timeline) -> tuple[Array, Array]:
-    """With their paths. A span that a task reopens is not entered anew, and a parallel region is entered at its fork."""
+    """With their paths. A span that is reopened is not entered anew, and a parallel region is entered at its fork."""
     stints = read_columns(timeline.run, "stints", "first_position", "reopened")
     is_new = ~np.isin(timeline.spans["span"], ranges(*stints.values()))
     enters, paths = timeline.spans["span"][is_new], timeline.spans["path"][is_new]

@@ -6,10 +6,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ...convert import archive_digest, find_anchor
 from ...replay import diagnose
 from ...store.run import Run
+from ...store.units import counted
 from .result import InputChange
 from .snapshot import Provenance
 from .suite import Case, Program, Trace
@@ -51,6 +53,7 @@ def provenance_of(case: Case, recordings: Sequence[Run]) -> Provenance:
         scenario=scenario,
         phases=list(case.phases.items()),
         processor=processor_name() if isinstance(case.source, Program) else None,
+        tasks=_counts_of_tasks(recordings) if isinstance(case.source, Program) else None,
     )
 
 
@@ -60,6 +63,8 @@ def changed_inputs(old: Provenance, new: Provenance, kind: str) -> Iterator[Inpu
     elif old.source_sha256 and new.source_sha256 and old.source_sha256 != new.source_sha256:
         what = "its communication differs" if kind == "fresh" else f"{new.source} is another recording"
         yield InputChange("program", what)
+    if old.tasks and new.tasks and old.tasks != new.tasks:
+        yield InputChange("program", f"it had {old.tasks}, and has {new.tasks}")
     if old.ranks != new.ranks:
         yield InputChange("program", f"it had {old.ranks:,} ranks, and has {new.ranks:,}")
     if old.platform_sha256 != new.platform_sha256:
@@ -76,6 +81,17 @@ def changed_inputs(old: Provenance, new: Provenance, kind: str) -> Iterator[Inpu
     for was, now in ((old.tracewind, new.tracewind), (old.engine, new.engine)):
         if was != now:
             yield InputChange("tracewind", f"the version was {was}, and is {now}")
+
+
+def _counts_of_tasks(recordings: Sequence[Run]) -> str | None:
+    def counts(run: Run) -> str:
+        tasks = run.table("tasks", ["kind"]).filter(pc.field("kind").isin(["task", "entry"]))
+        waits = run.table("sync_waits", ["kind"]).filter(pc.field("kind") != "start")
+        edges = counted(run.row_count("task_edges"), "dependence")
+        return f"{counted(len(tasks), 'task')} with {edges} and {counted(len(waits), 'wait')}"
+
+    first, *others = set(map(counts, recordings))
+    return None if others or not recordings[0].row_count("tasks") else first
 
 
 def _digest_of_source(case: Case, recordings: Sequence[Run]) -> str | None:

@@ -26,6 +26,7 @@ class Provenance:
     scenario: dict[str, str]
     phases: list[tuple[str, str]]
     processor: str | None = None  # that ran a fresh case's captures
+    tasks: str | None = None  # their counts in a fresh case; None without tasks, or if these vary
 
 
 @dataclass(frozen=True, kw_only=True)

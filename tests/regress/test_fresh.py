@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_ind
 
+from support.openmp import write_openmp_trace
 from support.suites import alone_ns, moves, verdicts
 from support.traces import write_trace
 from tracewind.api.regression import sources
@@ -332,3 +333,28 @@ def test_another_count_of_ranks_cannot_be_compared(fresh, machine):
 
     assert case.status == "error"
     assert "--update" in case.error
+
+
+def test_a_new_taskwait_fails_a_task_program_on_more_workers_than_were_recorded(suite, machine, monkeypatch):
+    def program(omp):
+        with omp.single(1):
+            for _ in range(2):
+                with omp.task():
+                    omp.compute(INSIDE_NS)
+                if machine.change == "waits":
+                    omp.taskwait()
+
+    def record(command, directory, **_):
+        return Recording(write_openmp_trace(directory, program) / "traces.otf2", "builtin", "wall", command)
+
+    monkeypatch.setattr(sources, "record", record)
+    with_baseline(suite, set={"workers": 2})
+    machine.change = "waits"
+
+    case = suite.result()
+
+    assert (verdicts(case)[HELD], held_change_ns(case)) == ("failed", INSIDE_NS)
+    [change] = case.changes
+    assert "it had 2 tasks with 0 dependences and 2 waits, and has 2 tasks with 0 dependences and 4" in str(
+        change
+    )
