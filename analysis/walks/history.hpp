@@ -15,7 +15,7 @@ namespace tracewind::analysis {
 struct Lane {
   int32_t main_thread;  // of its rank; itself if there is none
   bool is_main;
-  bool is_core;  // a main thread, or one that runs tasks
+  bool is_core;     // a main thread, or one that runs tasks
   int64_t stop_ns;  // a replay of some steps has no edge where a rank stops
 
   template <class Visit>

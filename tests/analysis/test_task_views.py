@@ -293,9 +293,9 @@ def test_the_path_leads_through_a_message_between_chares(lab):
 def test_the_path_leads_through_a_recorded_balancing(lab):
     def program(job):
         (light, heavy), balancing = job.array("Block", [0, 1], 100), job.sync()
-        for block, method, work_ns in ((light, "light", 1000), (heavy, "heavy", 5000)):
+        for block, method, load_ns in ((light, "light", 1000), (heavy, "heavy", 5000)):
             with block.entry(method) as work:
-                work.compute(work_ns)
+                work.compute(load_ns)
                 work.at_sync(balancing)
         job.begin(0, "Charm++ pack", 5000)  # as the runtime does, once the round is complete
         light.migrate(2, 100, pack_ns=200)
