@@ -22,7 +22,7 @@ class Job:
     def has_openmp(self) -> bool:
         """Teams of one thread without tasks are only computation, so an MPI job is written without them."""
         uses = (rank.journal.openmp for rank in self.ranks)
-        return not self.has_mpi or any(use.workers or use.has_tasks for use in uses)
+        return not self.has_mpi or any(use.workers or use.task_makers for use in uses)
 
     @property
     def unrecorded(self) -> list[str]:

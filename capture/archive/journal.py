@@ -134,7 +134,7 @@ class OpenMp:
     cores: frozenset[int] = frozenset()
     quota: int = 0
     workers: int = 0  # the most at one time, beside the primary thread
-    has_tasks: bool = False
+    task_makers: set[str] = field(default_factory=set)  # of "team", "alone" and "alone_nested"
     other_threads_share: float = 0  # of the process's CPU time
     computation: Computation = field(default_factory=Computation)
 
@@ -231,7 +231,7 @@ def _apply_openmp(openmp: OpenMp, kind: str, fields: dict[str, Any]) -> None:
         case "workers":
             openmp.workers = max(openmp.workers, fields["count"])
         case "tasks":
-            openmp.has_tasks = True
+            openmp.task_makers.add(fields["company"])
         case "computation":
             openmp.computation = Computation(**fields)
         case "cpu_time":

@@ -6,6 +6,11 @@
 #include <utility>
 
 namespace tracewind::encoder {
+namespace {
+
+constexpr std::uint32_t kUndeferred = 0x08000000;  // OMPT's ompt_task_undeferred
+
+}  // namespace
 
 template <class Write, class... Values>
 void OpenMpWriter::write_timed(Write event, Values... values) {
@@ -65,7 +70,8 @@ void OpenMpWriter::write_record(const Item& item) {
     case Record::TaskCreate:
       is_creating_ = true;
       timeline_.enter(field[0]);
-      OTF2_AttributeList_AddUint32(timeline_.attributes(), TaskFlags, field[2]);
+      OTF2_AttributeList_AddUint32(timeline_.attributes(), TaskFlags,
+                                   field[2] | (is_serial_team() ? kUndeferred : 0));
       write_task(OTF2_EvtWriter_ThreadTaskCreate, seat().member, field[1]);
       break;
     case Record::Depend:
@@ -99,6 +105,12 @@ OpenMpWriter::Seat& OpenMpWriter::seat() {
 }
 
 OTF2_CommRef OpenMpWriter::team() { return first_team_ + regions_.at(seat().region).team; }
+
+// A team of one that is nested, or beside larger ones, would stay so if the program were given more threads.
+bool OpenMpWriter::is_serial_team() {
+  return (seats_.size() > 1 || regions_.has_workers()) &&
+         regions_.teams()[regions_.at(seat().region).team].size() == 1;
+}
 
 void OpenMpWriter::join() { write_timed(OTF2_EvtWriter_ThreadJoin, OTF2_PARADIGM_OPENMP); }
 

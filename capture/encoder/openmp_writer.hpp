@@ -38,6 +38,7 @@ class OpenMpWriter {
   void write_record(const Item& item);
   Seat& seat();
   OTF2_CommRef team();
+  bool is_serial_team();
   void join();
   void end_team();
   void end_team_late();

@@ -45,6 +45,7 @@ ParallelRegions::ParallelRegions(const std::vector<std::string>& spools) {
       if (item->record == Record::TeamBegin) {
         if (field[0] >= regions_.size()) regions_.resize(field[0] + 1);
         regions_[field[0]].team = rosters.with(regions_[field[0]].team, field[1], spool);
+        has_workers_ |= field[1] > 0;
       } else if (item->record == Record::TeamEnd) {
         regions_.at(field[0]).end_ns = item->time_ns;
       } else if (item->record == Record::TaskEndedElsewhere) {

@@ -26,12 +26,14 @@ class ParallelRegions {
   const Region& at(std::uint64_t number) const { return regions_.at(number); }
   // Regions with the same members share a team.
   const std::vector<Members>& teams() const { return teams_; }
+  bool has_workers() const { return has_workers_; }
   std::optional<std::uint64_t> end_elsewhere_ns(std::uint64_t region, std::uint64_t creator,
                                                 std::uint64_t generation) const;
 
  private:
   std::vector<Region> regions_;
   std::vector<Members> teams_;
+  bool has_workers_ = false;
   std::map<std::array<std::uint64_t, 3>, std::uint64_t> ends_elsewhere_ns_;
 };
 

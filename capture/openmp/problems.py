@@ -36,6 +36,15 @@ def _construct_problems(journals: Sequence[Journal]) -> Iterator[Problem]:
     for code, message in _DOUBTFUL_CONSTRUCTS.items():
         if ranks := sum(code in journal.warnings for journal in journals):
             yield Problem(code, "warning", ranks, message)
+    uses = (journal.openmp for journal in journals)
+    if ranks := sum(
+        "alone_nested" in use.task_makers or ("alone" in use.task_makers and use.workers > 0) for use in uses
+    ):
+        message = (
+            "Some tasks were made in a team of one thread that is nested, or beside larger teams. More threads "
+            "would not join it, so a replay runs those tasks one after the other."
+        )
+        yield Problem("serial_team", "info", ranks, message)
 
 
 def _runtime_problems(journals: Sequence[Journal], users: Sequence[Path]) -> Iterator[Problem]:

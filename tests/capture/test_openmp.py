@@ -69,6 +69,15 @@ def test_only_the_program_makes_a_task_undeferred_and_dependences_are_always_lis
     assert trace.properties["TRACEWIND::TASK_DEPENDENCES"] == "true"
 
 
+@pytest.mark.parametrize(("threads", "undeferred"), [(1, [False, True, False]), (3, [False, True, True])])
+def test_a_team_of_one_keeps_its_tasks_if_more_threads_would_not_join_it(run, threads, undeferred):
+    trace, shown = run("omp_constructs", "serial", threads=threads)
+
+    creations = sorted(trace.select("THREAD_TASK_CREATE"), key=lambda event: event.time)
+    assert [bool(event.attributes["tracewind::task_flags"] & UNDEFERRED) for event in creations] == undeferred
+    assert "one after the other" in shown
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_taskgroups_and_taskloops_have_exactly_the_programs_tasks(run, compiler, threads):

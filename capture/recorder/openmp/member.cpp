@@ -130,7 +130,8 @@ bool Member::continues_wait(const void* place) const {
 
 Task* Member::create_task(unsigned flags, const void* place, const void* body) {
   thread_.set_time();
-  note_task();
+  const Company when_alone = seats_.size() > 1 ? Company::AloneNested : Company::Alone;
+  note_task(is_alone() ? when_alone : Company::Team);
   Seat& seat = seats_.back();
   Running& parent = running_.back();
   const bool has_waited = (flags & ompt::kUndeferred) != 0 && continues_wait(place);

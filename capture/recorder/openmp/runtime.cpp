@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <functional>
@@ -126,9 +127,12 @@ void note_worker(bool has_begun) {
   Part::get().note(Entry("workers").number("count", now));
 }
 
-void note_task() {
-  static std::atomic<bool> is_noted = false;
-  if (!is_noted.load(std::memory_order_relaxed) && !is_noted.exchange(true)) Part::get().note(Entry("tasks"));
+void note_task(Company company) {
+  static constexpr std::array kNames = {"team", "alone", "alone_nested"};
+  static std::array<std::atomic<bool>, kNames.size()> noted{};
+  const auto index = static_cast<std::size_t>(company);
+  if (!noted[index].load(std::memory_order_relaxed) && !noted[index].exchange(true))
+    Part::get().note(Entry("tasks").text("company", kNames[index]));
 }
 
 void note_runtime() {

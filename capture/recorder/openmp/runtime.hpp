@@ -3,7 +3,12 @@
 
 #include <sched.h>
 
+#include <cstdint>
+
 namespace tracewind::recorder::openmp {
+
+// Of the thread that makes a task.
+enum class Company : std::uint8_t { Team, Alone, AloneNested };
 
 // False if the user has turned OpenMP's recording off.
 bool is_wanted();
@@ -24,7 +29,7 @@ int expected_threads(bool has_declared_threads);
 
 // The journal counts a runtime's workers, and wants to know whether there was any task.
 void note_worker(bool has_begun);
-void note_task();
+void note_task(Company company);
 // Leaves what is needed to tell whether OpenMP went unrecorded: its users, and the CPU time of other threads.
 void note_runtime();
 

@@ -140,6 +140,21 @@ static void cancellation(void) {
   }
 }
 
+static void serial_teams(void) {
+#pragma omp parallel
+#pragma omp single
+  {
+#pragma omp task
+    mark("outer");
+#pragma omp parallel num_threads(1)
+#pragma omp task
+    mark("nested");
+  }
+#pragma omp parallel if (total > 0)
+#pragma omp task
+  mark("if");
+}
+
 static void print_cores(void) {
 #pragma omp parallel num_threads(2)
   printf("%d\n", sched_getcpu());
@@ -158,6 +173,7 @@ int main(int argc, char** argv) {
                {"crossing", crossing_phases},
                {"league", league},
                {"cancel", cancellation},
+               {"serial", serial_teams},
                {"cores", print_cores}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     if (argc > 1 && strcmp(argv[1], cases[i].name) == 0) cases[i].run();
