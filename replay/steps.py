@@ -9,8 +9,7 @@ import pyarrow as pa
 from ..store.columns import NONE, read_columns, to_columns
 from ..store.errors import TracewindError, suggest
 from ..store.units import counted
-from .tasks.graph import ranges
-from .timeline import Array, Lane, Timeline
+from .timeline import Array, Lane, Timeline, ranges
 
 _MOST_CANDIDATES = 5
 _FORK = "!$omp fork"
