@@ -11,7 +11,8 @@ from ..edges import recorded_edges
 from ..operations import OpKind, for_rows, new_ops, selected
 from ..scenario import Scenario
 from ..task_tables import new_pools, new_syncs, new_tasks
-from ..timeline import POLLS, Array, Timeline, ranges
+from ..timeline import Array, Timeline, ranges
+from .blocking import Blocking
 from .checks import Undivided, check_scenario, list_assumptions
 from .cores import Cores, timed_with_main_threads
 from .graph import TaskGraph
@@ -31,7 +32,7 @@ class ByTask:
         timeline.lanes = timed_with_main_threads(timeline, graph)
         self._cores = cores = Cores(graph, timeline, communicating_positions, scenario.workers)
         self.lanes = [team[0] for team in cores.teams]
-        self._communicating_tasks = np.unique(graph.task_at[communicating_positions])
+        self._blocking = Blocking(graph, cores, timeline, communicating_positions, scenario.blocked_tasks)
         self._pool_at = np.append(cores.pool_of_task, np.int32(NONE))[graph.task_at]
         firsts, ends = np.array([(lane.first, lane.end) for lane in cores.followers], int).reshape(-1, 2).T
         in_turn = np.append(
@@ -59,13 +60,14 @@ class ByTask:
         waits, acquired = graph.waits["position"], graph.locks["acquired_position"]
         starts = graph.first_position[self._cores.pool_of_task != NONE]
         suspensions = np.append(waits, np.setdiff1d(starts, waits, assume_unique=True))
-        self._yield_in_mpi(edges, calls)
+        self._blocking.yield_in_mpi(edges, calls)
         spent = np.flatnonzero(
             ((edges["duration_ns"] > 0) | np.isin(edges["kind"], [OpKind.BLOCK, OpKind.YIELD]))
             & (self._pool_at != NONE)
         )
         self._undivided = _outside_tasks(graph, self._cores, edges, spent)
-        lock_waits = self._lock_waits(np.append(suspensions, np.flatnonzero(edges["kind"] == OpKind.YIELD)))
+        yields = np.append(suspensions, np.flatnonzero(edges["kind"] == OpKind.YIELD))
+        lock_waits = self._blocking.lock_waits(yields, self.turn_at)
         leading = [
             for_rows(OpKind.AWAIT_SYNC, waits),
             new_ops(suspensions, OpKind.YIELD, path=paths[suspensions]),
@@ -93,7 +95,7 @@ class ByTask:
             home=np.where(graph.is_explicit, NONE, core),
             is_pinned=graph.is_program,
             context=self._contexts(core),
-            order=graph.serial_order(),
+            order=self._blocking.order(),
         )
         tasks["first_op"] = np.searchsorted(turns, sizes.cumsum() - sizes)
         tasks["end_op"] = np.searchsorted(turns, sizes.cumsum())
@@ -116,46 +118,11 @@ class ByTask:
     def problems(self) -> list[Problem]:
         return list_assumptions(self._cores, self._scenario, self._undivided, self._elapsed_ns)
 
-    def _yield_in_mpi(self, edges: Columns, calls: list[Columns]) -> None:
-        """A task that polls is taken to offer its core between the polls, as with taskyield."""
-        timeline, graph = self._timeline, self._graph
-        if self._scenario.blocked_tasks == "yield":
-            yields = np.ones(len(timeline), bool)
-        elif graph.is_explicit[self._communicating_tasks].any():
-            is_poll = timeline.paths_named(*POLLS)[timeline.spans["path"]]
-            yields = timeline.by_position(is_poll, is_poll) & graph.is_explicit[graph.task_at]
-            yields &= self._scenario.blocked_tasks is None
-        else:
-            return
-        edges["kind"] = np.where(
-            yields & (edges["kind"] == OpKind.BLOCK), np.int8(OpKind.YIELD), edges["kind"]
-        )
-        for ops in calls:
-            ops["kind"][yields[ops["position"]] & (ops["kind"] == OpKind.BLOCK)] = OpKind.YIELD
-
-    def _lock_waits(self, suspensions: Array) -> Array:
-        """A task spins for a lock, unless a holder may have left its core, and would find none to come back to."""
-        locks, task_at = self._graph.locks, self._graph.task_at
-        acquired, released = locks["acquired_position"], locks["released_position"]
-        if not len(acquired):
-            return np.zeros(0, np.int8)
-        turns = np.sort(self.turn_at[suspensions])
-        before, after = (np.searchsorted(turns, self.turn_at[at], "right") for at in (acquired, released))
-        is_unsafe = (before != after) | (task_at[acquired] != task_at[released])
-        yields = np.isin(locks["lock"], locks["lock"][is_unsafe]) | np.isin(acquired, suspensions)
-        return np.where(yields, OpKind.YIELD, OpKind.BLOCK)
-
     def _at_creations(self) -> tuple[Columns, Columns]:
-        """What making a task costs, and where its maker stands aside for it.
-
-        On one core, tasks that block in MPI must run in the program's serial order, as a runtime runs them.
-        """
-        graph, cores, timeline = self._graph, self._cores, self._timeline
+        """What making a task costs, and where its maker stands aside for it."""
+        timeline, is_serial = self._timeline, self._blocking.is_serial
         spawn_ns = (self._scenario.task_spawn_s or 0) * 1e9
-        in_mpi = self._communicating_tasks[graph.is_explicit[self._communicating_tasks]]
-        is_serial = np.isin(np.arange(len(cores.counts)), cores.pool_of_task[in_mpi]) & (cores.counts == 1)
-        is_serial &= self._scenario.blocked_tasks != "yield"
-        made_at = graph.creations() if spawn_ns or is_serial.any() else np.zeros(0, np.int64)
+        made_at = self._graph.creations() if spawn_ns or is_serial.any() else np.zeros(0, np.int64)
         paid = made_at[timeline.is_timed()[made_at] & (spawn_ns > 0)]
         serial = made_at[is_serial[self._pool_at[made_at]]]
         paid_paths, serial_paths = (timeline.charged_path[timeline.span_end[at]] for at in (paid, serial))

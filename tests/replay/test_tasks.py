@@ -228,6 +228,16 @@ def test_mutexinoutset_excludes_without_ordering(lab):
     assert elapsed_ns(lab, record(lab, program), workers="unlimited") == 3 * 600
 
 
+def test_a_task_that_is_excluded_leaves_its_core_to_another(lab):
+    def program(omp):
+        with omp.single(1):
+            for addresses in ("ab", "ba", "a", ""):
+                with omp.task(mutexinoutset=addresses):
+                    omp.compute(100 if addresses else 300)
+
+    assert elapsed_ns(lab, record(lab, program), workers=2) == 300
+
+
 def test_a_nested_region_runs_on_its_ranks_cores(lab):
     def program(omp):
         for _ in omp.parallel(2, "outer"):
@@ -343,6 +353,21 @@ def test_tasks_that_hold_all_cores_in_mpi_deadlock_and_the_remedy_works(lab):
     with pytest.raises(api.DeadlockError, match=r"(?s)rank 1 in MPI_Recv.*blocked_tasks=yield"):
         lab.replay(run, workers=1)
     assert elapsed_ns(lab, run, workers=1, blocked_tasks="yield") == elapsed_ns(lab, run) == 100
+
+
+def test_tasks_that_block_in_mpi_keep_the_order_under_which_the_program_ended(lab):
+    def program(omp):
+        for thread in omp.parallel(2):
+            if thread == 1:
+                with omp.task("send"):
+                    for tag in range(2):
+                        omp.send(1 - omp.rank, 8, tag)
+            omp.compute(100)
+            for tag in range(2 if thread == 0 else 0):
+                with omp.task("receive"):
+                    omp.recv(1 - omp.rank, 8, tag)
+
+    assert elapsed_ns(lab, record(lab, program, ranks=2)) == 100
 
 
 def test_a_task_that_polls_offers_its_core_meanwhile(lab):
