@@ -1,6 +1,5 @@
 """What a recording's user must know of its OpenMP: a replaced runtime, threads unseen, or crowded cores."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from ...store.problems import Problem, Severity
 from ..archive.job import Job
 from ..archive.journal import Journal
 from .choice import check_not_static, fitting_libomp
+from .clock import worst_demand
 from .libraries import holds_libgomp, imports_of
 
 # With less of a rank's CPU time than this, other threads are taken for MPI's own.
@@ -29,14 +29,28 @@ _DOUBTFUL_CONSTRUCTS = {
 def openmp_problems(job: Job) -> list[Problem]:
     journals = [rank.journal for rank in job.ranks]
     users = sorted({Path(path) for journal in journals for path in journal.openmp.users})
-    return [*_runtime_problems(journals, users), *_construct_problems(journals), *_crowding_problems(job)]
+    return [
+        *_runtime_problems(journals, users),
+        *_construct_problems(journals),
+        *_team_problems(journals),
+        *_crowding_problems(job),
+    ]
 
 
 def _construct_problems(journals: Sequence[Journal]) -> Iterator[Problem]:
     for code, message in _DOUBTFUL_CONSTRUCTS.items():
         if ranks := sum(code in journal.warnings for journal in journals):
             yield Problem(code, "warning", ranks, message)
-    uses = (journal.openmp for journal in journals)
+
+
+def _team_problems(journals: Sequence[Journal]) -> Iterator[Problem]:
+    uses = [journal.openmp for journal in journals]
+    if not (journals[0].has_mpi or uses[0].workers or uses[0].task_makers):
+        message = (
+            "The program had one thread and made no tasks in its parallel regions, so the run is serial and "
+            "workers does not apply to it. To see what its loops gain, record it with more threads."
+        )
+        yield Problem("serial_run", "warning", 1, message)
     if ranks := sum(
         "alone_nested" in use.task_makers or ("alone" in use.task_makers and use.workers > 0) for use in uses
     ):
@@ -108,23 +122,10 @@ def _crowding_problems(job: Job) -> Iterator[Problem]:
     """The clock is chosen before most teams exist, and they may turn out larger than expected."""
     if job.clock.name == "cpu" or job.clock.crowded_threads > job.clock.crowded_cores:
         return
-    threads, cores = max(_demands(job), key=lambda demand: demand[0] - demand[1], default=(0, 0))
+    threads, cores = worst_demand(job)
     if threads > cores:
         message = (
             f"{threads} threads shared {cores} core{'s' * (cores > 1)}, so waiting for a core counts as "
             "computation. Capture with --clock cpu, or with fewer threads."
         )
         yield Problem("crowded_threads", "warning", 1, message)
-
-
-def _demands(job: Job) -> Iterator[tuple[int, int]]:
-    """Threads and their cores: on each node, and within each rank's own cores."""
-    nodes = defaultdict(list)
-    for rank in job.ranks:
-        if rank.journal.openmp.runtime:
-            nodes[rank.journal.host].append(rank.journal.openmp)
-    for ranks in nodes.values():
-        masks = {rank.cores for rank in ranks}
-        for cores in masks | {frozenset().union(*masks)}:
-            threads = sum(1 + rank.workers for rank in ranks if rank.cores <= cores)
-            yield threads, min(len(cores), ranks[0].quota)

@@ -69,6 +69,14 @@ def test_only_the_program_makes_a_task_undeferred_and_dependences_are_always_lis
     assert trace.properties["TRACEWIND::TASK_DEPENDENCES"] == "true"
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_run_with_neither_threads_nor_tasks_says_that_it_is_serial(capture, program, monkeypatch, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
+    _, shown = capture([program("omp_sleepers", "-fopenmp", compiler="gcc")])
+
+    assert ("the run is serial" in shown) == (threads == 1)
+
+
 @pytest.mark.parametrize(("threads", "undeferred"), [(1, [False, True, False]), (3, [False, True, True])])
 def test_a_team_of_one_keeps_its_tasks_if_more_threads_would_not_join_it(run, threads, undeferred):
     trace, shown = run("omp_constructs", "serial", threads=threads)
@@ -187,10 +195,17 @@ def test_crowded_threads_that_sleep_keep_the_wall_clock_unless_told(
 def test_the_ranks_threads_count_when_the_clock_is_chosen(capture, program, monkeypatch):
     cores = len(os.sched_getaffinity(0))
     monkeypatch.setenv("OMP_NUM_THREADS", str(cores))
-    trace, shown = capture([program("omp_task_mpi", "-fopenmp")], ranks=2)
+    trace, shown = capture([program("omp_spinners", "-fopenmp")], ranks=2)
 
     assert trace.properties["TRACEWIND::CLOCK"] == "cpu"
     assert f"because {2 * cores} threads share" in shown
+
+
+def test_threads_that_never_start_leave_the_wall_clock(capture, program, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)) + 1))
+    _, shown = capture([program("omp_spinners", "-fopenmp"), "alone"], ranks=1)
+
+    assert "Used the wall clock: each rank has a core" in shown
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
