@@ -11,13 +11,16 @@ from .values import UNLIMITED
 
 
 class Model(Enum):
-    MPI = "is plain MPI"
+    MPI = "has no tasks"
     OPENMP = "has OpenMP threads or tasks"
     CHARM = "is of a Charm++ program"
 
 
 _MOST_CORES = 2**20  # each is a location of the result
-_USE_RANKS_PER_CORE = "It has no tasks. To let its ranks share cores, set ranks_per_core."
+_USE_RANKS_PER_CORE = (
+    "To let its ranks share cores, set ranks_per_core. If it uses OpenMP, record it with `tracewind capture` on "
+    "as many threads as its loops shall have."
+)
 _NO_MPI = (
     "Its messages leave at once and travel by themselves, and its collectives follow the runtime's trees."
 )

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ..scenario import Scenario
@@ -44,7 +46,7 @@ def check_scenario(graph: TaskGraph, timeline: Timeline, scenario: Scenario, com
 
 
 def list_assumptions(
-    cores: Cores, scenario: Scenario, undivided: Undivided, elapsed_ns: int
+    graph: TaskGraph, cores: Cores, scenario: Scenario, undivided: Undivided, elapsed_ns: int
 ) -> list[Problem]:
     # A loop that is a small part of the work is a large part of the time on many workers.
     is_notable = undivided.share > _NOTABLE_SHARE or undivided.thread_ns > _NOTABLE_SHARE * elapsed_ns
@@ -66,6 +68,13 @@ def list_assumptions(
             "To see what loops would gain, record them with that many threads.",
         ),
         Problem(
+            "small_team",
+            "warning",
+            _small_teams(graph, cores),
+            "Some teams that make tasks are smaller than their rank's threads, as with num_threads or nesting. "
+            "Their tasks may take any of its cores here, so they can end sooner than the program lets them.",
+        ),
+        Problem(
             "recorded_timing",
             "warning",
             sum(bool(lane.thread) for lane in (*cores.followers, *(team[0] for team in cores.teams))),
@@ -73,3 +82,10 @@ def list_assumptions(
             "not modelled, and the main thread's waits for them count as computation.",
         ),
     ]
+
+
+def _small_teams(graph: TaskGraph, cores: Cores) -> int:
+    """The tasks of such a team of one are already undeferred."""
+    makers, members = graph.task_making_teams()
+    threads = np.minimum([len(team) for team in cores.teams], cores.counts)[cores.pool_of_task[makers]]
+    return int(((members > 1) & (members < threads)).sum())

@@ -116,7 +116,7 @@ class ByTask:
         return layout
 
     def problems(self) -> list[Problem]:
-        return list_assumptions(self._cores, self._scenario, self._undivided, self._elapsed_ns)
+        return list_assumptions(self._graph, self._cores, self._scenario, self._undivided, self._elapsed_ns)
 
     def _at_creations(self) -> tuple[Columns, Columns]:
         """What making a task costs, and where its maker stands aside for it."""

@@ -69,6 +69,14 @@ class TaskGraph:
         creations: Array = positions[maker_of_sync[self.inputs["sync"]] == self.task_at[positions]]
         return creations
 
+    def task_making_teams(self) -> tuple[Array, Array]:
+        """Each `thread` that makes explicit tasks, and the size of its team, whose members await one start."""
+        makers = np.unique(self.parent[self.is_explicit & (self.parent != NONE)])
+        makers = makers[~self.is_explicit[makers] & ~self.is_program[makers]]
+        starts = selected(self.waits, np.isin(self.waits["position"], self.first_position[makers]))
+        members = np.bincount(self.waits["sync"])[starts["sync"]]
+        return self.task_at[starts["position"]], members
+
     @property
     def sync_count(self) -> int:
         return int(max(rows["sync"].max(initial=-1) for rows in (self.inputs, self.waits))) + 1

@@ -174,7 +174,7 @@ def test_with_a_core_each_nothing_changes_and_with_fewer_all_time_is_accounted_f
     [
         ({"ranks_per_core": 0}, "whole number from 1"),
         ({"context_switch": "1us"}, "each rank has a core to itself. Set ranks_per_core"),
-        ({"workers": 2}, "workers does not apply .* plain MPI"),
+        ({"workers": 2}, "workers does not apply .* has no tasks"),
         ({"ranks_per_core": 2, "task_spawn": "1us"}, "task_spawn does not apply"),
     ],
 )

@@ -249,6 +249,16 @@ def test_a_nested_region_runs_on_its_ranks_cores(lab):
     assert [elapsed_ns(lab, run), elapsed_ns(lab, run, workers=2)] == [100, 200]
 
 
+def test_a_team_that_is_smaller_than_its_ranks_threads_is_warned_of(lab):
+    def program(omp):
+        uneven_loop(omp)
+        made_by_one_thread(GRAPHS["chains"], 2)(omp)
+
+    run = record(lab, program)
+
+    assert "small_team" in codes(replay(lab, run)) - codes(replay(lab, run, workers=2))
+
+
 def test_a_cyclic_graph_is_named(lab):
     run = record(lab, made_by_one_thread(task_graphs.chains(1, 3, 100), 1))
     made = [
