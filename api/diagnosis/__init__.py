@@ -78,6 +78,7 @@ def _diagnose(
     with open_library([judged], phases) as session:
         evidence = Evidence(session, judged, summary)
         causes, core_use = _causes(evidence, trials, sensitivity), evidence.core_use()
+        notes = [*notes, *task_causes.caveats(evidence)]
     resizings = try_other_sizes(trials, evidence.parallelism) if trials else []
     if trials and trials.baseline.noise_ns:
         noise = duration(trials.baseline.noise_ns)

@@ -166,15 +166,44 @@ class Evidence:
         loads_ns = {row["rank"]: row["load_ns"] for row in rows}
         return [loads_ns.get(rank, 0) for rank in range(self.summary.ranks)]
 
-    def waiting_for_ranks_ns(self) -> float:
-        """A rank's time in MPI before its partners come, and after its own end."""
-        [row] = self._rows(
-            """SELECT coalesce(sum(wait_ns + if(thread = 0, idle_ns, 0)), 0)::DOUBLE / $ranks AS wait_ns
+    def waiting_for_ranks_ns(self) -> list[float]:
+        """By rank, its time in MPI before its partners come, and after its own end."""
+        rows = self._rows(
+            """SELECT rank, coalesce(sum(wait_ns + if(thread = 0, idle_ns, 0)), 0)::DOUBLE AS wait_ns
                FROM stored.breakdown JOIN stored.paths USING (run, path) JOIN locations USING (run, location)
-               WHERE activity NOT IN ('sync', 'idle')""",
-            ranks=self.summary.ranks,
+               WHERE activity NOT IN ('sync', 'idle') GROUP BY rank"""
         )
-        return float(row["wait_ns"])
+        waited_ns = {row["rank"]: row["wait_ns"] for row in rows}
+        return [waited_ns.get(rank, 0) for rank in range(self.summary.ranks)]
+
+    def starved_instances(self, region: str) -> Row:
+        """Those of its `total` whose span exceeds a core's share of their work. Times are means over their `ranks`."""
+        [row] = self._rows(
+            """WITH instances AS (
+                 SELECT *, span_ns * cores > work_ns AS is_starved
+                 FROM parallel_regions JOIN (SELECT rank, count(*) AS cores FROM cores GROUP BY rank) USING (rank)
+                 WHERE name = $region)
+               SELECT list(DISTINCT rank ORDER BY rank) AS ranks, count(*) AS count, avg(cores) AS cores,
+                      (SELECT count(*) FROM instances) AS total, sum(tasks) > 0 AS has_tasks,
+                      sum(COLUMNS('^(work|span|least_span)_ns$'))::DOUBLE / count(DISTINCT rank)
+               FROM instances WHERE is_starved""",
+            region=region,
+        )
+        return row
+
+    def undivided_ns(self) -> float:
+        """A core's computation in parallel regions but outside tasks, on the core that has most of it."""
+        threads, tasks = (
+            {row["path"] for row in self._rows(f"{_WITHIN} SELECT path FROM within", kinds=[kind])}
+            for kind in ("thread", "task")
+        )
+        [row] = self._rows(
+            """SELECT coalesce(max(compute_ns), 0)::DOUBLE AS compute_ns FROM (
+                 SELECT sum(compute_ns) AS compute_ns FROM stored.breakdown
+                 WHERE path IN (SELECT unnest($paths::BIGINT[])) GROUP BY location)""",
+            paths=sorted(threads - tasks),
+        )
+        return float(row["compute_ns"])
 
     def serial_computation(self) -> list[Row]:
         """By phase, what lies outside parallel regions, the longest first."""

@@ -14,6 +14,7 @@ from .wording import duration, listed, ranks_named
 
 _MOST_REGIONS = 2
 _MOST_NODES = 3
+_NOTABLE_SHARE = 0.1  # of the span
 _BALANCERS = ("greedy", "refine")
 
 
@@ -29,6 +30,19 @@ def suspects(evidence: Evidence, trials: Trials | None) -> list[Suspect]:
     if evidence.model is Model.CHARM:
         return [*_chain(evidence), *_uneven_processors(evidence, trials)]
     return list(_uneven_nodes(evidence, trials))
+
+
+def caveats(evidence: Evidence) -> Iterator[str]:
+    """A loop recorded on few threads would otherwise pass for a program without parallelism."""
+    if evidence.model is not Model.OPENMP or not (evidence.parallelism and evidence.parallelism.span_ns):
+        return
+    undivided_ns = evidence.undivided_ns()
+    if undivided_ns >= _NOTABLE_SHARE * evidence.parallelism.span_ns:
+        yield (
+            f"A thread works for up to {duration(undivided_ns)} in parallel regions but outside tasks, as in loops. "
+            "The span and other numbers of workers keep each recorded thread's share whole, so a real run on "
+            "more threads may be faster. Record it with that many to see."
+        )
 
 
 def _serial_code(evidence: Evidence) -> Iterator[Suspect]:
@@ -50,16 +64,23 @@ def _serial_code(evidence: Evidence) -> Iterator[Suspect]:
 def _starved_regions(evidence: Evidence) -> Iterator[Suspect]:
     regions = evidence.parallelism.regions if evidence.parallelism else []
     for region in sorted(regions, key=lambda each: -each.starved_ns)[:_MOST_REGIONS]:
-        chain = "Its longest chain of tasks" if region.tasks else "Its slowest thread"
-        detail = (
-            f"{chain} takes {duration(region.span_ns)} of its {duration(region.work_ns)} of work, which is enough for "
-            f"{region.parallelism or 0:.3g} of a rank's {evidence.summary.threads:.3g} cores."
-        )
-        title = f"'{region.name}' cannot keep its cores busy"
-        cause = Cause("parallelism", title, [detail], round(region.starved_ns))
-        if region.least_span_ns < region.span_ns:
+        if region.starved_ns < evidence.least_ns:
+            return
+        starved = evidence.starved_instances(region.name)
+        work_ns, span_ns = starved["work_ns"], starved["span_ns"]
+        chain = "Its longest chain of tasks" if starved["has_tasks"] else "Its slowest thread"
+        details = [
+            f"{chain} takes {duration(span_ns)} of its {duration(work_ns)} of work, which is enough for "
+            f"{work_ns / span_ns:.3g} of a rank's {starved['cores']:.3g} cores."
+        ]
+        if starved["count"] < starved["total"]:
+            some = f"{starved['count']:,} of its {starved['total']:,} instances on all ranks"
+            details.append(f"That counts {some}. The rest have enough to do.")
+        if starved["least_span_ns"] < span_ns:
             doubt = "The trace has no dependences, so that is in the recorded order. It may be as short as"
-            cause = _with_detail(cause, f"{doubt} {duration(region.least_span_ns)}.")
+            details.append(f"{doubt} {duration(starved['least_span_ns'])}.")
+        title = f"'{region.name}' cannot keep its cores busy"
+        cause = Cause("parallelism", title, details, round(region.starved_ns), ranks=starved["ranks"])
         yield Suspect(cause, Depth.ROOT)
 
 
@@ -72,18 +93,22 @@ def _locks(evidence: Evidence) -> Iterator[Suspect]:
 
 
 def _uneven_ranks(evidence: Evidence) -> Iterator[Suspect]:
-    """No replay can balance threads and tasks, so the stake is an estimate, and at most what the ranks wait."""
+    """No replay can balance threads and tasks, so the stake is an estimate, and at most what the ranks wait.
+
+    Only what they wait longer than the busiest counts: if that one waits too, it is not what holds them up.
+    """
     loads_ns = evidence.core_load_by_rank()
     stake_ns = max(loads_ns) - sum(loads_ns) / len(loads_ns)
     if evidence.summary.times_are_real:
-        stake_ns = min(stake_ns, evidence.waiting_for_ranks_ns())
+        waited_ns = evidence.waiting_for_ranks_ns()
+        stake_ns = min(stake_ns, sum(waited_ns) / len(waited_ns) - waited_ns[loads_ns.index(max(loads_ns))])
     yield Suspect(_uneven("The ranks are imbalanced", loads_ns, stake_ns, " on each core"), Depth.ROOT)
 
 
 def _blocked_tasks(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
     blocked_ns = evidence.time_in_mpi_within("task") or 0
     if trials and blocked_ns >= evidence.least_ns and trials.prediction.scenario.blocked_tasks != "yield":
-        detail = f"They do so for {duration(blocked_ns)} on each rank, while other tasks may be ready."
+        detail = f"They do so for {duration(blocked_ns)} on the mean rank, while other tasks may be ready."
         remedy = Remedy("With tasks that give up their cores in MPI", {"blocked_tasks": "yield"})
         cause = Cause("blocked_tasks", "Tasks hold their cores while they wait in MPI", [detail], 0)
         yield Suspect(cause, Depth.DISGUISE, ((remedy,),))

@@ -56,7 +56,7 @@ def _print_figures(diagnosis: Diagnosis) -> None:
     lines = {}
     if diagnosis.time and diagnosis.elapsed_ns is not None:
         lines["Time"] = format_duration(diagnosis.elapsed_ns) + _parts(diagnosis.time, diagnosis.core_use)
-    lines["Efficiency"] = _efficiency(diagnosis.efficiency)
+    lines["Efficiency"] = _efficiency(diagnosis.efficiency, has_tasks=diagnosis.parallelism is not None)
     if diagnosis.parallelism:
         lines["Work"] = _work(diagnosis.parallelism)
     if diagnosis.sensitivity:
@@ -86,6 +86,8 @@ def _parts(time: TimeSplit, use: CoreUse | None) -> str:
     shares = {name: time_ns / (time.total_ns or 1) for name, time_ns in parts_ns.items()}
     shown = [f"{name} {_percent(share)}" for name, share in shares.items() if share >= _LEAST_SHOWN_SHARE]
     cores = f" on {counted(use.cores, 'core')}" if use else ""
+    if use and use.ready_ns:  # ranks share the cores, which are busier than any one rank
+        cores += ", of which a rank spends"
     return cores + (f": {', '.join(shown)}" if shown else "")
 
 
@@ -100,9 +102,10 @@ def _work(found: Parallelism) -> str:
     return f"{work}; span {_rounded(found.span_ns)}; parallelism {found.parallelism:,.1f}"
 
 
-def _efficiency(efficiency: Efficiency) -> str:
+def _efficiency(efficiency: Efficiency, *, has_tasks: bool) -> str:
+    rest = "synchronisation and communication" if has_tasks else "communication"
     factors = {"load balance": efficiency.load_balance} | (
-        {"communication": efficiency.communication}
+        {rest: efficiency.communication}
         if efficiency.transfer is None
         else {"serialisation": efficiency.serialisation, "transfer": efficiency.transfer}
     )

@@ -42,7 +42,9 @@ def test_serial_code_and_an_uneven_loop_explain_the_idle_threads(lab):
         )
         assert (diagnosis.core_use.barrier_ns, diagnosis.time.idle_ns) == (3 * MS, 3 * MS)
         assert not [each for each in diagnosis.resizings if each.cores > 4]
-    assert "Work        12 ms; span 9 ms; parallelism 1.3" in lab.cli("analyze", recording.name).stdout
+    printed = lab.cli("analyze", recording.name).stdout
+    assert "Work        12 ms; span 9 ms; parallelism 1.3" in printed
+    assert "x synchronisation and communication" in printed
 
 
 def test_a_critical_section_is_named(lab):
@@ -79,6 +81,43 @@ def test_ranks_with_threads_are_compared_by_all_their_cores(lab):
     [cause] = analyze(lab, record(lab, program, 2)).causes
 
     assert (cause.kind, cause.ranks, cause.stake_ns) == ("imbalance", [1], MS)
+
+
+def test_a_busy_rank_that_waits_for_anothers_chain_is_not_blamed(lab):
+    def program(omp):
+        with omp.single(2):
+            for tag in range(2):
+                with omp.task("exchange", out=["buffer"] * omp.rank):
+                    if omp.rank:
+                        omp.compute(0 if tag else 3 * MS)
+                        omp.send(0, 8, tag)
+                    else:
+                        omp.recv(1, 8, tag)
+            for _ in range(0 if omp.rank else 4):
+                with omp.task("solve"):
+                    omp.compute(MS)
+
+    causes = {cause.kind: cause for cause in analyze(lab, record(lab, program, 2)).causes}
+
+    assert "imbalance" not in causes
+    assert causes["parallelism"].ranks == [1]
+    assert causes["parallelism"].details == [
+        "Its longest chain of tasks takes 3 ms of its 3 ms of work, which is enough for 1 of a rank's 2 cores.",
+        "That counts 1 of its 2 instances on all ranks. The rest have enough to do.",
+    ]
+
+
+@pytest.mark.parametrize("loop_ms", [0, 8])
+def test_a_loop_that_stays_whole_in_the_span_is_pointed_out(lab, loop_ms):
+    def program(omp):
+        omp.compute(MS)
+        task_graphs.made_by_one_thread(task_graphs.chains(2, 1, MS), 1)(omp)
+        for _ in omp.parallel(1, "loop"):
+            omp.compute(loop_ms * MS)
+
+    notes = [note for note in analyze(lab, record(lab, program)).notes if "outside tasks" in note]
+
+    assert ["up to 8 ms" in note for note in notes] == [True] * bool(loop_ms)
 
 
 def test_a_task_that_holds_its_core_in_mpi_is_told_to_yield(lab):

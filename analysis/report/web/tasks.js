@@ -53,7 +53,7 @@ export function taskSection(content) {
   return section(
     "tasks",
     "Tasks",
-    "The span is the longest chain of work, and no number of cores is faster. A blocked core is held by a task that waits, and an idle one has none to run.",
+    "The span is the longest chain of work. No number of cores is faster, unless more threads divide a loop anew. A blocked core is held by a task that waits, and an idle one has none to run.",
     box(
       "card",
       table(["run", "cores", ...CHAIN_HEADINGS, ...Object.values(CORE_PARTS)], rows, 1),
