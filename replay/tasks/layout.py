@@ -40,7 +40,7 @@ class TaskLayout:
             found["stints"]["lane"], graph.run.table("locations")
         )
         self._nesting = Nesting(plan.timeline, self._turn_at, graph.is_switch)
-        self._stints = Stints(plan, found["stints"], graph, self._nesting, self.lane_locations)
+        self._stints = Stints(plan, found.pop("stints"), graph, self._nesting, self.lane_locations)
         release_unused_memory()
         self._stays = Stays(self._stints.rows, self._followers(), self._nesting, graph)
         gaps = [gaps_before(self._stints, plan), last_gaps(self._stints, plan, graph, cores, self)]
@@ -61,14 +61,11 @@ class TaskLayout:
         yield "tasks", _with(graph.run.table("tasks"), {name: self.time_ns[at] for name, at in times.items()})
         yield "task_edges", graph.run.table("task_edges")
         for table, names in _POSITIONS.items():
+            release_unused_memory()
             rows = graph.run.table(table)
             yield table, _with(rows, {name: self.placed(rows[name].to_numpy()) for name in names})
-        yield (
-            "wakeups",
-            self._idling.wakeups(self._locate).sort_by(
-                [("location", "ascending"), ("start_ns", "ascending")]
-            ),
-        )
+        wakeups = self._idling.wakeups(self._locate)
+        yield "wakeups", wakeups.sort_by([("location", "ascending"), ("start_ns", "ascending")])
 
     def messages(self, rows: pa.Table) -> pa.Table:
         return rows

@@ -27,6 +27,7 @@ class Stints:
         self._by_task = np.argsort(rows["first_op"], kind="stable")
         self._first_ops = rows["first_op"][self._by_task]
         self._firsts = nesting.index_from(plan.turns_due(self._first_ops))
+        del rows["first_op"], rows["end_op"]
         rows["location"] = lane_locations[rows["lane"]]
         rows["first"], rows["end"] = np.empty((2, len(by_location)), np.int32)
         rows["first"][self._by_task] = self._firsts
