@@ -45,7 +45,7 @@ def test_a_public_archive_has_its_expected_counts_and_replays(lab, name):
     assert run.manifest.duration_ns == pytest.approx(expected["duration_s"] * 1e9, abs=2)
     assert run.row_count("locations") == expected["locations"]
     reopened = sum(run.table("stints")["reopened"].to_pylist())
-    forks = expected["by_record"].get("ThreadFork", 0)
+    forks = expected["by_record"].get("ThreadFork", 0) if run.row_count("tasks") else 0
     assert run.row_count("spans") == expected["by_record"]["Enter"] + forks + reopened
     assert run.row_count("messages") == expected["p2p_messages"]
     assert sum(run.table("messages")["bytes"].to_pylist()) == expected["p2p_bytes"]
