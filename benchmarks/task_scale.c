@@ -1,5 +1,5 @@
-/* About a million tasks. `grid`: rows of 100, each task after two of the row before. `tree`: each task makes two
- * more, and waits for them. */
+/* About a million tasks. `grid`: rows of 100, each task after two of the row before. `tree`: each task makes
+ * two more, and waits for them. */
 #include <string.h>
 
 enum { kWidth = 100, kRows = 10000, kLevels = 19 };

@@ -1,15 +1,11 @@
 """OpenMP replayed by its dependences, against closed forms."""
 
-from itertools import count
-
 import pyarrow as pa
 import pytest
 
 from support import task_graphs
-from support.files import shared
-from support.openmp import write_openmp_trace
-from support.task_checks import check_tasks
 from support.task_graphs import made_by_one_thread, span_ns, work_ns
+from support.task_replays import codes, elapsed_ns, record, replay
 from tracewind import api
 from tracewind.store.writer import write_table
 
@@ -21,42 +17,11 @@ GRAPHS = {
     "cholesky": task_graphs.cholesky(5, 100),
     "tangle": task_graphs.tangle(seed=1),
 }
-PARTS = "compute_ns + wait_ns + transfer_ns + congestion_ns + overhead_ns + idle_ns"
-_numbers = count()
-
-
-def record(lab, program, ranks=None):
-    return lab.convert(write_openmp_trace(lab.directory / f"openmp{next(_numbers)}", program, ranks))
-
-
-def replay(lab, run, platform="ideal", **settings):
-    """Whatever else a test asks, each core's time adds up, and its spans nest."""
-    replayed = lab.replay(run, platform, **settings)
-    sums = lab.rows(replayed, f"SELECT sum({PARTS}) FROM breakdown WHERE {{run}} GROUP BY location")
-    assert sums == [(replayed.manifest.elapsed_ns,)] * replayed.row_count("locations")
-    check_tasks(replayed)
-    open_spans = {}
-    for span in replayed.table("spans").to_pylist():
-        stack = open_spans.setdefault(span["location"], [])
-        assert all(left["end_ns"] <= span["start_ns"] for left in stack[span["depth"] :])
-        stack[span["depth"] :] = [span]
-        assert all(
-            outer["start_ns"] <= span["start_ns"] <= span["end_ns"] <= outer["end_ns"] for outer in stack
-        )
-    return replayed
-
-
-def elapsed_ns(lab, run, platform="ideal", **settings):
-    return replay(lab, run, platform, **settings).manifest.elapsed_ns
 
 
 def waits(lab, run):
     sql = "SELECT location, pattern, sum(wait_ns)::BIGINT FROM waits WHERE {run} GROUP BY ALL ORDER BY ALL"
     return [row[1:] for row in lab.rows(run, sql)]
-
-
-def codes(run):
-    return {problem.code for problem in run.problems()}
 
 
 @pytest.mark.parametrize("name", GRAPHS)
@@ -323,136 +288,9 @@ def test_a_parallel_region_is_one_step_however_often_its_tasks_interrupt_it(lab,
     assert elapsed_ns(lab, record(lab, program, ranks=2), step_phase=phase, steps="1:3", workers=2) == 500
 
 
-def late_message(omp):
-    with omp.single(2):
-        if omp.rank == 0:
-            with omp.task("send"):
-                omp.compute(5000)
-                omp.send(1, 984)
-        else:
-            with omp.task("receive", out=["halo"]):
-                omp.recv(0, 984)
-            with omp.task("interior"):
-                omp.compute(4000)
-            with omp.task("border", in_=["halo"]):
-                omp.compute(300)
-
-
-def test_a_task_blocked_in_mpi_holds_its_core_or_yields_it(lab):
-    run, ring = record(lab, late_message, ranks=2), lab.platform()
-    arrival_ns = 5000 + 1000 + 1000  # the latency, and 984 bytes with their envelope
-    holding, yielding = (replay(lab, run, ring, workers=1, blocked_tasks=how) for how in ("hold", "yield"))
-
-    assert elapsed_ns(lab, run, ring) == arrival_ns + 300
-    assert lab.times(holding, 1) == {"compute": 4300, "wait": 5000, "transfer": 2000}
-    assert lab.times(yielding, 1).items() >= {"compute": 4300, "idle": 1000, "transfer": 2000}.items()
-    assert lab.rows(yielding, "SELECT send_ns, recv_ns FROM messages WHERE {run}") == [(5000, arrival_ns)]
-
-
-def test_tasks_that_hold_all_cores_in_mpi_deadlock_and_the_remedy_works(lab):
-    def program(omp):
-        with omp.single(2):
-            with omp.task("receive"):
-                omp.recv(1 - omp.rank, 8)
-            with omp.task("send"):
-                omp.compute(100)
-                omp.send(1 - omp.rank, 8)
-
-    run = record(lab, program, ranks=2)
-
-    with pytest.raises(api.DeadlockError, match=r"(?s)rank 1 in MPI_Recv.*blocked_tasks=yield"):
-        lab.replay(run, workers=1)
-    assert elapsed_ns(lab, run, workers=1, blocked_tasks="yield") == elapsed_ns(lab, run) == 100
-
-
-def test_tasks_that_block_in_mpi_keep_the_order_under_which_the_program_ended(lab):
-    def program(omp):
-        for thread in omp.parallel(2):
-            if thread == 1:
-                with omp.task("send"):
-                    for tag in range(2):
-                        omp.send(1 - omp.rank, 8, tag)
-            omp.compute(100)
-            for tag in range(2 if thread == 0 else 0):
-                with omp.task("receive"):
-                    omp.recv(1 - omp.rank, 8, tag)
-
-    assert elapsed_ns(lab, record(lab, program, ranks=2)) == 100
-
-
-def test_a_task_that_polls_offers_its_core_meanwhile(lab):
-    def program(omp):
-        with omp.single(2):
-            with omp.task("poll"):
-                arrival = omp.irecv(1 - omp.rank, 8)
-                with omp.call("MPI_Test"):
-                    arrival()
-            with omp.task("send"):
-                omp.compute(100)
-                omp.send(1 - omp.rank, 8)
-
-    run = record(lab, program, ranks=2)
-
-    assert elapsed_ns(lab, run, workers=1) == 100
-    with pytest.raises(api.DeadlockError):
-        lab.replay(run, workers=1, blocked_tasks="hold")
-
-
-def test_one_worker_runs_a_task_before_its_maker_blocks_in_mpi(lab):
-    def program(omp):
-        with omp.single(1):
-            with omp.task("send"):
-                omp.compute(100)
-                omp.send(1 - omp.rank, 8)
-            omp.recv(1 - omp.rank, 8)
-
-    assert elapsed_ns(lab, record(lab, program, ranks=2)) == 100
-
-
 def test_a_node_takes_the_ranks_whose_workers_it_has_cores_for(lab):
     run, nodes_of_four = record(lab, uneven_loop, ranks=4), lab.platform(core=4)
     sql = "SELECT count(DISTINCT node) FROM locations WHERE {run}"
 
     assert [lab.value(lab.replay(run, nodes_of_four, workers=n), sql) for n in (1, 2, 3)] == [1, 2, 4]
     assert "assumed_cores" in codes(lab.replay(run, nodes_of_four, ranks_per_node=2))
-
-
-any_score_p = pytest.mark.parametrize("instrumentation", ["", "_ompt"])
-
-
-@any_score_p
-def test_score_ps_loop_gives_its_planted_waits(lab, instrumentation):
-    run = replay(lab, lab.convert(shared(f"scorep-traces/omp_for{instrumentation}")))
-
-    sql = """SELECT sum(wait_ns) / 1e6 FROM waits JOIN locations USING (run, location)
-             WHERE {run} AND pattern = 'wait_at_omp_barrier' AND thread < 2 GROUP BY thread, location ORDER BY thread"""
-    assert [wait_ms for (wait_ms,) in lab.rows(run, sql)] == pytest.approx([40, 40, 20, 20], abs=2)
-
-
-def test_score_ps_tasks_take_their_planted_work_on_one_worker(lab):
-    run = lab.convert(shared("scorep-traces/omp_tasks"))
-
-    assert elapsed_ns(lab, run, workers=1) / 1e6 == pytest.approx(45 + 25 + 24, rel=0.05)
-
-
-@any_score_p
-@pytest.mark.parametrize("workers", [1, 2])
-def test_score_ps_tasks_call_mpi_on_any_number_of_workers(lab, instrumentation, workers):
-    recording = lab.convert(shared(f"scorep-traces/omp_task_mpi{instrumentation}"))
-
-    run = replay(lab, recording, lab.platform(), workers=workers)
-
-    assert lab.rows(run, "SELECT count(*), sum(bytes) FROM flows WHERE {run} AND message IS NOT NULL") == [
-        (12, 48_000)
-    ]
-
-
-def test_a_devices_streams_keep_their_spans_beside_replayed_threads(lab):
-    recording = lab.convert(shared("public-traces/jacobi-xeonphi-tasks"))
-    sql = """SELECT count(*), sum(end_ns - start_ns) FROM spans JOIN locations USING (run, location)
-             WHERE {run} AND thread IS NULL"""
-
-    [(spans, _)] = on_devices = lab.rows(recording, sql)
-
-    assert spans > 0
-    assert lab.rows(lab.replay(recording, "ideal", workers=1), sql) == on_devices

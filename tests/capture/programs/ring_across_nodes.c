@@ -1,7 +1,7 @@
 /* 4 ranks. To the next rank: 10 Sendrecv of 256 KiB. Takes the path of a file that all ranks can write.
  *
- * Over UCX's TCP, MPICH 4.0 hangs in MPI_Finalize if one rank has closed its connections while another was still
- * in MPI (pmodels/mpich#6596). So the ranks meet outside MPI, as MPI_Finalize frees MPI_COMM_SELF. */
+ * Over UCX's TCP, MPICH 4.0 hangs in MPI_Finalize if one rank has closed its connections while another was
+ * still in MPI (pmodels/mpich#6596). So the ranks meet outside MPI, as MPI_Finalize frees MPI_COMM_SELF. */
 #include <fcntl.h>
 #include <unistd.h>
 
