@@ -10,7 +10,7 @@ static char a[262144], b[262144];
 
 static int meet(MPI_Comm comm, int key, void* path, void* state) {
   const int file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
-  if (write(file, ".", 1) != 1) return MPI_ERR_OTHER;
+  if (file < 0 || write(file, ".", 1) != 1) return MPI_ERR_OTHER;
   while (lseek(file, 0, SEEK_END) < size) usleep(1000);
   close(file);
   return MPI_SUCCESS;
