@@ -19,8 +19,8 @@ def core_locations(run: Run) -> pa.Table:
     locations = run.table("locations")
     is_core = np.asarray(pc.equal(locations["thread"], 0).fill_null(False))
     if has_tasks(run):
-        stints, numbers = run.table("stints"), locations["location"].to_numpy()
-        is_scheduled = pc.not_equal(run.table("tasks")["kind"], "program").take(stints["task"])
+        stints, numbers = run.table("stints", ["task", "location"]), locations["location"].to_numpy()
+        is_scheduled = pc.not_equal(run.table("tasks", ["kind"])["kind"], "program").take(stints["task"])
         is_core = is_core | np.isin(numbers, stints["location"].filter(is_scheduled).unique())
         is_core |= np.isin(numbers, run.table("breakdown")["location"]) & ~np.isin(
             numbers, stints["location"].unique()

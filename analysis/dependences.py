@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..store.columns import NONE, Columns, to_columns
+from ..store.columns import NONE, Columns, selected, to_columns
 from ..store.run import Run
 from .edges import of_spans
 
@@ -30,7 +30,7 @@ class Dependences:
         owner = stints["task"]
         if self.is_charm:
             owner = to_columns(run.table("tasks").select(["chare"]))["chare"][owner]
-            inputs = _chosen(inputs, self._binds_chares(inputs, waits, owner))
+            inputs = selected(inputs, self._binds_chares(inputs, waits, owner))
         self._stored, self._turns = (inputs, waits), self._in_turn(owner, spans)
         self.of_mpi = [] if self.is_charm else _of_mpi(run, spans)
 
@@ -38,7 +38,7 @@ class Dependences:
         """All of them, numbered apart."""
         inputs, waits = self._stored
         if not as_recorded:
-            inputs = _chosen(inputs, ~self._starts_sibling(inputs))
+            inputs = selected(inputs, ~self._starts_sibling(inputs))
         groups = [(inputs, waits), self._turns, *(self.of_mpi if through_mpi else ())]
         counts = [max(rows["sync"].max(initial=NONE) for rows in group) + 1 for group in groups]
         firsts = np.cumsum([0, *counts[:-1]])
@@ -108,7 +108,7 @@ class Dependences:
         owner_of_turn = np.full(len(rows) + 1, NONE)
         owner_of_turn[turn] = owner[rows]
         inputs = {"sync": turn + 1, "position": last}
-        return _chosen(inputs, owner_of_turn[turn + 1] == owner[rows]), {"sync": turn, "position": first}
+        return selected(inputs, owner_of_turn[turn + 1] == owner[rows]), {"sync": turn, "position": first}
 
 
 def _of_mpi(run: Run, spans: Columns) -> list[Syncs]:
@@ -146,7 +146,3 @@ def _ranked(keys: list[Numbers]) -> Numbers:
         [np.diff(key[order], prepend=key[order[:1]]) != 0 for key in keys], axis=0
     ).cumsum()
     return places
-
-
-def _chosen(rows: Columns, is_chosen: NDArray[np.bool_]) -> Columns:
-    return {name: values[is_chosen] for name, values in rows.items()}

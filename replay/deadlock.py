@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..platforms import Messaging
-from ..store.columns import Columns
+from ..store.columns import Columns, selected
 from ..store.errors import DeadlockError
 from ..store.units import counted
 from .cycles import waiting_in_a_circle
-from .operations import OpKind, selected
+from .operations import OpKind
 from .plan import Plan
 
 _MOST_LINES = 16

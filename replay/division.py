@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from ..store.columns import Columns
+from ..store.columns import Columns, selected
 from ..store.problems import Problem
 from .edges import recorded_edges
 from .layout import Layout, SameLayout
-from .operations import new_ops, selected
+from .operations import new_ops
 from .task_tables import new_tasks, unshared_cores
 from .timeline import Array, Lane, Timeline
 

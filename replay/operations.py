@@ -1,6 +1,5 @@
 """The operations of a plan, as columns. Each has a position in the timeline."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -68,11 +67,3 @@ def in_order(groups: list[Columns], turn_at: Array) -> Columns:
     return {
         column: np.concatenate([group.pop(column) for group in groups])[order] for column in list(groups[0])
     }
-
-
-def joined(groups: Sequence[Columns]) -> Columns:
-    return {column: np.concatenate([group[column] for group in groups]) for column in groups[0]}
-
-
-def selected(ops: Columns, rows: Array) -> Columns:
-    return {column: values[rows] for column, values in ops.items()}

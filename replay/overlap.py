@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
-from ..store.columns import NONE, Columns
+from ..store.columns import NONE, Columns, joined, selected
 from ..store.errors import TracewindError, suggest
-from .operations import OpKind, joined, new_ops, selected
+from .operations import OpKind, new_ops
 from .timeline import Array, Lane, Timeline
 
 # Of the mean computation between two of the phase's waits. Less is taken for packing, inside one exchange.

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..platforms import Messaging, Placement, Platform
-from ..store.columns import NONE, Columns, to_columns
+from ..store.columns import NONE, Columns, joined, selected, to_columns
 from ..store.run import Run
 from .algorithms import Algorithms
 from .applicability import Model, model_of
@@ -19,7 +19,7 @@ from .charm.division import ByStint
 from .computation import ComputeScales
 from .division import ByThread, Division
 from .edges import scaled_edges
-from .operations import OpKind, for_rows, in_order, joined, new_ops, selected
+from .operations import OpKind, for_rows, in_order, new_ops
 from .overlap import Postponement, completed_in
 from .plan_collectives import plan_collectives, taking_part
 from .plan_rma import plan_rma, spinning_positions

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..platforms import Platform
-from ..store.columns import NONE, Columns, to_arrow, to_columns
+from ..store.columns import NONE, Columns, joined, to_arrow, to_columns, with_columns
 from ..store.problems import Problem
 from .causes import stalls_table, waits_table
-from .operations import joined
 from .plan import Plan
 from .timeline import Array
 
@@ -74,7 +73,7 @@ class Results:
 
     def _messages(self) -> pa.Table:
         calls = to_columns(self._plan.messages.select(["send_span", "recv_span", "recv_done_span"]))
-        return _replaced(
+        return with_columns(
             self._plan.messages,
             send_ns=self._entry_ns(calls["send_span"]),
             post_ns=self._entry_ns(calls["recv_span"]),
@@ -83,7 +82,7 @@ class Results:
 
     def _from_start_to_end(self, rows: pa.Table) -> pa.Table:
         calls = to_columns(rows.select(["span", "done_span"]))
-        return _replaced(
+        return with_columns(
             rows, start_ns=self._entry_ns(calls["span"]), end_ns=self._exit_ns(calls["done_span"])
         )
 
@@ -96,7 +95,7 @@ class Results:
             edges = spans[is_set] if name in starting else self._plan.timeline.span_end[spans[is_set]]
             calls[name] = np.full(len(spans), NONE)
             calls[name][is_set] = self.layout.span_at(edges)
-        return _replaced(rows, **calls)
+        return with_columns(rows, **calls)
 
     def _breakdown(self) -> pa.Table:
         charged = self._found["breakdown"]
@@ -140,8 +139,3 @@ class Results:
         return table.filter(
             (pc.field("flows") > 0) | pc.field("link_id").isin(self._found["flow_delays"]["link_id"])
         )
-
-
-def _replaced(table: pa.Table, **columns: Array) -> pa.Table:
-    new = to_arrow(columns, nullable=columns)
-    return pa.table({name: (new if name in columns else table)[name] for name in table.column_names})

@@ -1,6 +1,6 @@
 """The Python side of the border with native code, which takes and gives tables as columns of numbers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,20 @@ def to_columns(table: pa.Table) -> Columns:
         name: np.ascontiguousarray((column.fill_null(NONE) if column.null_count else column).to_numpy())
         for name, column in zip(table.column_names, table.columns, strict=True)
     }
+
+
+def joined(groups: Sequence[Columns]) -> Columns:
+    return {column: np.concatenate([group[column] for group in groups]) for column in groups[0]}
+
+
+def selected(columns: Columns, rows: NDArray[Any]) -> Columns:
+    return {column: values[rows] for column, values in columns.items()}
+
+
+def with_columns(table: pa.Table, **columns: NDArray[Any]) -> pa.Table:
+    """The same with these in place of its own. NONE becomes null."""
+    new = to_arrow(columns, nullable=columns)
+    return pa.table({name: (new if name in columns else table)[name] for name in table.column_names})
 
 
 def read_columns(run: Run, table: str, *names: str) -> Columns:

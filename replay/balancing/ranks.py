@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...platforms import Placement, Platform
-from ...store.columns import Columns
+from ...store.columns import Columns, joined
 from ...store.problems import Problem
-from ..operations import OpKind, joined, new_ops
+from ..operations import OpKind, new_ops
 from ..relays import Relays
 from ..scenario import Scenario
 from ..shared_cores import node_pools

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...platforms import Placement, Platform
-from ...store.columns import NONE, Columns, to_columns
+from ...store.columns import NONE, Columns, selected, to_columns
 from ...store.problems import Problem
 from ...store.run import Run
 from ..balancing.migrations import Migrations
 from ..layout import Layout
-from ..operations import OpKind, for_rows, new_ops, selected
+from ..operations import OpKind, for_rows, new_ops
 from ..relays import Relays
 from ..scenario import Scenario
 from ..task_tables import new_pools, new_syncs, new_tasks, unshared_cores

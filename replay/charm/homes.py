@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...store.columns import NONE, to_columns
+from ...store.columns import NONE, selected, to_columns
 from ...store.run import Run
-from ..operations import selected
 from ..scenario import Scenario
 from ..timeline import Array
 from ..values import UNLIMITED

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ...store.columns import NONE, Columns, to_arrow, to_columns
+from ...store.columns import NONE, Columns, joined, selected, to_arrow, to_columns, with_columns
 from ...store.run import Run
 from ..layout import spans_table
-from ..operations import joined, selected
 from ..timeline import Array
 from .mapping import Mapping
 from .rounds import Rounds
@@ -66,10 +65,8 @@ class CharmLayout:
 
     def messages(self, rows: pa.Table) -> pa.Table:
         """A message counts as received when the stint that uses it starts."""
-        own = {end: pa.array(self._messages[end]) for end in ("sender", "receiver")} | {
-            "recv_ns": rows["post_ns"]
-        }
-        return pa.table({name: own.get(name, rows[name]) for name in rows.column_names})
+        ends = {end: self._messages[end] for end in ("sender", "receiver")}
+        return with_columns(rows, **ends, recv_ns=to_columns(rows.select(["post_ns"]))["post_ns"])
 
     def location_of(self, ops: Array) -> Array:
         return self._plan.rank_of(ops)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...store.columns import Columns
-from ..operations import selected
+from ...store.columns import Columns, selected
 from ..timeline import Array
 from .stints import Stints, grouped
 

@@ -4,9 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...store.columns import NONE, Columns, to_columns
+from ...store.columns import NONE, Columns, selected, to_columns
 from ...store.run import Run
-from ..operations import selected
 from ..timeline import Array, Timeline, ranges
 
 AT_SYNC, MIGRATION = "at_sync", "migration"

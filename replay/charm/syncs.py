@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...store.columns import NONE, Columns
-from ..operations import joined, selected
+from ...store.columns import NONE, Columns, joined, selected
 from ..timeline import Array
 from .mapping import Mapping
 from .rounds import Rounds

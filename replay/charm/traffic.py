@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...platforms import Placement
-from ...store.columns import NONE, Columns
+from ...store.columns import NONE, Columns, selected
 from ..balancing import trees
 from ..balancing.migrations import Migrations
-from ..operations import OpKind, new_ops, selected
+from ..operations import OpKind, new_ops
 from ..relays import Relays
 from ..timeline import Array, Timeline
 from .mapping import Mapping

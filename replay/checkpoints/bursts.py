@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...store.columns import Columns
-from ..operations import joined, selected
+from ...store.columns import Columns, joined, selected
 from ..timeline import Array
 from .clock import repeated
 

@@ -3,9 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from ...store.columns import Columns, to_arrow
+from ...store.columns import Columns, selected, to_arrow
 from ..causes import worst_links
-from ..operations import selected
 from ..timeline import Array
 from .clock import Clock
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ...store.columns import NONE, to_columns
+from ...store.columns import NONE, to_columns, with_columns
 from ..timeline import Array
 from .course import Spell
 
@@ -49,9 +49,3 @@ def repeated(counts: Array) -> tuple[Array, Array]:
     """Each index as often as its count says, and which of its repeats each is."""
     indices = np.repeat(np.arange(len(counts)), counts)
     return indices, np.arange(len(indices)) - (counts.cumsum() - counts)[indices]
-
-
-def with_columns(table: pa.Table, **columns: Array) -> pa.Table:
-    """NONE becomes null."""
-    new = {name: pa.array(values, mask=values == NONE) for name, values in columns.items()}
-    return pa.table({name: new.get(name, table[name]) for name in table.column_names})

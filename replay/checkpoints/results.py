@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...platforms import Platform
-from ...store.columns import Columns
+from ...store.columns import Columns, with_columns
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ...store.schema import TABLES
@@ -17,7 +17,7 @@ from ..scenario import Scenario
 from .assumptions import list_assumptions
 from .bursts import Bursts
 from .charges import Charges
-from .clock import Clock, with_columns
+from .clock import Clock
 from .course import Cost, Course, Kind, Rules
 from .protection import HORIZON_NS, Protection, to_ns
 from .storage import SAVING

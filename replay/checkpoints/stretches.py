@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...store.columns import Columns, to_arrow, to_columns
-from ..operations import joined, selected
+from ...store.columns import Columns, joined, selected, to_arrow, to_columns
 from ..timeline import Array
 from .clock import Clock
 

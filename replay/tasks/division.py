@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...store.columns import NONE, Columns
+from ...store.columns import NONE, Columns, selected
 from ...store.problems import Problem
 from ...store.run import Run
 from ..edges import recorded_edges
-from ..operations import OpKind, for_rows, new_ops, selected
+from ..operations import OpKind, for_rows, new_ops
 from ..scenario import Scenario
 from ..task_tables import new_pools, new_syncs, new_tasks
 from ..timeline import Array, Timeline, ranges
@@ -122,7 +122,7 @@ class ByTask:
         """What making a task costs, and where its maker stands aside for it."""
         timeline, is_serial = self._timeline, self._blocking.is_serial
         spawn_ns = (self._scenario.task_spawn_s or 0) * 1e9
-        made_at = self._graph.creations() if spawn_ns or is_serial.any() else np.zeros(0, np.int64)
+        made_at = self._graph.creations
         paid = made_at[timeline.is_timed()[made_at] & (spawn_ns > 0)]
         serial = made_at[is_serial[self._pool_at[made_at]]]
         paid_paths, serial_paths = (timeline.charged_path[timeline.span_end[at]] for at in (paid, serial))
@@ -143,7 +143,7 @@ def _outside_tasks(graph: TaskGraph, cores: Cores, edges: Columns, positions: Ar
     work_ns = np.bincount(graph.task_at[positions], edges["duration_ns"][positions], len(graph))
     in_regions_ns = work_ns[~graph.is_program].sum()
     is_thread = ~graph.is_program & ~graph.is_explicit
-    made_at = graph.creations()
+    made_at = graph.creations
     making_ns = edges["duration_ns"][made_at[is_thread[graph.task_at[made_at]]]].sum()
     outside_ns = work_ns[is_thread].sum()
     return Undivided(

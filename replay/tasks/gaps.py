@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...store.columns import NONE, Columns
+from ...store.columns import NONE, Columns, selected
 from ..layout import Layout
-from ..operations import selected
 from ..timeline import Array
 from .cores import Cores
 from .graph import TaskGraph

@@ -1,11 +1,12 @@
 """A run's tasks, and the positions that each one passes, whichever threads ran it."""
 
+from functools import cached_property
+
 import numpy as np
 import pyarrow.compute as pc
 
-from ...store.columns import NONE, Columns, read_columns
+from ...store.columns import NONE, Columns, read_columns, selected
 from ...store.run import Run
-from ..operations import selected
 from ..timeline import Array, Timeline, ranges
 
 
@@ -58,6 +59,7 @@ class TaskGraph:
             free[parent] += sizes[task]
         return np.array(free[:-1], np.int64)
 
+    @cached_property
     def creations(self) -> Array:
         """The positions at which explicit tasks are made: the inputs of a start that lie in the task's parent."""
         made = np.flatnonzero(self.is_explicit)

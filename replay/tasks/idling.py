@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from ...store.columns import NONE, Columns
-from ..operations import joined, selected
+from ...store.columns import NONE, Columns, joined, selected
 from ..timeline import Array
 
 Locate = Callable[

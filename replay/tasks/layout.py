@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ...store.columns import Columns, to_arrow
+from ...store.columns import Columns, joined, to_arrow, with_columns
 from ...store.memory import release_unused_memory
 from ..layout import finish_together, follow, spans_table
-from ..operations import joined
 from ..timeline import Array
 from .cores import Cores
 from .gaps import barrier_arrivals, gaps_before, last_gaps
@@ -58,12 +57,15 @@ class TaskLayout:
         release_unused_memory()
         yield "stints", to_arrow(self._stays.table())
         times = {"start_ns": graph.first_position, "end_ns": graph.last_position}
-        yield "tasks", _with(graph.run.table("tasks"), {name: self.time_ns[at] for name, at in times.items()})
+        yield (
+            "tasks",
+            with_columns(graph.run.table("tasks"), **{name: self.time_ns[at] for name, at in times.items()}),
+        )
         yield "task_edges", graph.run.table("task_edges")
         for table, names in _POSITIONS.items():
             release_unused_memory()
             rows = graph.run.table(table)
-            yield table, _with(rows, {name: self.placed(rows[name].to_numpy()) for name in names})
+            yield table, with_columns(rows, **{name: self.placed(rows[name].to_numpy()) for name in names})
         wakeups = self._idling.wakeups(self._locate)
         yield "wakeups", wakeups.sort_by([("location", "ascending"), ("start_ns", "ascending")])
 
@@ -119,7 +121,3 @@ class TaskLayout:
             "end": first + sizes,
             **dict.fromkeys(("start_ns", "end_ns"), np.zeros(len(lanes), np.int64)),
         }
-
-
-def _with(table: pa.Table, columns: Columns) -> pa.Table:
-    return pa.table({name: columns.get(name, table[name]) for name in table.column_names})

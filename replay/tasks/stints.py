@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...store.columns import NONE, Columns
-from ..operations import selected
+from ...store.columns import NONE, Columns, selected
 from ..timeline import Array
 from .graph import TaskGraph
 from .nesting import Nesting
