@@ -1,7 +1,9 @@
 /* Known task graphs, without MPI: `task_graphs GRAPH [MS]`. Each task is a phase of its own name, and
- * computes for MS milliseconds of CPU time (default 0), times its weight. chains    3 independent chains of 4
- * tasks. diamond   A, then B (weight 2) and C, then D. cholesky  the tiled factorisation of 4 x 4 tiles: 20
- * tasks. tree      a binary tree of untied tasks, 6 deep, each waiting for its children: 63 tasks. */
+ * computes for MS milliseconds of CPU time (default 0), times its weight.
+ *   - chains: 3 independent chains of 4 tasks.
+ *   - diamond: A, then B (weight 2) and C, then D.
+ *   - cholesky: the tiled factorisation of 4 x 4 tiles, 20 tasks.
+ *   - tree: a binary tree of 63 untied tasks. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,7 +75,8 @@ static void cholesky(void) {
   }
 }
 
-/* Clang lets an untied task change threads at each construct in its own code. */
+/* Clang lets an untied task change threads at each construct in its own code. Only the leaves' parents wait:
+ * libomp 19 may resume a parent on top of its waiting child, and hangs if the parent then waits too. */
 static void subtree(int node) {
 #pragma omp task untied
   {
@@ -82,6 +85,8 @@ static void subtree(int node) {
       subtree(2 * node);
 #pragma omp taskyield
       subtree((2 * node) + 1);
+    }
+    if (node < kLeaves && 2 * node >= kLeaves) {
 #pragma omp taskwait
     }
     work(1, "node %d", node);
