@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..store.columns import Columns
+from .timeline import Array
 
 SIMGRID_VERSION: str
 
@@ -13,6 +14,9 @@ def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str,
 
 def algorithms() -> list[tuple[str, str, int, bool]]:
     """The rows of engine/collectives/menu.cpp: collective, name, least radix, and whether it needs a power of two."""
+
+def jittered(draws: Columns, share: float, seed: int, /) -> Array:
+    """Each `amount`, varied for its `visit` and `subject`. See engine/skeleton/jitter.hpp."""
 
 def open_platform_file(path: str, /) -> None:
     """Instead of `simulate`, for `stock_route` alone."""

@@ -117,7 +117,6 @@ void ShapedFabric::pass(Vertex vertex, int32_t limit_class, Route& route) {
 }
 
 size_t ShapedFabric::KeyHash::operator()(const Key& key) const {
-  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   uint64_t hash = 0;
   for (const int64_t part : key) hash = (hash + static_cast<uint64_t>(part)) * kGoldenRatio;
   return hash;

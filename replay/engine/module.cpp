@@ -14,6 +14,7 @@
 #include "replay/engine/network/asked_fabric.hpp"
 #include "replay/engine/network/bursts.hpp"
 #include "replay/engine/network/max_min.hpp"
+#include "replay/engine/skeleton/jitter.hpp"
 #include "replay/engine/smpi/platform_file.hpp"
 #include "replay/engine/smpi/simulation.hpp"
 #include "replay/engine/smpi/smpi_driver.hpp"
@@ -154,6 +155,24 @@ std::vector<std::string> list_smpi_algorithms(int8_t op) {
   return smpi_algorithms(static_cast<CollectiveOp>(op));
 }
 
+struct Draw {
+  int64_t amount, visit, subject;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("amount", &Draw::amount);
+    visit("visit", &Draw::visit);
+    visit("subject", &Draw::subject);
+  }
+};
+
+nb::object jittered(nb::handle columns, double share, uint64_t seed) {
+  const Jitter jitter(share, seed);
+  std::vector<Draw> draws = to_rows<Draw>(columns);
+  for (Draw& draw : draws) draw.amount = jitter.varied(draw.amount, draw.visit, draw.subject);
+  return to_columns(draws)["amount"];
+}
+
 void bind_solver(nb::module_& module) {
   nb::class_<MaxMinSolver>(module, "MaxMinSolver")
       .def(nb::init<>())
@@ -171,6 +190,7 @@ NB_MODULE(_engine, module) {
   module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
   module.def("simulate", tracewind::replay::simulate);
   module.def("algorithms", tracewind::replay::list_algorithms);
+  module.def("jittered", tracewind::replay::jittered);
   module.def("open_platform_file", tracewind::replay::open_platform_file);
   module.def("stock_route", tracewind::replay::stock_route);
   module.def("smpi_algorithms", tracewind::replay::list_smpi_algorithms);
