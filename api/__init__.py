@@ -14,6 +14,7 @@ from ..analysis import (
     View,
 )
 from ..capture import Recording, include_dir
+from ..datasets.skeleton import Messages, Skeleton
 from ..platforms.links import Link, LinkClass, Sharing
 from ..store.catalog import Store
 from ..store.errors import DeadlockError, ProgramFailedError, TracewindError
@@ -51,6 +52,7 @@ from .regression import (
 )
 from .reporter import Reporter
 from .reporting import report
+from .skeletons import store_skeleton
 from .sweeping import sweep
 
 __all__ = [
@@ -82,6 +84,7 @@ __all__ = [
     "LinkClass",
     "LinkLoad",
     "Manifest",
+    "Messages",
     "NetworkModel",
     "Parallelism",
     "PathLike",
@@ -103,6 +106,7 @@ __all__ = [
     "Severity",
     "Sharing",
     "SizeRange",
+    "Skeleton",
     "Spread",
     "Store",
     "StoreLike",
@@ -140,6 +144,7 @@ __all__ = [
     "report",
     "route",
     "runs",
+    "store_skeleton",
     "sweep",
     "version",
     "views",

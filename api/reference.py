@@ -16,6 +16,7 @@ from .. import api
 INTERNAL_METHODS = {
     *("Store.check_free", "Store.draft", "Store.free_name"),
     *("Manifest.read", "Manifest.write", "Efficiency.of", "Spread.of"),
+    *("Skeleton.program", "Skeleton.store"),
 }
 _WIDTH = 110
 
@@ -105,7 +106,8 @@ def _header(function: Any) -> tuple[list[str], str]:
         shown = f"{type(default).__name__}()" if isinstance(default, api.Reporter) else repr(default)
         return f"{ast.unparse(argument)} = {shown}"
 
-    keywords = ["*", *map(parameter, node.args.kwonlyargs)] if node.args.kwonlyargs else []
+    star = f"*{ast.unparse(node.args.vararg)}" if node.args.vararg else "*"
+    keywords = [star, *map(parameter, node.args.kwonlyargs)] if node.args.kwonlyargs else []
     return [*map(parameter, node.args.args), *keywords], ast.unparse(node.returns or ast.Constant(None))
 
 

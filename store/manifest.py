@@ -37,8 +37,8 @@ class Manifest:
 
     @property
     def times_are_real(self) -> bool:
-        """Not so for ranks that took turns on too few cores while they were recorded."""
-        return not (self.kind == "recorded" and self.clock == "cpu")
+        """Not so for ranks that took turns on too few cores while they were recorded, nor for a skeleton."""
+        return self.kind == "replayed" or (self.kind == "recorded" and self.clock != "cpu")
 
     def write(self, directory: Path) -> None:
         text = json.dumps(asdict(self), indent=2, sort_keys=True)

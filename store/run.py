@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from .errors import TracewindError, suggest
 from .manifest import Manifest
 from .problems import Problem
-from .schema import TABLES
+from .schema import PROGRAM_TABLES, TABLES
 from .units import counted, format_duration
 
 
@@ -20,7 +20,7 @@ def table_file(directory: Path, table: str) -> Path:
 
 @dataclass(frozen=True)
 class Run:
-    """A stored run: a recording or a replay. `manifest.elapsed_ns` is the time that is compared."""
+    """A stored run: a recording, a skeleton or a replay. `manifest.elapsed_ns` is the time that is compared."""
 
     directory: Path
     manifest: Manifest
@@ -32,10 +32,11 @@ class Run:
 
     def __repr__(self) -> str:
         manifest = self.manifest
+        timeless = "no times" if manifest.kind == "synthetic" else "CPU clock"
         facts = [
             f"{manifest.parent!r} on {manifest.platform!r}" if manifest.kind == "replayed" else manifest.kind,
             counted(manifest.ranks, "rank"),
-            format_duration(manifest.elapsed_ns) if manifest.times_are_real else "CPU clock",
+            format_duration(manifest.elapsed_ns) if manifest.times_are_real else timeless,
             *([] if manifest.complete else ["incomplete"]),
         ]
         return f"<Run {self.name!r}: {', '.join(facts)}>"
@@ -43,10 +44,11 @@ class Run:
     def table(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         """One of the stored tables as docs/store.md describes it: whole, or only these `columns`."""
         path = self._file_of(table)
-        names = list(TABLES[table].names if columns is None else columns)
-        if unknown := [name for name in names if name not in TABLES[table].names]:
+        known = (TABLES | PROGRAM_TABLES)[table].names
+        names = list(known if columns is None else columns)
+        if unknown := [name for name in names if name not in known]:
             raise TracewindError(
-                f"The table '{table}' has no column '{unknown[0]}'. It has {', '.join(TABLES[table].names)}."
+                f"The table '{table}' has no column '{unknown[0]}'. It has {', '.join(known)}."
             )
         try:
             # Not a Python file: Arrow's threads may let go of it as Python exits, which aborts the process.
@@ -68,7 +70,7 @@ class Run:
         return [Problem(**row) for row in self.table("problems").to_pylist()]
 
     def _file_of(self, table: str) -> Path:
-        if table not in TABLES:
+        if table not in TABLES and not (table in PROGRAM_TABLES and self.manifest.kind == "synthetic"):
             raise TracewindError(
                 f"A run stores no table '{table}'.{suggest(str(table), TABLES)} It stores {', '.join(TABLES)}; "
                 "`query` gives the other views."

@@ -170,3 +170,25 @@ TABLES: dict[str, pa.Schema] = {
     "pauses": _schema(kind="text", start_ns="i64", end_ns="i64", node="text?"),
     "problems": _schema(code="text", severity="text", count="i64", message="text"),
 }
+
+# Only a synthetic run has these.
+PROGRAM_TABLES: dict[str, pa.Schema] = {
+    "statements": _schema(
+        kind="text",
+        op="text?",
+        blocking="bool",
+        path="i32?",
+        send_path="i32?",
+        receive_path="i32?",
+        amounts="i32?",
+        factors="i32?",
+        groups="i32?",
+        root="i32?",
+        first_message="i64?",
+        end_message="i64?",
+        first_in_loop="i32?",
+        times="i64?",
+    ),
+    "operands": _schema(operand="i32", value="i64"),
+    "listed_messages": _schema(sender="i32", receiver="i32", bytes="i64"),
+}

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from .problems import Problem
 from .run import table_file
-from .schema import TABLES
+from .schema import PROGRAM_TABLES, TABLES
 
 ROWS_PER_GROUP = 122_880  # DuckDB's own row group, and so its unit of parallel work
 
@@ -20,7 +20,7 @@ class TableWriter:
     """Writes batches of one table of the schema to its file in `directory`."""
 
     def __init__(self, directory: Path, table: str) -> None:
-        self._schema = TABLES[table]
+        self._schema = (TABLES | PROGRAM_TABLES)[table]
         # Times and ids mostly rise by small steps: delta coding nearly halves a run.
         rising = [field.name for field in self._schema if pa.types.is_integer(field.type)]
         self._file = pa.OSFile(str(table_file(directory, table)), "wb")
