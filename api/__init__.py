@@ -54,6 +54,7 @@ from .reporter import Reporter
 from .reporting import report
 from .skeletons import store_skeleton
 from .sweeping import sweep
+from .workload_runs import run_workload, synthesize_workload, workloads
 
 __all__ = [
     "EXPORT_FORMATS",
@@ -143,9 +144,12 @@ __all__ = [
     "replay",
     "report",
     "route",
+    "run_workload",
     "runs",
     "store_skeleton",
     "sweep",
+    "synthesize_workload",
     "version",
     "views",
+    "workloads",
 ]

@@ -4,7 +4,7 @@ import math
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -156,7 +156,9 @@ def _check_stdout(stdout: IO[Any] | int | None) -> None:
         ) from error
 
 
-def store_recording(recording: Recording, draft: Draft, lines: Sequence[str]) -> Run:
+def store_recording(
+    recording: Recording, draft: Draft, lines: Sequence[str], origin: Mapping[str, Any] | None = None
+) -> Run:
     """The warnings among the recorder's `lines` are stored too, so that each replay repeats them."""
     in_archive = {problem.message for problem in recording.problems}
     warnings = [
@@ -164,7 +166,7 @@ def store_recording(recording: Recording, draft: Draft, lines: Sequence[str]) ->
         for line in lines
         if line.startswith("Warning: ") and line.removeprefix("Warning: ") not in in_archive
     ]
-    provenance = {"command": list(recording.command), "backend": recording.backend}
+    provenance = {"command": list(recording.command), "backend": recording.backend, **(origin or {})}
     return convert_archive(recording.anchor, draft, provenance, known_problems=warnings)
 
 

@@ -17,7 +17,7 @@ def early_end(program: str, status: int, journals: Sequence[Journal]) -> Tracewi
     """The error to raise if the program failed, or if a rank that was being recorded did not finish."""
     ranks = _ranks_in(journals)
     if status != 0 and not _only_skipped_finalize(status, ranks):
-        return ProgramFailedError(f"'{program}' {describe_status(status)}.")
+        return ProgramFailedError(f"'{program}' {describe_status(status)}.", status)
     if unfinished := [rank.number for rank in ranks if rank.journal.clock and not rank.journal.finished]:
         if not ranks[0].journal.has_mpi:
             return TracewindError(

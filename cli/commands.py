@@ -22,6 +22,7 @@ from . import (
     report,
     runs,
     sweep,
+    workload,
 )
 from .output.terminal import say
 
@@ -58,6 +59,7 @@ for module in (
     report,
     runs,
     sweep,
+    workload,
 ):
     tracewind.add_command(module.command)
 

@@ -5,7 +5,7 @@ import click
 from ..store.errors import TracewindError
 
 
-def _read_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def read_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     settings: dict[str, str] = {}
     for pair in pairs:
         # The phase in a key such as balance.PHASE may hold '=', as C++'s `operator=` does. Its value never does.
@@ -35,7 +35,7 @@ settings_option = click.option(
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_read_settings,
+    callback=read_settings,
     help="A what-if setting, such as bandwidth=100Gbps or placement=random. May be repeated.",
 )
 phases_option = click.option(

@@ -11,9 +11,13 @@ class TracewindError(Exception):
 
 
 class ProgramFailedError(TracewindError):
-    """The captured program ended in failure."""
+    """The captured program ended in failure. `status` is its own exit status, where that is known."""
 
     exit_status = 1
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class DeadlockError(TracewindError):

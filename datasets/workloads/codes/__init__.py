@@ -1,0 +1,1 @@
+"""A module for each shipped workload, with its real program beside it."""
