@@ -11,6 +11,7 @@ from ..platforms import Platform
 from ..store.columns import NONE, Columns, joined, to_arrow, to_columns, with_columns
 from ..store.problems import Problem
 from .causes import stalls_table, waits_table
+from .flow_totals import flow_totals
 from .plan import Plan
 from .timeline import Array
 
@@ -44,7 +45,9 @@ class Results:
         yield "waits", waits_table(plan, self.layout, self._found["waits"])
         yield "stalls", stalls_table(self.layout, self._found)
         yield "flow_delays", to_arrow(self._found["flow_delays"])
-        yield "flows", self._flows()
+        flows = self._flows()
+        yield "flows", flows
+        yield "flow_totals", flow_totals(flows)
         yield "migrations", plan.migrations.table(self._found)
         yield "flow_links", to_arrow(self._found["flow_links"])
         yield "links", self._links(platform, solver)
@@ -121,6 +124,8 @@ class Results:
     def _links(self, platform: Platform, solver: str) -> pa.Table:
         links = platform.network.name_links(self._found["links"])
         bandwidths = [link.link_class.bytes_per_s for link in links]
+        delays, delay_ns = self._found["flow_delays"], np.zeros(len(links), np.int64)
+        np.add.at(delay_ns, delays["link_id"], delays["delay_ns"])
         table = pa.table(
             {
                 "link_id": np.arange(len(links)),
@@ -131,10 +136,12 @@ class Results:
                 "bandwidth": [each if math.isfinite(each) else None for each in bandwidths],
                 "latency_ns": [link.link_class.latency_s * 1e9 for link in links],
                 **self._found["link_loads"],
+                "delay_ns": delay_ns,
             }
         )
         if solver == "simgrid":  # which does not tell its rates
-            table = table.drop_columns("saturated_ns").append_column("saturated_ns", pa.nulls(len(table)))
+            for name in ("saturated_ns", "delay_ns"):
+                table = table.drop_columns(name).append_column(name, pa.nulls(len(table)))
         # The others were only considered, or carried acknowledgements that held nothing back.
         return table.filter(
             (pc.field("flows") > 0) | pc.field("link_id").isin(self._found["flow_delays"]["link_id"])

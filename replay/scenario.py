@@ -59,7 +59,9 @@ _KEYS = {
     "aggregation_mesh": _Key("aggregation_mesh", values.mesh),
     "aggregation_flush": _Key("aggregation_flush_s", SECONDS.parse),
     "aggregation_header": _Key("aggregation_header_bytes", values.size),
-    "engine": _Key("engine", values.one_of("auto", "smpi")),
+    "engine": _Key("engine", values.one_of("auto", "smpi", "direct")),
+    "precision": _Key("precision", values.precision),
+    "detail": _Key("detail", values.one_of("auto", "full", "summary")),
     "solver": _Key("solver", values.one_of("fast", "simgrid")),
 }
 _FAMILIES = {name.partition(".")[0]: name for name in _KEYS if "." in name}
@@ -112,6 +114,8 @@ class Scenario:
     aggregation_flush_s: float = 10e-6
     aggregation_header_bytes: int = 8
     engine: str = "auto"
+    precision: float | None = None  # 0 for exact rates, and None to choose by the size
+    detail: str = "auto"
     solver: str = "fast"
     settings: Mapping[str, str] = field(default_factory=dict, compare=False)  # as the user wrote them
 

@@ -9,6 +9,7 @@ from ..store.errors import TracewindError, suggest
 from ..store.units import BYTES, BYTES_PER_SECOND, FLOPS, SECONDS, SWITCHES
 
 _LARGEST_FACTOR = 1e9
+_COARSEST_PRECISION = 0.1
 UNLIMITED = 2**31 - 1
 _Value = TypeVar("_Value")
 
@@ -81,6 +82,21 @@ def speed(text: str) -> float:
 
 def size(text: str) -> int:
     return min(math.ceil(BYTES.parse(text, unit_optional=True)), 2**62)
+
+
+def precision(text: str) -> float | None:
+    if text in ("auto", "exact"):
+        return None if text == "auto" else 0.0
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = math.nan
+    if not 0 < share <= _COARSEST_PRECISION:
+        raise TracewindError(
+            f"'{text}' is not a precision. Write auto, exact, or the error to allow in the elapsed time: above 0 "
+            f"and at most {_COARSEST_PRECISION:.0%}, like 1%."
+        )
+    return share
 
 
 def step_range(text: str) -> slice:

@@ -151,6 +151,9 @@ TABLES: dict[str, pa.Schema] = {
         end_ns="i64",
         ideal_ns="i64",
     ),
+    "flow_totals": _schema(
+        path="i32", bin="i32", flows="i64", bytes="i64", hops="i64", local_flows="i64", delay_ns="i64"
+    ),
     "migrations": _schema(flow="i64", step="i64?", chare="i64?", source_node="text", target_node="text"),
     "flow_links": _schema(flow="i64", hop="i32", link_id="i32"),
     "flow_delays": _schema(flow="i64", link_id="i32", delay_ns="i64"),
@@ -165,6 +168,7 @@ TABLES: dict[str, pa.Schema] = {
         flows="i64",
         busy_ns="i64",
         saturated_ns="i64?",
+        delay_ns="i64?",
         **{"class": "text"},
     ),
     "pauses": _schema(kind="text", start_ns="i64", end_ns="i64", node="text?"),

@@ -5,7 +5,7 @@
 --   flow, link: the two
 --   delay_ns: the time lost
 CREATE VIEW flow_delays AS
-SELECT run, flow, link, delay_ns FROM stored.flow_delays JOIN stored.links USING (run, link_id);
+SELECT run, flow, link, flow_delays.delay_ns FROM stored.flow_delays JOIN stored.links USING (run, link_id);
 
 -- A stretch in which a call was blocked on a flow that would have arrived, had it been alone. Stalls add up to
 -- `breakdown.congestion_ns`.
@@ -21,13 +21,9 @@ JOIN paths USING (run, path)
 LEFT JOIN stored.links USING (run, link_id);
 
 CREATE VIEW _loaded_links AS
-SELECT
-  links.*,
-  bytes / bandwidth / nullif(elapsed_ns, 0) * 1e9 AS utilization,
-  if(saturated_ns IS NULL, NULL, coalesce(lost_ns, 0)) AS delay_ns
+SELECT links.*, bytes / bandwidth / nullif(elapsed_ns, 0) * 1e9 AS utilization
 FROM stored.links links
-JOIN stored.runs USING (run)
-LEFT JOIN (SELECT run, link_id, sum(delay_ns)::BIGINT AS lost_ns FROM stored.flow_delays GROUP BY ALL) USING (run, link_id);
+JOIN stored.runs USING (run);
 
 -- A link that a replay used, and what it cost. Under `solver=simgrid` the four times are null.
 --   link, class, source, target, bytes, flows: as in `links`
@@ -80,7 +76,8 @@ WITH crossings AS (
   GROUP BY ALL
 )
 SELECT
-  run, link, phase, path, call_site, totals.flows, totals.bytes, if(saturated_ns IS NULL, NULL, delay_ns) AS delay_ns
+  run, link, phase, path, call_site, totals.flows, totals.bytes,
+  if(saturated_ns IS NULL, NULL, totals.delay_ns) AS delay_ns
 FROM totals JOIN stored.links USING (run, link_id) JOIN paths USING (run, path);
 
 -- A bin of the flows' slowdowns: their time, over what it would be alone. Four bins make a doubling. A flow within

@@ -32,7 +32,7 @@ CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ce
 --   mtbf, detection_time, restart_time: seconds
 --   aggregation_buffer, aggregation_header: bytes; null without aggregation
 --   aggregation_mesh, aggregation_flush: its shape as written, and seconds; null without aggregation
---   engine, solver: what computed it
+--   engine, solver, precision, detail: how it was asked to be computed and kept; `runs` has what `auto` chose
 --   as_written: all that was set, as text by key
 CREATE VIEW settings AS
 SELECT
@@ -96,6 +96,8 @@ SELECT
   if(aggregation_buffer IS NULL, NULL, coalesce(numbers['aggregation_flush'], 10e-6)) AS aggregation_flush,
   coalesce(texts['engine'], 'auto') AS engine,
   coalesce(texts['solver'], 'fast') AS solver,
+  coalesce(texts['precision'], 'auto') AS precision,
+  coalesce(texts['detail'], 'auto') AS detail,
   texts AS as_written
 FROM stored.scenarios
 JOIN stored.runs USING (run);

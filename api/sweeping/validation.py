@@ -67,5 +67,8 @@ def _kind_of_plan(prediction: Prediction) -> str | None:
         scenario.blocked_tasks is not None,
         scenario.algorithms,
         dict(messaging.algorithms),
+        scenario.engine != "auto" and scenario.engine,
+        scenario.detail != "auto" and scenario.detail,
+        scenario.solver != "fast",
     )
     return digest(prediction.source.name, messaging.progress, *asked) if any(asked) else None

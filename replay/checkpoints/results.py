@@ -11,6 +11,7 @@ from ...store.columns import Columns, with_columns
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ...store.schema import TABLES
+from ..flow_totals import flow_totals
 from ..plan import Plan
 from ..results import Results
 from ..scenario import Scenario
@@ -74,7 +75,10 @@ class InterruptedResults(Results):
         stalls = _joined(clock.split(tables.pop("stalls")), charges.stalls())
         yield "stalls", stalls.sort_by([("location", "ascending"), ("start_ns", "ascending")])
         flows = tables.pop("flows")
-        yield "flows", _joined(_frozen(flows[:own_flows], clock), flows[own_flows:])
+        flows = _joined(_frozen(flows[:own_flows], clock), flows[own_flows:])
+        yield "flows", flows
+        yield "flow_totals", flow_totals(flows)
+        del tables["flow_totals"]
         for name, table in tables.items():
             yield name, clock.split(table) if name in _INTERVALS else clock.shifted(table)
 
