@@ -1,21 +1,25 @@
 """Sets runs side by side: where each one's time goes, in all and by phase, and its busiest links."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import combinations
 from typing import Any
 
 import pyarrow as pa
 
 from ..store.display import Display
+from ..store.errors import TracewindError
 from ..store.phases import PhaseRules
 from ..store.problems import Problem
 from ..store.records import columns_of, records_table, table_of
 from ..store.run import Run
 from ..store.session import fetch
 from ..store.tabular import Tabular, warnings_of
-from ..store.units import counted
+from ..store.units import counted, format_share
 from .cores import core_count
 from .library import open_library
+from .precision import HOW_TO_SETTLE, Estimate, within_error
 from .spread import Spread, too_close_to_rank
 
 BUSIEST_LINKS = 3
@@ -76,6 +80,14 @@ class RunSummary:
     busiest_links: list[LinkLoad]
     problems: list[Problem]
     times_are_real: bool
+    detail: str = "full"
+    precision: float = 0.0  # the share by which `elapsed_ns` may be off
+
+    @property
+    def caveat(self) -> str:
+        """That it is approximate or a summary, in words; empty if it is neither."""
+        approximate = [f"approximate, within {format_share(self.precision)}"] if self.precision else []
+        return "; ".join(approximate + ["a summary"] * (self.detail == "summary"))
 
     @property
     def size(self) -> str:
@@ -113,16 +125,24 @@ class Comparison(Tabular):
         """By run, how much longer it takes than the best replay of the same recording, or else than the best run.
 
         0.02 is 2% longer. Left out are runs that are incomplete, whose times are not real or that have no rival,
-        and all runs if there were several seeds: `spreads` ranks those.
+        and all runs if there were several seeds: `spreads` ranks those. A replay that is `too_close` to the best
+        has 0 as well.
         """
-        ranked = [run for run in self.runs if run.complete and run.times_are_real]
         shares = {}
-        for run in ranked if len(ranked) > 1 and not self.spreads else ():
-            siblings = [other for other in ranked if other.parent == run.parent]
-            best_ns = min(other.elapsed_ns for other in (siblings if len(siblings) > 1 else ranked))
-            if best_ns or not run.elapsed_ns:
-                shares[run.run] = run.elapsed_ns / best_ns - 1 if best_ns else 0.0
+        for run, rivals in () if self.spreads else _contests(self.runs):
+            best = min(rivals, key=lambda rival: rival.elapsed_ns)
+            if run.elapsed_ns == best.elapsed_ns or _within_error(run, best):
+                shares[run.run] = 0.0
+            elif best.elapsed_ns:
+                shares[run.run] = run.elapsed_ns / best.elapsed_ns - 1
         return shares
+
+    def advice(self) -> list[str]:
+        """How to tell apart the pairs that are `too_close`, if a precision has a part in that."""
+        approximate = {each.run for each in self.spreads or self.runs if each.precision}
+        if any(approximate.intersection(pair) for pair in self.too_close):
+            return [f"A difference must exceed the errors of both replays together. {HOW_TO_SETTLE}"]
+        return []
 
     def tables(self) -> dict[str, pa.Table]:
         """`runs`, `phases`, `links` (the busiest), `spreads`, `too_close` and `problems`.
@@ -161,7 +181,9 @@ class Comparison(Tabular):
         parts = [part for part in ("vs_best_share", *columns_of(TimeSplit)) if any(table[part].to_pylist())]
         remarks = [
             *(f"{run.run} is incomplete." for run in self.runs if not run.complete),
+            *(f"{run.run} is {run.caveat}." for run in self.runs if run.caveat),
             *(f"{run} and {other} cannot be told apart." for run, other in self.too_close),
+            *self.advice(),
             *warnings_of(problem for run in self.runs for problem in run.problems),
         ]
         title = f"Time, mean over {self.unit}s" + (", under the middle seed" if self.spreads else "")
@@ -171,21 +193,36 @@ class Comparison(Tabular):
 _MEANS = ", ".join(f"sum({part.name}) / any_value(cores) AS {part.name}" for part in fields(TimeSplit))
 _SPLITS = f"""
     SELECT run, phase, {_MEANS}
-    FROM breakdown JOIN (SELECT *, count(*) OVER (PARTITION BY run) AS cores FROM _cores) USING (run, location)
+    FROM _core_charges JOIN (SELECT run, count(*) AS cores FROM _cores GROUP BY run) USING (run)
     GROUP BY GROUPING SETS ((run), (run, phase))
     ORDER BY phase"""
 _LINKS = f"""
-    SELECT run, link, class AS link_class, bytes, flows, busy_ns FROM links
-    WHERE class != 'loopback' AND bandwidth IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY run ORDER BY busy_ns DESC, bytes DESC, link) <= {BUSIEST_LINKS}
+    FROM (
+      SELECT run, unnest(min_by(
+        {{link: link, link_class: class, bytes: bytes, flows: flows, busy_ns: busy_ns}},
+        (-busy_ns, -bytes, link), {BUSIEST_LINKS}), recursive := true)
+      FROM links WHERE class != 'loopback' AND bandwidth IS NOT NULL GROUP BY run)
     ORDER BY busy_ns DESC, bytes DESC, link"""
+
+
+def check_timed(run: Run) -> None:
+    """Refuses a skeleton, where times are needed."""
+    if run.manifest.kind == "synthetic":
+        name = shlex.quote(run.name)
+        raise TracewindError(
+            f"'{run.name}' is a skeleton, which has no times until it is replayed. Give `compare` or `analyze` a "
+            f"--platform, or use the replay from: tracewind replay {name} --platform NAME"
+        )
 
 
 def compare_runs(runs: Sequence[Run], phases: PhaseRules | None = None) -> Comparison:
     distinct = list({run.name: run for run in runs}.values())
-    with open_library(distinct, phases, views=("breakdown", "links", "_cores")) as session:
+    for run in distinct:
+        check_timed(run)
+    with open_library(distinct, phases, views=("_core_charges", "links")) as session:
         splits, links = fetch(session, _SPLITS).to_pylist(), fetch(session, _LINKS).to_pylist()
-    return Comparison([_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct])
+    summaries = [_summarise(run, _rows_of(run, splits), _rows_of(run, links)) for run in distinct]
+    return Comparison(summaries, too_close=_too_close(summaries))
 
 
 def compare_over_seeds(replays: Sequence[Sequence[Run]], phases: PhaseRules | None = None) -> Comparison:
@@ -199,6 +236,27 @@ def compare_over_seeds(replays: Sequence[Sequence[Run]], phases: PhaseRules | No
     too_close = [pair for contest in rivals for pair in too_close_to_rank(contest)]
     medians = [by_name[spread.run] for spread in spreads]
     return Comparison(compare_runs(medians, phases).runs, spreads, too_close)
+
+
+def _contests(runs: Sequence[RunSummary]) -> Iterator[tuple[RunSummary, list[RunSummary]]]:
+    """Each run that can be ranked, with those that it is ranked among."""
+    ranked = [run for run in runs if run.complete and run.times_are_real]
+    for run in ranked if len(ranked) > 1 else ():
+        siblings = [other for other in ranked if other.parent == run.parent]
+        yield run, siblings if len(siblings) > 1 else ranked
+
+
+def _too_close(runs: Sequence[RunSummary]) -> list[tuple[str, str]]:
+    meetings = {(run.run, rival.run) for run, rivals in _contests(runs) for rival in rivals}
+    return [
+        (first.run, second.run)
+        for first, second in combinations(runs, 2)
+        if meetings & {(first.run, second.run), (second.run, first.run)} and _within_error(first, second)
+    ]
+
+
+def _within_error(*pair: RunSummary) -> bool:
+    return within_error(*(Estimate(run.elapsed_ns, run.precision) for run in pair))
 
 
 def _rows_of(run: Run, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -228,4 +286,6 @@ def _summarise(run: Run, splits: list[dict[str, Any]], links: list[dict[str, Any
         busiest_links=[LinkLoad(**link) for link in links],
         problems=run.problems(),
         times_are_real=manifest.times_are_real,
+        detail=manifest.detail,
+        precision=manifest.precision,
     )

@@ -1,8 +1,10 @@
+from typing import Any
+
 import click
 
 from .. import api
 from ..store.display import printable
-from ..store.units import format_duration
+from ..store.units import format_duration, format_share
 from .options import json_option
 from .output.terminal import new_table, print_json, print_table, say
 
@@ -23,10 +25,21 @@ def command(context: click.Context, as_json: bool) -> None:
         return
     table = new_table(["run", "kind", "of", "on", "clock"], ["ranks", "elapsed"])
     for run in runs:
-        kind = run["kind"] if run["complete"] else f"{run['kind']}, incomplete"
-        names = run["run"], kind, run["parent"] or "", run["platform"] or "", run["clock"]
-        table.add_row(*map(printable, names), f"{run['ranks']:,}", format_duration(run["elapsed_ns"]))
+        names = run["run"], _kind(run), run["parent"] or "", run["platform"] or "", run["clock"]
+        table.add_row(*map(printable, names), f"{run['ranks']:,}", _elapsed(run))
     print_table(table)
+
+
+def _kind(run: dict[str, Any]) -> str:
+    marks = ["summary"] * (run["detail"] == "summary") + ["incomplete"] * (not run["complete"])
+    return ", ".join([run["kind"], *marks])
+
+
+def _elapsed(run: dict[str, Any]) -> str:
+    if run["elapsed_ns"] is None:
+        return "-"
+    error = f" +/-{format_share(run['precision'])}" if run["precision"] else ""
+    return format_duration(run["elapsed_ns"]) + error
 
 
 @command.command("rm")

@@ -5,7 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -45,6 +45,7 @@ class Draft:
         for table in TABLES:
             if not table_file(self.directory, table).exists():
                 write_table(self.directory, table, [])
+        manifest = replace(manifest, tables=list(TABLES))
         manifest.write(self.directory)
         while True:
             destination = _first_free(self.destination) if self.may_be_numbered else self.destination

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .errors import TracewindError
-from .schema import FORMAT_VERSION
+from .schema import FIRST_TABLES, FORMAT_VERSION
 
 MANIFEST_FILE = "manifest.json"
 
@@ -30,6 +30,7 @@ class Manifest:
     parent: str | None = None
     platform: str | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
+    tables: list[str] = field(default_factory=lambda: list(FIRST_TABLES))  # without which it is damaged
     # A name can be freed and used again, so a replay knows its source by this.
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
@@ -39,6 +40,16 @@ class Manifest:
     def times_are_real(self) -> bool:
         """Not so for ranks that took turns on too few cores while they were recorded, nor for a skeleton."""
         return self.kind == "replayed" or (self.kind == "recorded" and self.clock != "cpu")
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether it is a replay that kept only totals."""
+        return self.kind == "replayed" and self.detail == "summary"
+
+    @property
+    def precision(self) -> float:
+        """The share by which a replay's elapsed time may be off, because rates were solved in batches; else 0."""
+        return float(self.provenance.get("precision", 0))
 
     def write(self, directory: Path) -> None:
         text = json.dumps(asdict(self), indent=2, sort_keys=True)

@@ -3,6 +3,11 @@
 import pyarrow as pa
 
 FORMAT_VERSION = 1
+# Every run has these. Its manifest lists all that it has, since a later Tracewind may know more.
+FIRST_TABLES = (
+    *("locations", "paths", "spans", "messages", "collectives", "peer_bytes", "breakdown"),
+    *("flows", "flow_links", "links", "problems"),
+)
 
 _TYPES = {"i32": pa.int32(), "i64": pa.int64(), "f64": pa.float64(), "text": pa.string(), "bool": pa.bool_()}
 

@@ -13,11 +13,19 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from .run import table_file
+from .run import Run, table_file
 from .schema import TABLES
 from .writer import ROWS_PER_GROUP
 
 Session = duckdb.DuckDBPyConnection
+
+_SQL_TYPES = {
+    pa.int32(): "INTEGER",
+    pa.int64(): "BIGINT",
+    pa.float64(): "DOUBLE",
+    pa.string(): "VARCHAR",
+    pa.bool_(): "BOOLEAN",
+}
 
 
 @contextmanager
@@ -81,14 +89,36 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def parquet_scan(files: Sequence[Path], *, with_filename: bool = False) -> str:
-    """SQL that reads exactly these files, whatever characters their paths hold."""
+def parquet_scan(
+    files: Sequence[Path], schema: pa.Schema | None = None, *, with_filename: bool = False
+) -> str:
+    """SQL that reads exactly these files, whatever characters their paths hold.
+
+    With a `schema` it has those columns, null where a file lacks one, and no file is opened to find them.
+    """
     patterns = ", ".join(sql_text(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{patterns}], hive_partitioning = false, filename = {with_filename})"
+    options = f"hive_partitioning = false, filename = {with_filename}"
+    if schema is not None:
+        columns = (
+            f"'{field.name}': {{name: '{field.name}', type: '{_SQL_TYPES[field.type]}', default_value: NULL}}"
+            for field in schema
+        )
+        options += f", schema = MAP {{{', '.join(columns)}}}"
+    return f"read_parquet([{patterns}], {options})"
 
 
-def view_tables(session: Session, directory: Path, tables: Sequence[str] = tuple(TABLES)) -> None:
-    """Shows the stored tables of one run as views of the same names."""
+def view_run(session: Session, run: Run, tables: Sequence[str]) -> None:
+    """Shows tables of a stored run as views of the same names."""
+    for table in tables:
+        if run.predates(table):
+            session.register(table, run.table(table))
+        else:
+            scan = parquet_scan([table_file(run.directory, table)], TABLES[table])
+            session.execute(f"CREATE VIEW {table} AS FROM {scan}")
+
+
+def view_tables(session: Session, directory: Path, tables: Sequence[str]) -> None:
+    """The same for the files of a run that is being written."""
     for table in tables:
         session.execute(f"CREATE VIEW {table} AS FROM {parquet_scan([table_file(directory, table)])}")
 

@@ -24,6 +24,7 @@ _RUNS = pa.schema(
         "clock": pa.string(),
         "complete": pa.bool_(),
         "detail": pa.string(),
+        "precision": pa.float64(),
         "events": pa.int64(),
         "duration_ns": pa.int64(),
         "elapsed_ns": pa.int64(),
@@ -33,7 +34,15 @@ _RUNS = pa.schema(
 
 
 def manifest_table(runs: Sequence[Run]) -> pa.Table:
-    return pa.Table.from_pylist([{"run": run.name, **vars(run.manifest)} for run in runs], _RUNS)
+    return pa.Table.from_pylist(list(map(_manifest_row, runs)), _RUNS)
+
+
+def _manifest_row(run: Run) -> dict[str, object]:
+    manifest = run.manifest
+    row = {"run": run.name, **vars(manifest)}
+    if manifest.kind == "synthetic":
+        return row | {"duration_ns": None, "elapsed_ns": None}
+    return row | {"precision": manifest.precision if manifest.kind == "replayed" else None}
 
 
 def view_runs(
@@ -47,11 +56,11 @@ def view_runs(
             _load(session, table, scenario_table(runs))
         elif table == "paths" and phases and runs:
             _load(session, table, pa.concat_tables(_regrouped_paths(run, phases) for run in runs))
-        elif files := [table_file(run.directory, table) for run in runs]:
+        elif files := [table_file(run.directory, table) for run in runs if not run.predates(table)]:
             # DuckDB opens only the files that can pass a filter on an expression of `filename`.
             session.execute(
                 f"CREATE VIEW stored.{table} AS SELECT string_split(filename, '/')[-2] AS run, "
-                f"* EXCLUDE (filename) FROM {parquet_scan(files, with_filename=True)}"
+                f"* EXCLUDE (filename) FROM {parquet_scan(files, TABLES[table], with_filename=True)}"
             )
         else:
             _load(session, table, TABLES[table].insert(0, _RUNS.field("run")).empty_table())

@@ -108,3 +108,8 @@ def format_size(size_bytes: float) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 rank', '1,024 ranks'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_share(share: float) -> str:
+    """With no more digits than it has: 1%, 0.25%."""
+    return f"{100 * share:.6g}%"

@@ -6,11 +6,12 @@
 --   ranks: how many it has
 --   clock: what timed the recording's computation, `wall` or `cpu`
 --   complete: false if a part of the program is missing
---   detail: `full` if every row is kept
+--   detail: `full` if every row is kept; `summary` for a replay that kept [only totals](sql.md#summaries-and-skeletons)
+--   precision: of a replay, the share by which its elapsed time may be off; 0 with exact rates
 --   events: the OTF2 records read
---   duration_ns: from the first event to the last
+--   duration_ns: from the first event to the last; null for a skeleton
 --   elapsed_ns: the figure that is compared: the last entry to `MPI_Finalize` less the last exit from `MPI_Init`, or
---     `duration_ns` without them
+--     `duration_ns` without them; null for a skeleton
 --   created: when it was stored, in UTC
 CREATE VIEW runs AS SELECT * REPLACE (created::TIMESTAMP AS created) FROM stored.runs;
 
@@ -110,6 +111,13 @@ CREATE VIEW metrics AS
 SELECT run, location, rank, c.name, time_ns, value, unit, cumulative
 FROM stored.metrics JOIN stored.locations USING (run, location) JOIN stored.counters c USING (run, counter);
 
+CREATE VIEW _charges AS
+SELECT b.*, phase FROM stored.breakdown b JOIN stored.paths USING (run, path)
+WHERE compute_ns + wait_ns + transfer_ns + coalesce(congestion_ns, 0) + overhead_ns + idle_ns > 0;
+
+-- For sums over all cores, which through `breakdown` would hold a group for each of a million ranks.
+CREATE VIEW _core_charges AS FROM _charges SEMI JOIN _cores USING (run, location);
+
 -- A location's time in a phase, from its exit from `MPI_Init` to the last entry to `MPI_Finalize`. All parts but
 -- `hidden_ns` add up to that time. In a recording under the CPU clock only `compute_ns` is the program's own: the rest is
 -- that of a crowded machine.
@@ -124,8 +132,7 @@ FROM stored.metrics JOIN stored.locations USING (run, location) JOIN stored.coun
 --   hidden_ns: the part of `compute_ns` in which a flow to or from the rank was under way; null in a recording
 CREATE VIEW breakdown AS
 SELECT run, location, rank, phase, sum(COLUMNS('_ns$'))::BIGINT
-FROM stored.breakdown JOIN stored.locations USING (run, location) JOIN stored.paths USING (run, path)
-WHERE compute_ns + wait_ns + transfer_ns + coalesce(congestion_ns, 0) + overhead_ns + idle_ns > 0
+FROM _charges JOIN stored.locations USING (run, location)
 GROUP BY run, location, rank, phase;
 
 -- A transfer in a replay, those inside collectives and one-sided operations too.

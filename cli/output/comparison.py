@@ -7,7 +7,7 @@ from ...api import Comparison, RunSummary, TimeSplit
 from ...store.display import printable
 from ...store.units import TimeScale, format_size
 from .aligned import Row, print_aligned
-from .spread import print_spreads
+from .spread import print_spreads, print_too_close
 from .terminal import print_json, stdout, warn_of
 from .time_parts import PARTS, SHOWN_IF_ANY
 
@@ -26,7 +26,7 @@ def show_comparison(comparison: Comparison, *, as_json: bool) -> None:
     tables.print_introduction()
     if comparison.spreads:
         print_spreads(comparison, tables.labels, tables.scale)
-    tables.print_totals(comparison.vs_best(), comparison.unit)
+    tables.print_totals(comparison)
     tables.print_phases()
     tables.print_links()
 
@@ -51,22 +51,27 @@ class _Tables:
             settings = "".join(f"; {key}={value}" for key, value in run.scenario.items())
             replayed = f"{run.parent} on the {run.machine}; {run.placement}{settings}"
             what = replayed if run.kind == "replayed" else f"{run.size}, as {run.kind}"
-            stdout().print(printable(f"{label}: {what}"), soft_wrap=True)
+            caveat = f" ({run.caveat})" if run.caveat else ""
+            stdout().print(printable(f"{label}: {what}{caveat}"), soft_wrap=True)
 
-    def print_totals(self, vs_best: dict[str, float], unit: str) -> None:
+    def print_totals(self, comparison: Comparison) -> None:
+        vs_best, unit = comparison.vs_best(), comparison.unit
+        tied = {run for pair in comparison.too_close if not any(map(vs_best.get, pair)) for run in pair}
         ranked = [run for run in self._runs.values() if run.complete and run.times_are_real]
         is_contest = bool(vs_best)
         rows = [
             [
                 label if run.complete else f"{label} (incomplete)",
-                self.scale.format(run.elapsed_ns) if run.times_are_real else "-",
-                *([_standing(vs_best.get(run.run))] if is_contest else []),
+                "~" * bool(run.precision) + self.scale.format(run.elapsed_ns) if run.times_are_real else "-",
+                *(["tied" if run.run in tied else _standing(vs_best.get(run.run))] if is_contest else []),
                 *self._cells(run, [run.time]),
             ]
             for label, run in self._runs.items()
         ]
         title = f"Time in {self.scale.unit}, mean over {unit}s (hidden: communication behind compute)"
         print_aligned(title, ["", "elapsed", *(["vs best"] if is_contest else []), *self._headings], rows)
+        if not comparison.spreads:
+            print_too_close(comparison, self.labels)
         share = max((run.network_ns / max(run.elapsed_ns, 1) for run in ranked), default=0)
         if is_contest and share < _MINOR_NETWORK_SHARE:
             stdout().print(f"Transfer and congestion are at most {share:.1%} of the time.", soft_wrap=True)

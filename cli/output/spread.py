@@ -1,12 +1,14 @@
-"""The table of a comparison over several seeds."""
+"""The table of a comparison over several seeds, and the pairs that cannot be told apart."""
 
 from collections.abc import Mapping
 
 from ...api import Comparison
 from ...store.display import printable
-from ...store.units import TimeScale
+from ...store.units import TimeScale, counted
 from .aligned import print_aligned
 from .terminal import stdout
+
+_MOST_PAIRS = 10
 
 
 def print_spreads(comparison: Comparison, labels: Mapping[str, str], scale: TimeScale) -> None:
@@ -24,18 +26,28 @@ def print_spreads(comparison: Comparison, labels: Mapping[str, str], scale: Time
     ]
     title = f"Elapsed time in {scale.unit}, over seeds (the tables below show the middle one)"
     print_aligned(title, ["", "seeds", "mean", "std dev", "least", "most"], rows)
-    for line in _findings(comparison, labels):
+    print_too_close(comparison, labels)
+    _print_lines(_findings(comparison, labels))
+
+
+def print_too_close(comparison: Comparison, labels: Mapping[str, str]) -> None:
+    pairs = comparison.too_close
+    lines = [f"{labels[one]} and {labels[other]} cannot be told apart." for one, other in pairs[:_MOST_PAIRS]]
+    if others := len(pairs[_MOST_PAIRS:]):
+        lines.append(f"Nor can {counted(others, 'other pair')}, which --json lists.")
+    _print_lines([*lines, *comparison.advice()])
+
+
+def _print_lines(lines: list[str]) -> None:
+    for line in lines:
         stdout().print(printable(line), soft_wrap=True)
 
 
 def _findings(comparison: Comparison, labels: Mapping[str, str]) -> list[str]:
-    findings = [
-        f"{labels[first]} and {labels[second]} cannot be told apart."
-        for first, second in comparison.too_close
-    ]
-    if findings:
+    findings = []
+    if comparison.too_close and any(spread.stdev_ns or not spread.precision for spread in comparison.spreads):
         findings.append("That is at 95% confidence. More seeds can show a smaller difference.")
-    elif len(comparison.spreads) > 1:
+    elif len(comparison.spreads) > 1 and not comparison.too_close:
         findings.append("The means differ by more than the seeds explain, at 95% confidence.")
     if fixed := [labels[spread.run] for spread in comparison.spreads if len(spread.runs) == 1]:
         findings.append(f"Neither placement nor routing is random on {', '.join(fixed)}, so one seed does.")

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...store.columns import Columns, to_columns
 from ...store.errors import TracewindError
 from ...store.run import Run
-from ...store.session import Session, fetch, hide_progress_bar, open_session, run_script, stream, view_tables
+from ...store.session import Session, fetch, hide_progress_bar, open_session, run_script, stream, view_run
 
 SQL = Path(__file__).parent / "sql"
 _TABLES = (
@@ -35,7 +35,7 @@ class Timeline:
         self.run = run
         self.session = session
         self._on_progress = on_progress
-        view_tables(session, run.directory, _TABLES)
+        view_run(session, run, _TABLES)
         run_script(session, SQL / "timeline.sql")
 
     @property
