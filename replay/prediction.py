@@ -13,6 +13,7 @@ from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.manifest import Manifest
 from ..store.phases import PhaseRules, regrouped
+from ..store.program import read_program
 from ..store.run import Run
 from ..store.writer import write_problems, write_table
 from .aggregation import aggregation_for
@@ -28,6 +29,7 @@ from .packing import placed
 from .plan import Plan
 from .results import Results
 from .scenario import Scenario
+from .skeleton import unrolled
 from .stock_routes import network_among
 from .stretches import Stretches
 from .timeline import Array
@@ -65,6 +67,8 @@ class Prediction:
 
     def __init__(self, source: Run, platform: Platform, scenario: Scenario, phases: PhaseRules) -> None:
         check_keys(source, scenario)
+        if source.manifest.kind == "synthetic":
+            source = unrolled(source, read_program(source))
         self.source = source
         self.phases = phases
         self._paths = regrouped(source.table("paths"), phases)

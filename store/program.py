@@ -1,5 +1,6 @@
 """A skeleton's program, which is all that a synthetic run stores. docs/store.md describes its tables."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -57,6 +58,19 @@ class Program:
     def messages_of(self, exchange: Statement) -> Columns:
         rows = slice(exchange.first_message, exchange.end_message)
         return {name: column[rows] for name, column in self.messages.items()}
+
+    def call_path(self, call: str) -> int:
+        """That of MPI_Init or MPI_Finalize."""
+        rows = zip(self.paths["name"].to_pylist(), self.paths["kind"].to_pylist(), strict=True)
+        return list(rows).index((call, "mpi"))
+
+    def distinct_statements(self) -> Counter[Statement]:
+        """All but the loops, each with how often it runs, wherever it stands."""
+        counts: Counter[Statement] = Counter()
+        for statement, times in zip(self.statements, self.repetitions(), strict=True):
+            if statement.kind != "loop":
+                counts[statement] += times
+        return counts
 
     def repetitions(self) -> list[int]:
         """How often each statement runs. A loop counts as one that runs when it is left."""

@@ -26,6 +26,7 @@ class Algorithms:
 
     def __init__(self, asked: Mapping[str, str], messaging: Messaging, lane_starts: Array) -> None:
         self.problems: list[Problem] = []
+        self.uses_smpi = False
         self.deputies = 0  # the ranks that SMPI needs beside the run's own
         self._asked = asked
         self._messaging = messaging
@@ -51,22 +52,36 @@ class Algorithms:
     def assign(self, ops: Array, collectives: Columns, parts: Columns) -> Columns:
         """The collectives' `choice` and `team`. `ops` are the recorded ones, even across an intercommunicator."""
         first_part, ranks = collectives["first_part"], collectives["size"]
-        is_across = parts["side"][first_part] != NONE
-        has_bytes = np.add.reduceat(parts["bytes"], first_part) > 0
-        communicates = (ranks > 1) & (has_bytes | (ops == OP_NUMBERS["barrier"]))
-        is_blocking = parts["span"][first_part] == parts["done_span"][first_part]
-        rows, is_delegated = np.full(len(ops), NONE, np.int32), np.zeros(len(ops), bool)
+        rows = self.choose(
+            {
+                "op": ops,
+                "size": ranks,
+                "has_bytes": np.add.reduceat(parts["bytes"], first_part) > 0,
+                "is_blocking": parts["span"][first_part] == parts["done_span"][first_part],
+                "is_across": parts["side"][first_part] != NONE,
+                "times": np.ones(len(ops), np.int64),
+            }
+        )
+        is_delegated = np.append(self.columns()["is_smpi"], False)[rows]  # the last is for NONE
+        teams = form_teams(parts, self._lane_starts, collectives, is_delegated)
+        self.deputies = int(ranks[is_delegated][np.unique(teams[is_delegated], return_index=True)[1]].sum())
+        return {"choice": rows, "team": teams}
+
+    def choose(self, calls: Columns) -> Array:
+        """For each kind of call, which is made so many `times`, its row of `columns`, or NONE."""
+        ops, ranks, is_across = calls["op"], calls["size"], calls["is_across"]
+        communicates = (ranks > 1) & (calls["has_bytes"] | (ops == OP_NUMBERS["barrier"]))
+        rows = np.full(len(ops), NONE, np.int32)
         for row, choice in enumerate(self._choices):
             is_named = ops == OP_NUMBERS[choice.key]
             is_chosen = is_named & communicates & ~is_across
             if is_chosen.any():
-                self._check_fit(choice, ranks[is_chosen], bool(is_blocking[is_chosen].all()))
-            rows[is_chosen], is_delegated[is_chosen] = row, choice.is_smpi
+                self._check_fit(choice, ranks[is_chosen], bool(calls["is_blocking"][is_chosen].all()))
+                self.uses_smpi |= choice.is_smpi
+            rows[is_chosen] = row
             self._warn(int((is_named & is_across).sum()), f"{choice} is not applied on an intercommunicator.")
-        self._warn_of_idle_keys(ops)
-        teams = form_teams(parts, self._lane_starts, collectives, is_delegated)
-        self.deputies = int(ranks[is_delegated][np.unique(teams[is_delegated], return_index=True)[1]].sum())
-        return {"choice": rows, "team": teams}
+        self._warn_of_idle_keys(ops, calls["times"])
+        return rows
 
     def read_log(self, status: int, log: list[str]) -> None:
         """Learns from the engine's stderr how SMPI's algorithms fared."""
@@ -87,10 +102,12 @@ class Algorithms:
                 "calls. Set progress=async, or choose an algorithm that is not SMPI's."
             )
 
-    def _warn_of_idle_keys(self, ops: Array) -> None:
+    def _warn_of_idle_keys(self, ops: Array, times: Array) -> None:
         for asking, text in self._asked.items():
             calls = {
-                key: int((ops == OP_NUMBERS[key]).sum()) for key in KEYS if self._asking_key(key) == asking
+                key: int(times[ops == OP_NUMBERS[key]].sum())
+                for key in KEYS
+                if self._asking_key(key) == asking
             }
             if text != AUTO and not any(calls.values()):
                 self._warn(1, f"{asking}={text} changes nothing: the replay has no {' or '.join(calls)}.")

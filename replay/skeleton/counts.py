@@ -1,0 +1,66 @@
+"""What is known of a skeleton from its program alone, however often that repeats."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...store.columns import NONE, Columns
+from ...store.program import Program
+from ..timeline import Array
+from .communicators import Communicators
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Over all ranks and repeats."""
+
+    calls: int  # of MPI
+    spans: int  # the calls, and the visits to phases
+    messages: int
+    parts: int  # in collectives
+    pairs: int  # in alltoallvs, that have bytes before jitter
+    turns: int  # of a rank at a statement, whether or not it has anything to do there
+
+    @property
+    def rows(self) -> int:
+        """Of the longest table that unrolling builds."""
+        return max(self.spans, self.pairs, self.turns)
+
+
+def counts_of(program: Program) -> Counts:
+    ranks = program.ranks
+    calls = turns = 2 * ranks  # MPI_Init and MPI_Finalize
+    phases = messages = parts = pairs = 0
+    for statement, times in program.distinct_statements().items():
+        turns += times * ranks
+        if statement.kind == "enter":
+            phases += times * ranks
+        elif statement.kind == "wait":
+            calls += times * ranks
+        elif statement.kind == "exchange":
+            messages += times * (statement.end_message - statement.first_message)
+            calls += times * ranks * statement.blocking
+        elif statement.kind == "collective":
+            parts += times * int(np.count_nonzero(program.by_rank(statement.groups) != NONE))
+            if statement.op == "alltoallv":
+                pairs += times * int(Communicators(program, statement).pair_counts().sum())
+    calls += 2 * messages + parts
+    return Counts(calls, calls + phases, messages, parts, pairs, turns)
+
+
+def computing_paths(program: Program) -> Array:
+    paths = [
+        each.path
+        for each in program.statements
+        if each.kind == "compute" and program.operands[each.amounts].any()
+    ]
+    return np.unique(np.array(paths, np.int32))
+
+
+def traffic_of(program: Program) -> Columns:
+    """The `sender`, `receiver` and `bytes`, before jitter, of each listed message, and the `times` that it is sent."""
+    times = np.zeros(len(program.messages["sender"]), np.int64)
+    for statement, count in program.distinct_statements().items():
+        if statement.kind == "exchange":
+            times[statement.first_message : statement.end_message] += count
+    return program.messages | {"times": times}

@@ -1,0 +1,127 @@
+"""Skeletons whose times can be worked out by hand, on links of 1 us that carry a byte in a nanosecond."""
+
+import pytest
+
+from tracewind import api
+
+pytestmark = pytest.mark.usefixtures("kept_engine")
+
+ENVELOPE = 16
+HOP_NS = 1000
+
+
+def alone_ns(size_bytes, hops=1):
+    return hops * HOP_NS + size_bytes + ENVELOPE
+
+
+@pytest.fixture(params=["full"])
+def replay(lab, request):
+    def replayed(skeleton, platform=None, phases=None, **settings):
+        run = api.store_skeleton(skeleton, store=lab.store)
+        return api.replay(run, platform or lab.platform(), settings=settings, phases=phases, store=lab.store)
+
+    return replayed
+
+
+@pytest.mark.parametrize("size_bytes", [0, 1000, 1_000_000])
+def test_a_lone_message_takes_its_latency_and_its_bytes(replay, size_bytes):
+    s = api.Skeleton(8)
+    s.exchange(api.Messages(1, 4, size_bytes))
+
+    assert replay(s).manifest.elapsed_ns == alone_ns(size_bytes, hops=3)
+
+
+def test_a_ring_takes_one_hop_in_each_repeat(lab, replay):
+    s = api.Skeleton(8)
+    with s.repeat(3), s.repeat(4):
+        s.compute(5e-6)
+        s.exchange(((s.rank + 1) % 8, 2000))
+
+    run = replay(s)
+
+    assert run.manifest.elapsed_ns == 12 * (5000 + alone_ns(2000))
+    assert lab.times(run, 3) == {"compute": 12 * 5000, "transfer": 12 * alone_ns(2000)}
+    assert lab.rows(run, "SELECT flows, count(*) FROM links WHERE {run} GROUP BY ALL") == [(12, 8)]
+
+
+def test_a_receiver_waits_for_a_sender_that_computes(lab, replay):
+    s = api.Skeleton(2)
+    s.compute([7e-6, 2e-6])
+    s.exchange(([1, -1], 100))
+
+    assert lab.times(replay(s), 1) == {"compute": 2000, "wait": 5000, "transfer": alone_ns(100)}
+
+
+@pytest.mark.parametrize(
+    ("work_ns", "progress", "elapsed_ns"),
+    [
+        (300_000, "async", alone_ns(10**6)),
+        (3_000_000, "async", 3_000_000),
+        (300_000, "in_mpi", 300_000 + alone_ns(10**6)),
+    ],
+)
+def test_what_does_not_block_overlaps_computation(lab, replay, work_ns, progress, elapsed_ns):
+    s = api.Skeleton(8)
+    s.exchange(((s.rank + 1) % 8, 10**6), blocking=False)
+    s.compute(work_ns * 1e-9)
+    s.wait()
+
+    run = replay(s, progress=progress)
+
+    assert run.manifest.elapsed_ns == elapsed_ns
+    assert lab.times(run, 0).get("hidden", 0) == work_ns + alone_ns(10**6) - elapsed_ns
+
+
+def test_groups_run_side_by_side_and_leave_others_alone(lab, replay):
+    s = api.Skeleton(8)
+    s.allreduce([100, 100, 900, 900, 0, 0, 0, 0], groups=[5, 5, 2, 2, -1, -1, -1, -1])
+
+    run = replay(s)
+
+    assert lab.times(run, 0) == {"transfer": alone_ns(100), "idle": 800}
+    assert lab.times(run, 3) == {"transfer": alone_ns(900)}
+    assert lab.times(run, 6) == {"idle": alone_ns(900)}
+
+
+def test_the_scenario_scales_computation_by_regrouped_phase_and_by_rank(lab, replay):
+    s = api.Skeleton(2)
+    with s.phase("solve x"):
+        s.compute(1e-3)
+        with s.phase("smooth"):
+            s.compute(2e-3)
+    s.compute(4e-3)
+    settings = {"compute_scale": 0.5, "phase_scale.solver": 3, "rank_scale.1": 10}
+
+    run = replay(s, phases={"solver": "^solve"}, **settings)
+
+    sql = "SELECT rank, phase, sum(compute_ns) FROM breakdown WHERE {run} AND compute_ns > 0 GROUP BY ALL ORDER BY ALL"
+    assert lab.rows(run, sql) == [
+        (0, "compute", 2_000_000),
+        (0, "solver", 4_500_000),
+        (1, "compute", 20_000_000),
+        (1, "solver", 45_000_000),
+    ]
+
+
+def test_a_phase_that_computes_nothing_cannot_be_scaled(replay):
+    s = api.Skeleton(2)
+    s.compute(1e-6)
+    with s.phase("halo"):
+        s.compute(0)
+        s.barrier()
+
+    with pytest.raises(api.TracewindError, match="computes nothing in a phase 'halo'"):
+        replay(s, **{"phase_scale.halo": 2})
+
+
+def test_an_algorithm_must_fit_each_group_that_has_bytes(replay):
+    s = api.Skeleton(7)
+    s.allgather([8, 8, 8, 8, 0, 0, 0], groups=s.rank // 4)
+    run = replay(s, allgather="doubling", bcast="binomial")
+    s.allgather(8, groups=s.rank // 4)
+
+    assert [each.message for each in run.problems() if each.code == "unapplied_algorithm"] == [
+        "bcast=binomial changes nothing: the replay has no bcast."
+    ]
+    with pytest.raises(api.TracewindError, match="needs a power of two, but the run calls it on 3 ranks"):
+        replay(s, allgather="doubling")
