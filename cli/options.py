@@ -5,14 +5,16 @@ import click
 from ..store.errors import TracewindError
 
 
-def read_settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def read_settings(
+    context: click.Context, option: click.Parameter, pairs: tuple[str, ...], example: str = "bandwidth=25GBps"
+) -> dict[str, str]:
     settings: dict[str, str] = {}
     for pair in pairs:
         # The phase in a key such as balance.PHASE may hold '=', as C++'s `operator=` does. Its value never does.
         split = pair.rpartition if "." in pair.partition("=")[0] else pair.partition
         key, equals, value = map(str.strip, split("="))
         if not equals:
-            raise TracewindError(f"--set {pair} gives no value. Write KEY=VALUE, like bandwidth=25GBps.")
+            raise TracewindError(f"--set {pair} gives no value. Write KEY=VALUE, like {example}.")
         if settings.setdefault(key, value) != value:
             raise TracewindError(f"--set gives {key} two values. Keep one.")
     return settings

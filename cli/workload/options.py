@@ -1,5 +1,7 @@
 """What `workload run` and `workload synth` share."""
 
+from functools import partial
+
 import click
 
 from ..options import read_settings
@@ -13,6 +15,6 @@ parameters_option = click.option(
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=read_settings,
+    callback=partial(read_settings, example="steps=10"),
     help="One of the parameters that `workload list` shows. May be repeated.",
 )

@@ -36,6 +36,8 @@ def test_a_wheel_runs_the_demo_and_writes_a_report_from_an_empty_folder(tmp_path
     assert all(word in table for word in ("torus", "fattree", "dragonfly", "transpose", "Busiest links"))
     stored = {run.name for run in (tmp_path / "empty" / "tracewind-runs").iterdir()}
     assert stored == {"demo", "demo-dragonfly", "demo-fattree", "demo-torus"}
+    for source in (ROOT / "datasets" / "workloads").rglob("*.[ch]"):
+        assert (packages / "tracewind" / source.relative_to(ROOT)).read_text() == source.read_text()
     output(python.with_name("tracewind"), "report", "demo-torus", "-o", "demo.html")
     with chromium() as browser:
         assert "congestion-demo-torus" in OpenReport(browser, tmp_path / "empty" / "demo.html").figure_names()

@@ -52,11 +52,11 @@ def _reach(points: int, parts: int, width: int) -> int:
 def _strips(points: int, parts: int, width: int) -> Iterator[tuple[Integers, Integers]]:
     """For each neighbour along an axis, by block: which block that is, and how thick a strip it needs."""
     block, sizes = np.arange(parts), block_sizes(points, parts)
-    for distance in range(1, min(_reach(points, parts, width), parts - 1) + 1):  # a rank copies its own
-        ahead = block_start(points, parts, block + distance) - block_start(points, parts, block + 1)
-        behind = block_start(points, parts, block) - block_start(points, parts, block - distance + 1)
-        yield (block - distance) % parts, np.clip(width - behind, 0, sizes)
-        yield (block + distance) % parts, np.clip(width - ahead, 0, sizes)
+    reach = min(_reach(points, parts, width), parts - 1)  # one further is the rank itself, which copies
+    for offset in (*range(-reach, 0), *range(1, reach + 1)):
+        lower, upper = block + min(offset, 0), block + max(offset, 0)
+        between = block_start(points, parts, upper) - block_start(points, parts, lower + 1)
+        yield (block + offset) % parts, np.clip(width - between, 0, sizes)
 
 
 def _describe(s: Skeleton, values: Values) -> None:

@@ -38,7 +38,7 @@ def _describe(s: Skeleton, values: Values) -> None:
 
 def _data_bytes(ranks: int, values: Values) -> int:
     """Two arrays, each for the largest of the four layouts."""
-    nx, ny, nz, px, py = (values[key] for key in ("nx", "ny", "nz", "px", "py"))
+    nx, ny, nz, px, py = (int(values[key]) for key in ("nx", "ny", "nz", "px", "py"))
     most_points = max(
         largest_block(nx, px) * largest_block(ny, py) * nz,
         nx * largest_block(ny, py) * largest_block(nz, px),
