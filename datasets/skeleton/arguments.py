@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...store.errors import TracewindError
+from ...store.units import counted
 
 Integers = NDArray[np.int64]
 
@@ -38,7 +39,7 @@ class Argument:
         values = self._numbers()
         is_fit = (values >= least) & (values <= most)
         if values.dtype.kind == "f":
-            is_fit &= values == np.rint(values)
+            is_fit &= (values == np.rint(values)) & (values < 2**63)
         self._require(is_fit, values, remedy or f"Give a whole number from {least:,} to {most:,}")
         return values.astype(np.int64)
 
@@ -66,7 +67,7 @@ class Argument:
         if values.dtype.kind not in "iuf" or np.ma.is_masked(self.given):
             raise self.refusal(f"must be {wanted}, not {reprlib.repr(self.given)}")
         if values.ndim and values.shape != (self.length,):
-            found = f"{len(values):,} values" if values.ndim == 1 else f"the shape {values.shape}"
+            found = counted(len(values), "value") if values.ndim == 1 else f"the shape {values.shape}"
             raise self.refusal(
                 f"has {found}. Give {wanted}" + ("" if self.length == 1 else f": {self.length:,} in all")
             )

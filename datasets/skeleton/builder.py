@@ -2,8 +2,9 @@
 
 import math
 import reprlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...store.program import ROOTED, Program, Statement, store_program
 from ...store.run import Run
 from ...store.units import counted
 from .arguments import MOST, Argument, Integers, checked_switch
+from .blocks import Block
 from .groups import Groups
 from .listing import Listing
 from .messages import Messages, listed
@@ -38,6 +40,7 @@ class Skeleton:
         self._jitter = Argument("Skeleton", "jitter", jitter).share()
         self._seed = Argument("Skeleton", "seed", seed).whole_number(0, 2**63 - 1)
         self._listing = Listing()
+        self._blocks: list[Block] = []
         self._phases: list[str] = []  # these two are open
         self._repeats: list[int] = []
 
@@ -54,43 +57,16 @@ class Skeleton:
         """Each rank's number, to compute arguments from."""
         return np.arange(self._ranks, dtype=np.int64)
 
-    @contextmanager
-    def phase(self, name: str) -> Iterator[None]:
+    def phase(self, name: str) -> AbstractContextManager[None]:
         """In `with`: the statements inside belong to this phase, as in a recording's user region."""
         if not (isinstance(name, str) and name.strip() and name.isprintable()):
             raise TracewindError(f"phase(): {reprlib.repr(name)} cannot name a phase. Give printable text.")
-        if len(self._phases) == _DEEPEST_PHASE:
-            raise TracewindError(f"phase(): '{name}' lies within {_DEEPEST_PHASE} others. Nest fewer.")
-        self._phases.append(name)
-        path, statements = self._listing.phase_path(self._phases), self._listing.statements
-        entry = Statement("enter", path=path)
-        statements.append(entry)
-        try:
-            yield
-        finally:
-            self._phases.pop()
-            if statements[-1] is entry:
-                statements.pop()
-            else:
-                statements.append(Statement("leave", path=path))
+        return self._block(f"phase({name!r})", partial(self._in_phase, name))
 
-    @contextmanager
-    def repeat(self, times: int) -> Iterator[None]:
+    def repeat(self, times: int) -> AbstractContextManager[None]:
         """In `with`: the statements inside run so many times, and are stored once. Jitter differs each time."""
         times = Argument("repeat", "times", times).whole_number(0, MOST)
-        if (in_all := math.prod(self._repeats) * times) > MOST:
-            raise TracewindError(f"repeat(): with those around it, it runs {in_all:.3g} times. Repeat less.")
-        listing, first = self._listing, len(self._listing.statements)
-        if times == 0:
-            self._listing = Listing()  # what never runs is checked, and then dropped
-        self._repeats.append(times)
-        try:
-            yield
-        finally:
-            self._repeats.pop()
-            self._listing = listing
-            if times > 1 and len(listing.statements) > first:
-                listing.statements.append(Statement("loop", first_in_loop=first, times=times))
+        return self._block(f"repeat({times})", partial(self._repeated, times))
 
     def compute(self, seconds: ArrayLike) -> None:
         """Computes, to the nearest nanosecond. Outside any phase, it has the phase `compute`."""
@@ -101,7 +77,7 @@ class Skeleton:
             return
         self._count("compute", "nanoseconds of computation", float(duration_ns.max()))
         path, amounts = self._listing.phase_path(self._phases), self._listing.operand(duration_ns)
-        self._listing.statements.append(Statement("compute", path=path, amounts=amounts))
+        self._add(Statement("compute", path=path, amounts=amounts))
 
     def exchange(self, *sends: tuple[ArrayLike, ArrayLike] | Messages, blocking: bool = True) -> None:
         """For each pair `(to, size_bytes)`, each rank sends a message to the rank `to`, unless that is -1. The
@@ -110,7 +86,7 @@ class Skeleton:
         messages = listed(sends, self._ranks)
         self._count("exchange", "bytes", float(messages["bytes"].sum(dtype=np.float64)))
         rows = self._listing.message_rows(messages)
-        self._listing.statements.append(
+        self._add(
             Statement(
                 "exchange",
                 blocking=blocking,
@@ -124,7 +100,7 @@ class Skeleton:
 
     def wait(self) -> None:
         """MPI_Waitall, for all that was started with `blocking=False` since the last one."""
-        self._listing.statements.append(Statement("wait", path=self._call_path("MPI_Waitall")))
+        self._add(Statement("wait", path=self._call_path("MPI_Waitall")))
 
     def barrier(self, *, groups: ArrayLike | None = None, blocking: bool = True) -> None:
         """MPI_Barrier."""
@@ -217,6 +193,8 @@ class Skeleton:
     def program(self) -> Program:
         """What has been written, which must be a whole program."""
         statements = self._listing.statements
+        for block in self._blocks:
+            block.check_used()
         if self._phases or self._repeats:
             raise TracewindError(
                 "The skeleton is still within a phase or a repeat. Store it after the `with`."
@@ -236,6 +214,43 @@ class Skeleton:
         """Publishes the draft as a synthetic run."""
         return store_program(self.program(), draft, provenance)
 
+    def _block(self, call: str, within: Callable[[], AbstractContextManager[None]]) -> Block:
+        self._blocks.append(Block(call, within))
+        return self._blocks[-1]
+
+    @contextmanager
+    def _in_phase(self, name: str) -> Iterator[None]:
+        if len(self._phases) == _DEEPEST_PHASE:
+            raise TracewindError(f"phase(): '{name}' lies within {_DEEPEST_PHASE} others. Nest fewer.")
+        self._phases.append(name)
+        path, statements = self._listing.phase_path(self._phases), self._listing.statements
+        entry = Statement("enter", path=path)
+        statements.append(entry)
+        try:
+            yield
+        finally:
+            self._phases.pop()
+            if statements[-1] is entry:
+                statements.pop()
+            else:
+                statements.append(Statement("leave", path=path))
+
+    @contextmanager
+    def _repeated(self, times: int) -> Iterator[None]:
+        if (in_all := math.prod(self._repeats) * times) > MOST:
+            raise TracewindError(f"repeat(): with those around it, it runs {in_all:.3g} times. Repeat less.")
+        listing, first = self._listing, len(self._listing.statements)
+        if times == 0:
+            self._listing = Listing()  # what never runs is checked, and then dropped
+        self._repeats.append(times)
+        try:
+            yield
+        finally:
+            self._repeats.pop()
+            self._listing = listing
+            if times > 1 and len(listing.statements) > first:
+                listing.statements.append(Statement("loop", first_in_loop=first, times=times))
+
     def _collective(
         self,
         op: str,
@@ -252,7 +267,7 @@ class Skeleton:
         sizes = groups.checked_sizes(self._by_rank(op, "size_bytes", size_bytes))
         self._count(op, "bytes", groups.most_bytes(op, sizes, factors))
         path = self._call_path(f"MPI_{op.capitalize()}" if blocking else f"MPI_I{op}")
-        self._listing.statements.append(
+        self._add(
             Statement(
                 "collective",
                 op,
@@ -274,3 +289,7 @@ class Skeleton:
 
     def _count(self, call: str, what: str, amount: float) -> None:
         self._listing.add_to_total(call, what, amount * math.prod(self._repeats))
+
+    def _add(self, statement: Statement) -> None:
+        self._count(statement.op or statement.kind, "statements", 1)
+        self._listing.statements.append(statement)
