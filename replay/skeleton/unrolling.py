@@ -134,7 +134,7 @@ class _Unroller:
                 end_at[course.starts[:, turns]] = course.starts[:, leaving]
         span = np.flatnonzero(self._path_at != NONE)
         path, end_position = self._path_at[span], end_at[span]
-        rows = {
+        rows: Columns = {
             "span": span,
             "end_position": end_position,
             "location": np.repeat(np.arange(self._program.ranks), course.widths.sum(axis=1) // 2),
