@@ -4,7 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
 from ..store.errors import TracewindError
+from .machine import Numbers
+from .names import spelled
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,16 @@ class ClusterHosts:
     def cores_of(self, node: int) -> int:
         return self.cores
 
-    def flops_of(self, node: int) -> float:
-        return self.flops
+    def cores_of_all(self, nodes: Numbers) -> Numbers:
+        return np.full(len(nodes), self.cores)
+
+    def flops_of_all(self, nodes: Numbers) -> NDArray[np.float64]:
+        return np.full(len(nodes), self.flops, np.float64)
+
+    def names_of_all(self, nodes: Numbers) -> pa.Array:
+        before = np.cumsum([0, *map(len, self.radical[:-1])])
+        shifts = np.array([numbers.start for numbers in self.radical]) - before
+        return spelled(self.prefix, nodes + shifts[np.searchsorted(before, nodes, "right") - 1], self.suffix)
 
     def name_of(self, node: int) -> str:
         for numbers in self.radical:

@@ -1,7 +1,11 @@
 """Links, their capacities, and what a scenario may do to them."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+
+import pyarrow as pa
 
 
 class Sharing(IntEnum):
@@ -26,6 +30,16 @@ class LinkClass:
     def bytes_per_s(self) -> float:
         """Of all its cables together."""
         return self.cable_bytes_per_s * self.cables
+
+
+def class_columns(classes: Sequence[LinkClass]) -> dict[str, pa.Array]:
+    """As a run's `links` has them, where no limit is a null bandwidth."""
+    bandwidths = [each.bytes_per_s if math.isfinite(each.bytes_per_s) else None for each in classes]
+    return {
+        "class": pa.array([each.name for each in classes], pa.string()),
+        "bandwidth": pa.array(bandwidths, pa.float64()),
+        "latency_ns": pa.array([each.latency_s * 1e9 for each in classes], pa.float64()),
+    }
 
 
 @dataclass(frozen=True)

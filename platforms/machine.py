@@ -3,11 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
 from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.problems import Problem
 from .links import Link, LinkChange
 from .messaging import Messaging
+
+Numbers = NDArray[np.int64]
 
 
 class Hosts(Protocol):
@@ -17,7 +23,10 @@ class Hosts(Protocol):
     def name_of(self, node: int) -> str: ...
     def node_named(self, name: str) -> int | None: ...
     def cores_of(self, node: int) -> int: ...
-    def flops_of(self, node: int) -> float: ...
+
+    def names_of_all(self, nodes: Numbers) -> pa.Array: ...
+    def cores_of_all(self, nodes: Numbers) -> Numbers: ...
+    def flops_of_all(self, nodes: Numbers) -> NDArray[np.float64]: ...
 
 
 class Network(Protocol):
@@ -44,6 +53,9 @@ class Network(Protocol):
         """The links that a message crosses on an idle network."""
 
     def name_links(self, native_links: Columns) -> list[Link]: ...
+
+    def tabulate_links(self, native_links: Columns) -> pa.Table:
+        """The same for millions: `link`, `source`, `target`, `class`, `bandwidth` and `latency_ns`."""
 
     def facts(self) -> dict[str, Any]:
         """What `platform show` says of it."""

@@ -2,16 +2,16 @@
 
 import random
 import re
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, islice, repeat
+from functools import cached_property
+from itertools import chain, islice, repeat
 from pathlib import Path
+
+import numpy as np
 
 from ..store.errors import TracewindError, suggest
 from ..store.units import counted
-from .machine import Platform
+from .machine import Numbers, Platform
 
 STRATEGIES = ("block", "cyclic", "random")
 BY_TRAFFIC = "traffic"  # a block placement that replay/packing.py reorders, since it takes the run's messages
@@ -19,28 +19,35 @@ _SKIPPED_HOSTS = ("skipped_hosts", "unreachable_hosts")
 _HOSTFILE_LINE = re.compile(r"(?P<name>\S+)(:|\s+slots=)(?P<count>[1-9][0-9]{0,8})")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Placement:
     method: str
-    nodes: list[int]  # by rank
+    nodes: Numbers  # by rank
     ranks_per_core: int = 1
     cores_per_rank: int = 1
 
-    def cores_by_node(self) -> dict[int, int]:
-        """How many each node's ranks use."""
-        return {
-            node: -(-ranks * self.cores_per_rank // self.ranks_per_core)
-            for node, ranks in Counter(self.nodes).items()
-        }
+    @cached_property
+    def _occupancy(self) -> tuple[Numbers, Numbers]:
+        return np.unique(self.nodes, return_counts=True)
+
+    @property
+    def nodes_in_use(self) -> Numbers:
+        """Each once, in rising order."""
+        return self._occupancy[0]
+
+    @property
+    def cores_in_use(self) -> Numbers:
+        """On each of `nodes_in_use`."""
+        return -(-self._occupancy[1] * self.cores_per_rank // self.ranks_per_core)
 
     @property
     def most_on_a_node(self) -> int:
-        return max(Counter(self.nodes).values())
+        return int(self._occupancy[1].max())
 
     def __str__(self) -> str:
         sharing = f" and {self.ranks_per_core} per core" if self.ranks_per_core > 1 else ""
         return (
-            f"{counted(len(self.nodes), 'rank')} on {counted(len(set(self.nodes)), 'node')}, "
+            f"{counted(len(self.nodes), 'rank')} on {counted(len(self.nodes_in_use), 'node')}, "
             f"{self.most_on_a_node} per node{sharing}, {self.method}"
         )
 
@@ -66,30 +73,27 @@ def place_ranks(
     if ranks > sum(len(pool) * places for pool, places in pools.items()):
         raise _too_many(platform, ranks, pools)
     chance = random.Random(seed)
-    candidates = _drawn(pools, ranks, chance) if method == "random" else chain.from_iterable(pools)
-    allocation: dict[int, int] = {}  # each node's places
-    unplaced = ranks
-    for node in candidates:
-        allocation[node] = min(places_on(node), ranks)
-        if (unplaced := unplaced - allocation[node]) <= 0:
-            break
-    seats = [(node, turn) for node, places in allocation.items() for turn in range(places)]
+    candidates, places = _candidates(pools, ranks, chance if method == "random" else None)
+    places = places[: np.searchsorted(places.cumsum(), ranks) + 1]
+    seats = np.repeat(np.arange(len(places)), places)
     if method == "cyclic":
-        seats.sort(key=lambda seat: seat[1])
-    nodes = [node for node, _ in seats[:ranks]]
+        turn_on_node = np.arange(len(seats)) - (places.cumsum() - places)[seats]
+        seats = seats[np.argsort(turn_on_node, kind="stable")]
+    nodes = candidates[seats[:ranks]]
     if method == "random":
-        chance.shuffle(nodes)
+        chance.shuffle(nodes.data)  # type: ignore[arg-type]
     name = f"{method} placement{f' (seed {seed})' if method == 'random' else ''}"
     return Placement(name, nodes, ranks_per_core, cores_per_rank)
 
 
-def _drawn(pools: dict[range, int], ranks: int, chance: random.Random) -> Iterator[int]:
-    """Enough nodes for the ranks, even if all are of the smallest kind."""
-    ranges = list(pools)
-    before = [0, *accumulate(map(len, ranges))]
-    for index in chance.sample(range(before[-1]), min(before[-1], -(-ranks // min(pools.values())))):
-        pool = bisect_right(before, index) - 1
-        yield ranges[pool][index - before[pool]]
+def _candidates(pools: dict[range, int], ranks: int, chance: random.Random | None) -> tuple[Numbers, Numbers]:
+    """The first nodes or random ones, with their places: enough, even if all are of the smallest kind."""
+    before = np.cumsum([0, *map(len, pools)])
+    count = min(int(before[-1]), -(-ranks // min(pools.values())))
+    indices = np.array(chance.sample(range(before[-1]), count)) if chance else np.arange(count)
+    pool = np.searchsorted(before, indices, "right") - 1
+    starts, places = np.array([(each.start, min(places, ranks)) for each, places in pools.items()]).T
+    return starts[pool] + indices - before[pool], places[pool]
 
 
 def _too_many(platform: Platform, ranks: int, pools: dict[range, int]) -> TracewindError:
@@ -115,7 +119,7 @@ def _from_file(platform: Platform, ranks: int, path: Path, ranks_per_node: int |
             f"{path} places {counted(len(nodes), 'rank')}, but the run has {ranks:,}. "
             "Write a line for each rank."
         )
-    placement = Placement(f"placed by {path.name}", nodes)
+    placement = Placement(f"placed by {path.name}", np.array(nodes, np.int64))
     if ranks_per_node and placement.most_on_a_node > ranks_per_node:
         raise TracewindError(
             f"{path} puts {placement.most_on_a_node} ranks on one node, "

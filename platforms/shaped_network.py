@@ -4,11 +4,15 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
 from ..store.columns import Columns, to_arrow
 from ..store.errors import TracewindError, suggest
 from . import _topology
-from .links import Link, LinkChange, LinkClass, Sharing
-from .machine import Hosts
+from .links import Link, LinkChange, LinkClass, Sharing, class_columns
+from .machine import Hosts, Numbers
+from .names import interleaved, spelled
 from .shapes import Shape
 from .shapes.bisection import severed
 from .shapes.shape import Method
@@ -82,6 +86,24 @@ class ShapedNetwork:
 
     def name_links(self, native_links: Columns) -> list[Link]:
         return [self._link(**row) for row in to_arrow(native_links).to_pylist()]
+
+    def tabulate_links(self, native_links: Columns) -> pa.Table:
+        tiers, indices = (
+            [native_links[f"{end}_{part}"] for end in ("source", "target")] for part in ("tier", "index")
+        )
+        source, target = map(self._vertex_names, tiers, indices)
+        kind, cable = native_links["link_class"], native_links["cable"]
+        is_shared = np.array([each.sharing is Sharing.SHARED for each in self.link_classes])[kind]
+        classes = {name: values.take(kind) for name, values in class_columns(self.link_classes).items()}
+        arrows = pa.array(["->", "<->"]).take(is_shared.view(np.int8))
+        is_inner = (tiers[0] == tiers[1]) & (indices[0] == indices[1])
+        forms = (
+            (is_inner, (source, ":", classes["class"])),
+            (~is_inner & (cable == 0), (source, arrows, target)),
+            (~is_inner & (cable != 0), (source, arrows, target, "#", cable)),
+        )
+        names = interleaved([(rows, spelled(*parts, where=rows)) for rows, parts in forms if rows.any()])
+        return pa.table({"link": names, "source": source, "target": target, **classes})
 
     def facts(self) -> dict[str, Any]:
         limits = [each for each in self.limits if each != unlimited(each.name)]
@@ -157,3 +179,13 @@ class ShapedNetwork:
             return self.shape.switch_name(tier, index)
         # Where each node is its own switch, routes pass through empty slots too.
         return self.hosts.name_of(index) if index < len(self.hosts) else f"slot-{index}"
+
+    def _vertex_names(self, tiers: Numbers, indices: Numbers) -> pa.Array:
+        groups = []
+        if (is_host := (tiers == 0) & (indices < len(self.hosts))).any():
+            groups.append((is_host, self.hosts.names_of_all(indices[is_host])))
+        for tier in np.flatnonzero(np.bincount(tiers[~is_host])).tolist():
+            rows, prefix = (tiers == tier) & ~is_host, self.shape.switch_prefix(tier) if tier else "slot-"
+            number = indices if self.shape.switches else pa.repeat("", len(indices))
+            groups.append((rows, spelled(prefix, number, where=rows)))
+        return interleaved(groups)

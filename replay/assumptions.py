@@ -86,11 +86,7 @@ def list_problems(
         Problem(
             "assumed_cores",
             "info",
-            int(
-                any(
-                    cores > platform.hosts.cores_of(node) for node, cores in placement.cores_by_node().items()
-                )
-            ),
+            int((placement.cores_in_use > platform.hosts.cores_of_all(placement.nodes_in_use)).any()),
             f"Some nodes hold more {'ranks' if placement.cores_per_rank == 1 else 'threads'} than the platform "
             "gives them cores for. "
             + (

@@ -68,9 +68,9 @@ def _by_rank(run: Run, scenario: Scenario, ranks: int) -> Array:
 def _by_host(scenario: Scenario, platform: Platform, placement: Placement) -> Array:
     if scenario.recorded_flops is None:
         return np.ones(len(placement.nodes))
-    flops = np.array([platform.hosts.flops_of(node) for node in placement.nodes])
+    flops = platform.hosts.flops_of_all(placement.nodes)
     if not flops.all():
-        host = platform.hosts.name_of(placement.nodes[int(flops.argmin())])
+        host = platform.hosts.name_of(int(placement.nodes[flops.argmin()]))
         raise TracewindError(
             f'{platform.name} gives {host} no speed to set beside recorded_speed. Give it one, like speed="1Gf".'
         )

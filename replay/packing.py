@@ -42,8 +42,8 @@ def _packed(block: Placement, run: Run) -> Placement:
     rank, partner, size_bytes = _partners(run)
     ranks = len(block.nodes)
     bounds = np.searchsorted(rank, np.arange(ranks + 1))
-    pull, nodes, previous = np.zeros(ranks), [0] * ranks, block.nodes[0]
-    for node in block.nodes:
+    pull, nodes, previous = np.zeros(ranks), np.zeros(ranks, np.int64), block.nodes[0]
+    for node in block.nodes.tolist():
         if node != previous:
             pull *= _FADING
         chosen, previous = int(pull.argmax()), node

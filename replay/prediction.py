@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import pyarrow as pa
+import numpy as np
 
 from ..platforms import Messaging, Platform, load_platform
 from ..store.catalog import Draft
@@ -24,7 +24,7 @@ from .checkpoints import InterruptedResults, protection_for
 from .child import ENGINE, diagnose, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
-from .layout import Layout
+from .machine_tables import link_batches, placed_locations
 from .packing import placed
 from .plan import Plan
 from .results import Results
@@ -78,9 +78,9 @@ class Prediction:
         self.placement = placed(source, _ranks_in_replay(source, scenario), platform, scenario)
         nodes = self.placement.nodes
         self._aggregation = aggregation_for(source, scenario, platform.messaging, len(nodes))
-        self._protection = protection_for(source, scenario, self._given_platform, nodes)
-        reached = [*nodes, *(self._protection.nodes_reached if self._protection else ())]
-        self.platform = replace(platform, network=network_among(platform.network, reached))
+        self._protection = protection_for(source, scenario, self._given_platform, self.placement)
+        reached = self._protection.nodes_reached if self._protection else ()
+        self.platform = replace(platform, network=network_among(platform.network, self.placement, reached))
         self._scales = compute_scales(source, self._paths, scenario, self.platform, self.placement)
         self._held_ns: Array | None = None
 
@@ -129,9 +129,15 @@ class Prediction:
         (draft.directory / "platform.xml").write_bytes(self.platform.xml)
         plan, found = self._simulate(draft.directory, on_progress)
         results = self._results(plan, found)
-        for table, rows in results.tables(self.platform, self.scenario.solver):
+        for table, rows in results.tables(self.platform):
             write_table(draft.directory, table, rows)
-        write_table(draft.directory, "locations", self._placed_locations(results.layout))
+        delays, loads = results.found["flow_delays"], results.found["link_loads"]
+        loads["delay_ns"] = np.zeros_like(loads["bytes"])
+        np.add.at(loads["delay_ns"], delays["link_id"], delays["delay_ns"])
+        links = link_batches(self.platform.network, results.found, self.scenario.solver)
+        write_table(draft.directory, "links", links)
+        locations = results.layout.locations(self.source.table("locations"))
+        write_table(draft.directory, "locations", placed_locations(locations, self.platform, self.placement))
         problems = list_problems(self.source, self.platform, self.placement, plan, found["flows"])
         problems += results.problems(self.platform)
         if self._aggregation:
@@ -186,14 +192,6 @@ class Prediction:
         if self._protection:
             return InterruptedResults(plan, found, self._protection, self.source.table("locations"))
         return Results(plan, found)
-
-    def _placed_locations(self, layout: Layout) -> pa.Table:
-        locations = layout.locations(self.source.table("locations"))
-        nodes = [
-            None if rank is None else self.platform.hosts.name_of(self.placement.nodes[rank])
-            for rank in locations["rank"].to_pylist()
-        ]
-        return locations.drop_columns("node").append_column("node", pa.array(nodes, pa.string()))
 
     def _manifest(self, results: Results, study: str | None) -> Manifest:
         source = self.source.manifest

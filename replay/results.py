@@ -1,11 +1,9 @@
 """Turns what the engine found into the tables of a run."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..platforms import Platform
 from ..store.columns import NONE, Columns, joined, to_arrow, to_columns, with_columns
@@ -27,12 +25,12 @@ _CALLS = {
 class Results:
     def __init__(self, plan: Plan, found: dict[str, Columns]) -> None:
         self._plan = plan
-        self._found = found
+        self.found = found
         self.layout = plan.division.layout(plan, found)
         self.elapsed_ns = self.layout.elapsed_ns
         self.duration_ns = int(self.layout.time_ns.max(initial=0))
 
-    def tables(self, platform: Platform, solver: str) -> Iterator[tuple[str, pa.Table]]:
+    def tables(self, platform: Platform) -> Iterator[tuple[str, pa.Table]]:
         plan = self._plan
         yield "paths", plan.timeline.paths
         yield from self.layout.tables()
@@ -42,15 +40,14 @@ class Results:
         yield "rma", self._renumbered("rma", self._from_start_to_end(plan.rma))
         yield "peer_bytes", self._renumbered("peer_bytes", plan.peer_bytes)
         yield "breakdown", self._breakdown()
-        yield "waits", waits_table(plan, self.layout, self._found["waits"])
-        yield "stalls", stalls_table(self.layout, self._found)
-        yield "flow_delays", to_arrow(self._found["flow_delays"])
+        yield "waits", waits_table(plan, self.layout, self.found["waits"])
+        yield "stalls", stalls_table(self.layout, self.found)
+        yield "flow_delays", to_arrow(self.found["flow_delays"])
         flows = self._flows()
         yield "flows", flows
         yield "flow_totals", flow_totals(flows)
-        yield "migrations", plan.migrations.table(self._found)
-        yield "flow_links", to_arrow(self._found["flow_links"])
-        yield "links", self._links(platform, solver)
+        yield "migrations", plan.migrations.table(self.found)
+        yield "flow_links", to_arrow(self.found["flow_links"])
 
     def problems(self, platform: Platform) -> list[Problem]:
         return []
@@ -62,7 +59,7 @@ class Results:
         return np.where(spans == NONE, NONE, self.layout.time_ns[self._plan.timeline.span_end[spans]])
 
     def _moved_time(self) -> pa.Table:
-        plan, end_ns = self._plan, self._found["ops"]["end_ns"]
+        plan, end_ns = self._plan, self.found["ops"]["end_ns"]
         ops = np.flatnonzero(plan.is_moved)
         ops = ops[end_ns[ops] > end_ns[ops - 1]]
         return pa.table(
@@ -101,7 +98,7 @@ class Results:
         return with_columns(rows, **calls)
 
     def _breakdown(self) -> pa.Table:
-        charged = self._found["breakdown"]
+        charged = self.found["breakdown"]
         groups = [charged]
         for rows in self.layout.charges():
             count = len(rows["lane"])
@@ -115,34 +112,8 @@ class Results:
         return sums.rename_columns([*keys, *times]).sort_by([(key, "ascending") for key in keys])
 
     def _flows(self) -> pa.Table:
-        flows = self._found["flows"]
+        flows = self.found["flows"]
         # The engine knows a message by its row.
         message_of_row = np.append(self._plan.messages["message"].to_numpy(), NONE)
         numbered = {"flow": np.arange(len(flows["message"])), "message": message_of_row[flows["message"]]}
         return to_arrow(flows | numbered, {"message"})
-
-    def _links(self, platform: Platform, solver: str) -> pa.Table:
-        links = platform.network.name_links(self._found["links"])
-        bandwidths = [link.link_class.bytes_per_s for link in links]
-        delays, delay_ns = self._found["flow_delays"], np.zeros(len(links), np.int64)
-        np.add.at(delay_ns, delays["link_id"], delays["delay_ns"])
-        table = pa.table(
-            {
-                "link_id": np.arange(len(links)),
-                "link": [link.name for link in links],
-                "class": [link.link_class.name for link in links],
-                "source": [link.source for link in links],
-                "target": [link.target for link in links],
-                "bandwidth": [each if math.isfinite(each) else None for each in bandwidths],
-                "latency_ns": [link.link_class.latency_s * 1e9 for link in links],
-                **self._found["link_loads"],
-                "delay_ns": delay_ns,
-            }
-        )
-        if solver == "simgrid":  # which does not tell its rates
-            for name in ("saturated_ns", "delay_ns"):
-                table = table.drop_columns(name).append_column(name, pa.nulls(len(table)))
-        # The others were only considered, or carried acknowledgements that held nothing back.
-        return table.filter(
-            (pc.field("flows") > 0) | pc.field("link_id").isin(self._found["flow_delays"]["link_id"])
-        )

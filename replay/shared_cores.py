@@ -16,9 +16,8 @@ _START = "first core"
 
 def node_pools(placement: Placement) -> tuple[Array, Array, Array]:
     """The nodes in use, the cores that each gives its ranks, and each rank's place in these two lists."""
-    nodes, pool_of_rank = np.unique(placement.nodes, return_inverse=True)
-    cores = placement.cores_by_node()
-    return nodes, np.array([cores[node] for node in nodes.tolist()]), pool_of_rank
+    nodes = placement.nodes_in_use
+    return nodes, placement.cores_in_use, np.searchsorted(nodes, placement.nodes)
 
 
 class SharedCores(ByThread):
@@ -55,7 +54,7 @@ class SharedCores(ByThread):
         shared = Problem(
             "shared_cores",
             "info",
-            int(sum(self._placement.cores_by_node().values()) < len(self._placement.nodes)),
+            int(self._placement.cores_in_use.sum() < len(self._placement.nodes)),
             "Ranks that share a core compute as fast as they did in the recording, whatever they do to one "
             "another's caches. A rank leaves its core only when it blocks in MPI.",
         )

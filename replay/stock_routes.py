@@ -1,11 +1,11 @@
 """Routes on any platform, those that only SimGrid can route included."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import permutations
 from pathlib import Path
 
-from ..platforms import Link, Network, Platform, ZonedNetwork
+from ..platforms import Link, Network, Placement, Platform, ZonedNetwork
 from ..store.errors import TracewindError
 from ..store.problems import Problem
 from .child import ENGINE, ask_for_routes
@@ -13,8 +13,10 @@ from .child import ENGINE, ask_for_routes
 _MOST_HOSTS_TRIED = 100
 
 
-def network_among(network: Network, nodes: Sequence[int]) -> Network:
-    return network.among(nodes) if isinstance(network, ZonedNetwork) else network
+def network_among(network: Network, placement: Placement, others: Iterable[int]) -> Network:
+    if isinstance(network, ZonedNetwork):
+        return network.among([*placement.nodes_in_use.tolist(), *others])
+    return network
 
 
 def find_route(platform: Platform, source: int, target: int) -> list[Link]:

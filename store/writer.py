@@ -45,7 +45,7 @@ class TableWriter:
             self._writer.close()
 
 
-def write_table(directory: Path, table: str, rows: pa.Table | Iterable[pa.RecordBatch]) -> None:
+def write_table(directory: Path, table: str, rows: pa.Table | Iterable[pa.Table | pa.RecordBatch]) -> None:
     with TableWriter(directory, table) as writer:
         for batch in [rows] if isinstance(rows, pa.Table) else rows:
             writer.write(batch)

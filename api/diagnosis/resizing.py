@@ -64,7 +64,7 @@ def _sharing_more(trials: Trials) -> Resizing | None:
     if scenario.ranks_per_node:
         changes["ranks_per_node"] = str(2 * scenario.ranks_per_node)
     try:
-        cores = sum(trials.prediction.changed(changes).placement.cores_by_node().values())
+        cores = int(trials.prediction.changed(changes).placement.cores_in_use.sum())
     except TracewindError:
         return None
     change = f"With {ranks} ranks on each core"

@@ -73,7 +73,8 @@ class Trials:
             trial, own = self.prediction.changed(changes), self.prediction
         except TracewindError:
             return False
-        return (trial.placement.nodes, trial.platform.network) != (own.placement.nodes, own.platform.network)
+        is_moved = bool((trial.placement.nodes != own.placement.nodes).any())
+        return is_moved or trial.platform.network != own.platform.network
 
     def _under_seeds(self, changes: Changes) -> list[int]:
         """A seed that could not be replayed counts as the baseline's time."""

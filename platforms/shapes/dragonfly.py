@@ -105,8 +105,8 @@ class Dragonfly(Shape):
         ports = -(-taken * self.global_cables * others // routers) % max(others, 1)
         return ports * (others - ports)
 
-    def switch_name(self, tier: int, index: int) -> str:
-        return f"router-{index}"
+    def switch_prefix(self, tier: int) -> str:
+        return "router-"
 
 
 def read_dragonfly(cluster: ClusterElement) -> Dragonfly:

@@ -71,8 +71,8 @@ class FatTree(Shape):
         floors = (severed(half / nodes, uplinks) for nodes, uplinks in subtrees if nodes < self.nodes)
         return Bisection(_detach(half, subtrees), min(floors, default=0))
 
-    def switch_name(self, tier: int, index: int) -> str:
-        return f"switch-{tier}.{index}"
+    def switch_prefix(self, tier: int) -> str:
+        return f"switch-{tier}."
 
 
 def _detach(nodes: int, subtrees: list[tuple[int, float]]) -> float:

@@ -28,5 +28,5 @@ class Ideal(Shape):
     def bisection(self, bytes_per_s: Mapping[str, float]) -> Bisection:
         return Bisection(math.inf, math.inf)
 
-    def switch_name(self, tier: int, index: int) -> str:
+    def switch_prefix(self, tier: int) -> str:
         return "network"

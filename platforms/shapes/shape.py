@@ -63,7 +63,11 @@ class Shape(ABC):
         """Given the bandwidth of a link of each class."""
 
     @abstractmethod
-    def switch_name(self, tier: int, index: int) -> str: ...
+    def switch_prefix(self, tier: int) -> str:
+        """What comes before a switch's number in its name."""
+
+    def switch_name(self, tier: int, index: int) -> str:
+        return f"{self.switch_prefix(tier)}{index if self.switches else ''}"
 
     @property
     def unused_classes(self) -> set[str]:

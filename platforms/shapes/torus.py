@@ -77,8 +77,8 @@ class Torus(Shape):
         floor = min((plane for plane, _ in plane_cuts(axes)), default=math.inf)
         return Bisection(cut, floor).capped(severed(self.nodes // 2, node_bytes_per_s))
 
-    def switch_name(self, tier: int, index: int) -> str:
-        return f"switch-{index}"
+    def switch_prefix(self, tier: int) -> str:
+        return "switch-"
 
     @property
     def _dimensions(self) -> list[tuple[int, bool]]:

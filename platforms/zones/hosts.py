@@ -5,8 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
 from ...store.errors import TracewindError
 from ..hosts import ClusterHosts
+from ..machine import Numbers
 from ..shapes import MAX_NODES
 from .grammar import Part
 
@@ -54,8 +59,18 @@ class ZonedHosts:
     def cores_of(self, node: int) -> int:
         return self.group_of(node).cores
 
-    def flops_of(self, node: int) -> float:
-        return self.group_of(node).flops
+    def names_of_all(self, nodes: Numbers) -> pa.Array:
+        distinct, index = np.unique(nodes, return_inverse=True)
+        return pa.array(map(self.name_of, distinct.tolist()), pa.string()).take(index)
+
+    def cores_of_all(self, nodes: Numbers) -> Numbers:
+        return np.array([group.cores for group in self.groups])[self._group_index(nodes)]
+
+    def flops_of_all(self, nodes: Numbers) -> NDArray[np.float64]:
+        return np.array([group.flops for group in self.groups], np.float64)[self._group_index(nodes)]
+
+    def _group_index(self, nodes: Numbers) -> Numbers:
+        return np.searchsorted([group.nodes.start for group in self.groups], nodes, "right") - 1
 
     def node_named(self, name: str) -> int | None:
         return min(self._nodes_named(name), default=None)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ...store.columns import Columns
 from ...store.errors import TracewindError
 from ...store.units import counted
 from ..config import Loopback
-from ..links import Link, LinkChange, LinkClass, Sharing
+from ..links import Link, LinkChange, LinkClass, Sharing, class_columns
 from ..machine import Network
 from .grammar import Part
 from .hosts import HostGroup
@@ -101,6 +102,14 @@ class ZonedNetwork:
             Link(name, source, target, LinkClass(kind, bytes_per_s, latency_s, Sharing(sharing)))
             for name, source, target, kind, bytes_per_s, latency_s, sharing in rows
         ]
+
+    def tabulate_links(self, native_links: Columns) -> pa.Table:
+        links = self.name_links(native_links)
+        names = {"link": "name", "source": "source", "target": "target"}
+        return pa.table(
+            {column: pa.array(native_links[native].tolist(), pa.string()) for column, native in names.items()}
+            | class_columns([link.link_class for link in links])
+        )
 
     def facts(self) -> dict[str, Any]:
         hosts = Counter[Part | None]()

@@ -46,7 +46,7 @@ class Mapping:
         place_of = np.concatenate([self._homes, np.arange(self._count)])
         size_bytes = np.zeros(len(place_of))
         size_bytes[rounds.chare] = self.state_bytes(rounds.chare)
-        places = Places(np.array(placement.nodes), np.ones(self._count), slowness)
+        places = Places(placement.nodes, np.ones(self._count), slowness)
         balancer = LoadBalancer(self._scenario, platform, places, place_of, size_bytes, self._count)
         members = grouped(rounds.round, rounds.chare)
         for epoch, within in sorted(grouped(rounds.epoch, np.arange(len(stints))).items()):

@@ -37,6 +37,7 @@ class Bursts:
 
     def _link_loads(self, bursts: Array) -> Columns:
         timed = self.found["burst_loads"]
+        timed.setdefault("delay_ns", np.zeros_like(timed["bytes"]))
         times = np.bincount(bursts, minlength=timed["burst"].max(initial=0) + 1)[timed["burst"]]
         loads = {name: values.copy() for name, values in self.found["link_loads"].items()}
         for name, values in loads.items():

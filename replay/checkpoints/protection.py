@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...platforms import Platform, node_of
+from ...platforms import Placement, Platform, node_of
 from ...store.columns import Columns
 from ...store.errors import TracewindError
 from ...store.run import Run
@@ -50,9 +50,9 @@ def to_ns(time_s: float) -> int:
 
 
 def protection_for(
-    source: Run, scenario: Scenario, platform: Platform, nodes: Sequence[int]
+    source: Run, scenario: Scenario, platform: Platform, placement: Placement
 ) -> Protection | None:
-    """None if the scenario has neither checkpoints nor failures. `nodes` are by rank.
+    """None if the scenario has neither checkpoints nor failures.
 
     `platform` is as it was given: a scenario that changes its links does not change its gateways.
     """
@@ -63,6 +63,7 @@ def protection_for(
         raise TracewindError(
             "Checkpoints and failures apply to a whole run, not to some of its steps. Drop steps."
         )
+    nodes = placement.nodes.tolist()
     failures = sorted(
         Failure(to_ns(time_s), _node_of_job(platform, nodes, name)) for name, time_s in scenario.failures
     )

@@ -51,10 +51,10 @@ class InterruptedResults(Results):
 
     def problems(self, platform: Platform) -> list[Problem]:
         network_ns = self._bursts.duration_ns(SAVING)
-        migrations = len(self._plan.migrations.table(self._found))
+        migrations = len(self._plan.migrations.table(self.found))
         return list_assumptions(self._protection, self._rules, self._course, network_ns, migrations, platform)
 
-    def tables(self, platform: Platform, solver: str) -> Iterator[tuple[str, pa.Table]]:
+    def tables(self, platform: Platform) -> Iterator[tuple[str, pa.Table]]:
         pauses = [each for each in self._pauses if each.cost.duration_ns]
         clock, first_path = Clock(pauses), len(self._plan.timeline.paths)
         paths = np.array([first_path + _PAUSES.index(each.kind) for each in pauses], np.int32)
@@ -62,11 +62,11 @@ class InterruptedResults(Results):
         _, bursts, lead_ns = costs.T
         has_flows = np.isin(bursts, list(self._bursts.last_flow))
         own_flows = len(self._bursts.found["flows"]["bytes"])
-        self._found, last_flows = self._bursts.added(
+        self.found, last_flows = self._bursts.added(
             bursts[has_flows], (clock.start_ns + lead_ns)[has_flows], paths[has_flows]
         )
-        tables = dict(super().tables(platform, solver))
-        charges = Charges(tables["breakdown"], clock, paths, self._found, last_flows)
+        tables = dict(super().tables(platform))
+        charges = Charges(tables["breakdown"], clock, paths, self.found, last_flows)
         yield "pauses", self._pauses_table(platform)
         yield "moved_time", moved_time(tables, self._locations, clock, paths)
         del tables["moved_time"]

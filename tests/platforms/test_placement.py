@@ -11,7 +11,7 @@ TWO_CORES = read_platform("ring", cluster_xml(core=2).encode(), "ring.xml")
 
 
 def nodes(method, ranks=6, ranks_per_node=None, seed=0):
-    return place_ranks(TWO_CORES, ranks, str(method), ranks_per_node, seed).nodes
+    return place_ranks(TWO_CORES, ranks, str(method), ranks_per_node, seed).nodes.tolist()
 
 
 def test_block_fills_each_nodes_cores_and_cyclic_deals_ranks_over_the_same_nodes():

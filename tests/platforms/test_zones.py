@@ -104,7 +104,7 @@ def test_version_3_is_upgraded_with_a_notice():
     platform = read_text(old)
 
     assert platform.network.stock_xml().text == read(ring(3)).network.stock_xml().text
-    assert platform.hosts.flops_of(2) == 1e9
+    assert platform.hosts.flops_of_all([2]) == 1e9
     assert "<AS> as <zone>, power as speed, FULLDUPLEX as SPLITDUPLEX" in platform.problems[0].message
     with pytest.raises(TracewindError, match=r"line 3: version 2 .* simgrid_update_xml"):
         read(ring(3), version=2)
