@@ -51,7 +51,7 @@ def traffic(run):
         ("gcr", 3, UNEVEN | {"allreduces": 5, "restart": 1, "steps": 2}, 3 * 5 * 2),
     ],
 )
-def test_a_skeleton_has_its_real_programs_traffic(lab, workload, ranks, settings, calls):
+def test_a_skeleton_has_its_real_programs_traffic(lab, kept_engine, workload, ranks, settings, calls):
     real = api.run_workload(workload, ranks, name="real", settings=settings, store=lab.store)
     same_grid = real.manifest.provenance["parameters"]
     skeleton = api.synthesize_workload(workload, ranks, name="skeleton", settings=same_grid, store=lab.store)
@@ -60,7 +60,8 @@ def test_a_skeleton_has_its_real_programs_traffic(lab, workload, ranks, settings
 
     assert traffic(unrolled(skeleton, read_program(skeleton))) == expected
     assert sum(map(len, expected.values())) == calls
-    assert real.manifest.complete
+    on_torus = [lab.replay(run, "torus", compute_scale=0, ranks_per_node=1) for run in (real, skeleton)]
+    assert on_torus[0].manifest.elapsed_ns == on_torus[1].manifest.elapsed_ns > 0
 
 
 @pytest.mark.parametrize(
