@@ -16,7 +16,7 @@ def has_tasks(run: Run) -> bool:
 
 def core_locations(run: Run) -> pa.Table:
     """The rows of `locations` for the main threads, OpenMP's threads, and the workers that a replay left unused."""
-    locations = run.table("locations")
+    locations = run.table("locations", ["location", "rank", "thread", "node"])
     is_core = np.asarray(pc.equal(locations["thread"], 0).fill_null(False))
     if has_tasks(run):
         stints, numbers = run.table("stints", ["task", "location"]), locations["location"].to_numpy()

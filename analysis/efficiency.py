@@ -13,6 +13,9 @@ _COMPUTED_ON_NODES = """
     FROM (FROM stretches JOIN locations USING (run, location, rank) WHERE activity = 'compute' AND thread = 0) s
     ASOF LEFT JOIN migrations m ON s.rank = m.sender AND s.start_ns >= m.end_ns
     GROUP BY 1"""
+_COMPUTED_IN_ALL = """
+    SELECT node, sum(compute_ns)::BIGINT AS compute_ns FROM _core_charges JOIN locations USING (run, location)
+    GROUP BY node"""
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,17 @@ def node_loads_ns(run: Run) -> dict[str, float]:
     cores = shared_cores(run)
     if not cores:
         return {}
-    with open_library([run], views=("stretches", "locations", "migrations")) as session:
-        rows = fetch(session, _COMPUTED_ON_NODES).to_pylist()
+    with open_library([run], views=("stretches", "locations", "migrations", "_core_charges")) as session:
+        rows = fetch(session, _COMPUTED_IN_ALL if run.manifest.is_summary else _COMPUTED_ON_NODES).to_pylist()
     return dict.fromkeys(cores, 0.0) | {row["node"]: row["compute_ns"] / cores[row["node"]] for row in rows}
 
 
 def _useful_ns(run: Run) -> tuple[float, float]:
     """A core's mean computation, and the longest. A node's shared cores count as evenly loaded as they can be."""
     breakdown, cores = run.table("breakdown"), core_locations(run)["location"].to_numpy()
-    useful_ns = total_by_location(breakdown, breakdown["compute_ns"], cores).tolist()
-    return sum(useful_ns) / max(core_count(run), 1), max([0, *useful_ns, *node_loads_ns(run).values()])
+    useful_ns = total_by_location(breakdown, breakdown["compute_ns"], cores)
+    most_ns = max([int(useful_ns.max(initial=0)), *node_loads_ns(run).values()])
+    return float(useful_ns.sum(dtype=float)) / max(core_count(run), 1), most_ns
 
 
 def _ratio(part_ns: float, whole_ns: float) -> float:

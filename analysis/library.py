@@ -60,7 +60,7 @@ def connect_library(runs: Sequence[Run], phases: PhaseRules | None = None) -> Se
     return session
 
 
-def unreadable(error: duckdb.Error) -> TracewindError:
+def unreadable(error: duckdb.Error | str) -> TracewindError:
     return TracewindError(
         f"A file cannot be read: {error}\nIf it is in a run, remove that with `tracewind runs rm`."
     )

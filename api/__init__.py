@@ -37,7 +37,7 @@ from .installation import doctor, version
 from .machines import PlatformVerdict, check_platform, describe_platform, describe_route, platforms, route
 from .new_machine import new_platform
 from .predicting import compare, replay
-from .querying import connect, console, open_run, query, remove_run, runs, views
+from .querying import LeftOutWarning, connect, console, open_run, query, remove_run, runs, views
 from .recording import Window, capture, capture_archive, convert
 from .regression import (
     CallChange,
@@ -80,6 +80,7 @@ __all__ = [
     "GateStatus",
     "Gauge",
     "InputChange",
+    "LeftOutWarning",
     "Line",
     "Link",
     "LinkClass",

@@ -48,11 +48,14 @@ class Verdict(Tabular):
 
 @public
 def check(run: RunLike, *, store: StoreLike = None, reporter: Reporter = SILENT) -> Verdict:
-    """Lists a run's problems. A complete recording is also tried on the ideal network, which finds a deadlock."""
+    """Lists a run's problems. A complete recording is also tried on the ideal network, which finds a deadlock.
+
+    A skeleton cannot have one, since all its ranks go through the same statements.
+    """
     store, name = find_run(run, store)
     checked = store.open(name)
     problems = checked.problems()
-    if checked.manifest.complete and checked.manifest.kind != "replayed":
+    if checked.manifest.complete and checked.manifest.kind == "recorded":
         problems += _problems_in_replay(checked, reporter)
     problems = sorted(dict.fromkeys(problems), key=lambda problem: _SEVERITIES.index(problem.severity))
     severities = {problem.severity for problem in problems}

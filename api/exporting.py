@@ -1,14 +1,16 @@
 """Writing a run out for other tools."""
 
 import os
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
+from ..analysis.coverage import is_left_out
 from ..analysis.library import open_library
-from ..convert.export import export_arrow, export_otf2, export_perfetto
+from ..convert.export import ARROW_VIEWS, export_arrow, export_otf2, export_perfetto
 from ..store.display import Display
 from ..store.errors import TracewindError, suggest
 from ..store.problems import Problem
@@ -38,8 +40,9 @@ class Export(Tabular):
 
 
 def _export_arrow(run: Run, output: Path, force: bool, on_progress: Callable[[float], None]) -> Path:
+    views = [view for view in ARROW_VIEWS if not is_left_out(run, view)]
     with open_library([run]) as library:
-        return export_arrow(run, library, output, force, on_progress)
+        return export_arrow(run, library, views, output, force, on_progress)
 
 
 _WRITERS = {"otf2": export_otf2, "perfetto": export_perfetto, "arrow": _export_arrow}
@@ -68,6 +71,7 @@ def export(
         )
     store, run = find_run(run, store)
     source = store.open(run)
+    _check_exportable(source, format)
     problems = _doubts(source, format)
     if not os.fspath(output):
         raise TracewindError("The path to export to is empty. Name one with -o.")
@@ -80,6 +84,19 @@ def export(
         return Export(run, format, _WRITERS[format](source, destination, force, on_progress), problems)
 
 
+def _check_exportable(run: Run, format: str) -> None:
+    again = f"tracewind replay {shlex.quote(run.name)} --platform NAME --set detail=full"
+    if run.manifest.kind == "synthetic":
+        raise TracewindError(
+            f"'{run.name}' is a skeleton, which has no times. Export the replay from: {again}"
+        )
+    if run.manifest.is_summary and format != "arrow":
+        raise TracewindError(
+            f"'{run.name}' is a summary, which keeps no events. --format arrow exports its totals. "
+            f"For {format}, export the replay from: {again}"
+        )
+
+
 def _doubts(run: Run, format: str) -> list[Problem]:
     problems = [problem for problem in run.problems() if problem.severity != "info"]
     if not run.manifest.times_are_real:
@@ -88,6 +105,11 @@ def _doubts(run: Run, format: str) -> list[Problem]:
             "real. Export a replay of it to see them."
         )
         problems.append(Problem("cpu_clock", "warning", 1, message))
+    if run.manifest.is_summary:
+        message = (
+            "This run is a summary, so the export has its totals, and no files of spans, messages or flows."
+        )
+        problems.append(Problem("exported_summary", "warning", 1, message))
     if format == "otf2" and run.row_count("tasks"):
         message = "The export shows when tasks ran, but not what they waited for. It can be viewed, but not replayed."
         problems.append(Problem("exported_tasks", "warning", 1, message))

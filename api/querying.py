@@ -1,7 +1,10 @@
 """Looking into the store."""
 
 import codecs
+import inspect
 import os
+import warnings
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +25,10 @@ from .border import public
 from .reporter import SILENT, Reporter
 
 
+class LeftOutWarning(UserWarning):
+    """A query read a view that holds nothing of some summaries or skeletons, and did not filter them away."""
+
+
 @public
 def query(
     sql: str | os.PathLike[str] | IO[Any],
@@ -32,9 +39,11 @@ def query(
 ) -> pa.Table:
     """Runs `sql`, which can only read, on the views of docs/views.md. They span all runs in the store.
 
-    A `Path` or an open file is read for its SQL. `reporter` gets the notes on a doubtful query.
+    A `Path` or an open file is read for its SQL. `reporter` gets the notes on a doubtful query. Without one,
+    runs that the result leaves out give a `LeftOutWarning`.
     """
-    return run_query(store_at(store), sql if isinstance(sql, str) else _read_sql(sql), phases, reporter.note)
+    text = sql if isinstance(sql, str) else _read_sql(sql)
+    return run_query(store_at(store), text, phases, reporter.note, _warner(reporter))
 
 
 @public
@@ -42,12 +51,13 @@ def console(
     *, phases: PhaseRules | None = None, store: StoreLike = None, reporter: Reporter = SILENT
 ) -> AbstractContextManager[Console]:
     """For several queries in a row, each of which sees the views and tables that those before it created."""
-    return open_console(store_at(store), phases, reporter.note)
+    return open_console(store_at(store), phases, reporter.note, _warner(reporter))
 
 
 @public
 def connect(*, phases: PhaseRules | None = None, store: StoreLike = None) -> DuckDBPyConnection:
-    """A plain DuckDB connection with all views, for notebooks. Nothing keeps it from writing files.
+    """A plain DuckDB connection with all views, for notebooks. Nothing keeps it from writing files, and it does
+    not warn where a view leaves out summaries or skeletons.
 
     It sees the runs that are stored now, and no later ones. What it spills to disk is deleted when it is closed,
     by `close()` or `with`, or dropped.
@@ -86,6 +96,18 @@ def remove_run(name: RunLike, *, store: StoreLike = None) -> None:
     """Deletes a run. Replays of it stay."""
     store, name = find_run(name, store)
     store.remove(name)
+
+
+def _warner(reporter: Reporter) -> Callable[[str], None]:
+    return _warn_caller if reporter is SILENT else reporter.note
+
+
+def _warn_caller(text: str) -> None:
+    """Python shows a warning once for each line that it is laid to, so that must be the user's."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("tracewind."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, LeftOutWarning, stacklevel=level)
 
 
 def _read_sql(file: os.PathLike[str] | IO[Any]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..analysis.comparison import check_timed
 from ..analysis.report import Machine, Vertex, gather_content, render_page
 from ..platforms.reading import read_platform
 from ..platforms.shaped_network import ShapedNetwork
@@ -43,6 +44,8 @@ def report(
             f"A report holds from 1 to {MOST_RUNS} runs, and {len(names)} are named. `compare` takes any number."
         )
     opened = list(map(store.open, names))
+    for run in opened:
+        check_timed(run)
     window_ns = None if window is None else _read_window(window, opened)
     machines = {run.name: _machine_of(run, reporter) for run in opened if run.manifest.kind == "replayed"}
     with replacing(Path(output), force=force, remedy=_FORCE) as file, reporter.working("Writing the report"):

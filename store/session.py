@@ -111,7 +111,7 @@ def view_run(session: Session, run: Run, tables: Sequence[str]) -> None:
     """Shows tables of a stored run as views of the same names."""
     for table in tables:
         if run.predates(table):
-            session.register(table, run.table(table))
+            session.from_arrow(run.table(table)).create(table)
         else:
             scan = parquet_scan([table_file(run.directory, table)], TABLES[table])
             session.execute(f"CREATE VIEW {table} AS FROM {scan}")

@@ -34,7 +34,7 @@ def doubts(statement: Statement, columns: Iterable[str], runs: Sequence[Run]) ->
     tables = statement.tables()
     crowded = [run.name for run in runs if (run.manifest.kind, run.manifest.clock) == ("recorded", "cpu")]
     remedy = "Query a replay, from `tracewind replay RUN --platform NAME`."
-    cause = f"{_some(crowded)}: recorded under the CPU clock, with ranks that took turns on too few cores."
+    cause = f"{some(crowded)}: recorded under the CPU clock, with ranks that took turns on too few cores."
     times = {name for name in {*names_in(statement.sql), *columns} if name.endswith("_ns")} - {"compute_ns"}
     if views := ", ".join(sorted(tables & _OF_WAITING)):
         if crowded:
@@ -66,7 +66,7 @@ def _about_column(name: str, sql: str, run_names: Sequence[str]) -> str:
     columns = {view.name: [column.name for column in view.columns] for view in describe_views()}
     at_hand = {column for view in names_in(sql) for column in columns.get(view, ())}
     holders = [view for view, its_columns in columns.items() if name.lower() in its_columns]
-    hint = f" It is a column of {_some(holders)}." if holders else _nearest(name, at_hand)
+    hint = f" It is a column of {some(holders)}." if holders else _nearest(name, at_hand)
     return f"{hint} `tracewind query --describe VIEW` lists a view's columns.".strip()
 
 
@@ -75,6 +75,6 @@ def _nearest(name: str, choices: Iterable[str]) -> str:
     return "".join(f' Did you mean "{each}"?' for each in get_close_matches(name.lower(), list(choices), n=1))
 
 
-def _some(names: Sequence[str]) -> str:
+def some(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
     return ", ".join(names[:_MOST_NAMES]) + more

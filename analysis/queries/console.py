@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import FrameType
 
 import duckdb
@@ -16,10 +17,11 @@ from ...store.phases import PhaseRules
 from ...store.session import Session, interruptible, open_session
 from ...store.stored_views import readable_files
 from ..definitions import names_in
-from ..library import Library
+from ..library import Library, unreadable
 from .advice import doubts, explained, unknown_runs
 from .guard import check_reads_only, confine
 from .narrowing import runs_needed
+from .omissions import omissions
 from .statements import Statement, parse
 
 Note = Callable[[str], None]
@@ -39,9 +41,10 @@ class Console:
         store: Store,
         phases: PhaseRules | None,
         note: Note,
+        warn: Note,
         only: set[str] | None = None,
     ) -> None:
-        self._session, self._note = session, note
+        self._session, self._note, self._warn = session, note, warn
         self.run_names = store.names()
         self._runs = [store.open(name) for name in self.run_names if only is None or name in only]
         self._library = Library(session, self._runs, phases)
@@ -56,8 +59,14 @@ class Console:
                     check_reads_only(self._session, statement)
                 results = [self._execute(statement) for statement in statements]
         except duckdb.Error as error:
+            # DuckDB looks for a missing file in its folder, which the session may not list.
+            if isinstance(error, duckdb.PermissionException) and (lost := self._lost_file(str(error))):
+                raise unreadable(f"{lost} is missing.") from error
             raise explained(error, sql, self.run_names) from error
         return results[-1] if results else None
+
+    def _lost_file(self, message: str) -> Path | None:
+        return next((file for file in readable_files(self._runs) if str(file) in message), None)
 
     def _execute(self, statement: Statement) -> pa.Table | None:
         for note in unknown_runs(statement, self.run_names):
@@ -69,23 +78,30 @@ class Console:
         runs = [run for run in self._runs if needed is None or run.name in needed]
         for note in doubts(statement, [] if result is None else result.column_names, runs):
             self._note(note)
+        if rowless := [run for run in runs if run.manifest.detail != "full"]:
+            self._library.define(["stored.runs"])
+            for omission in omissions(self._session, statement, rowless):
+                self._warn(omission)
         return result
 
 
 @contextmanager
-def open_console(store: Store, phases: PhaseRules | None, note: Note) -> Iterator[Console]:
+def open_console(store: Store, phases: PhaseRules | None, note: Note, warn: Note) -> Iterator[Console]:
     with open_session() as session:
-        yield Console(session, store, phases, note)
+        yield Console(session, store, phases, note, warn)
 
 
-def run_query(store: Store, sql: str, phases: PhaseRules | None, note: Note) -> pa.Table:
-    """The result of the last statement in `sql`. Only the runs that it needs are opened."""
+def run_query(store: Store, sql: str, phases: PhaseRules | None, note: Note, warn: Note) -> pa.Table:
+    """The result of the last statement in `sql`. Only the runs that it needs are opened.
+
+    `note` hears of doubts, and `warn` of runs that the result leaves out.
+    """
     with open_session() as session:
         only = _runs_to_open(session, sql)
         # A rule is checked against the runs that are open, and must not fail for want of any.
         if phases and only is not None and only.isdisjoint(store.names()):
             only = None
-        result = Console(session, store, phases, note, only).run(sql)
+        result = Console(session, store, phases, note, warn, only).run(sql)
     if result is None:
         raise TracewindError("The query asks for nothing. End it with a SELECT, such as: SELECT * FROM runs")
     return result

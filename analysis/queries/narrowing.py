@@ -35,39 +35,44 @@ def runs_named(statement: Statement) -> set[str]:
     return {run for node in walk(statement.tree) if (choice := _choice(node)) for run in choice[1]}
 
 
+def conditions(select: Node) -> list[Node]:
+    """What each row of a SELECT's tables must meet."""
+    where = select["where_clause"]
+    if where is None or select.get("sample"):
+        return []
+    return list(where["children"]) if where["type"] == "CONJUNCTION_AND" else [where]
+
+
 def _kept(select: Node) -> Iterator[tuple[Node, set[str]]]:
     """The tables in a SELECT of which its WHERE keeps only some runs, each with those runs."""
-    source, where = select["from_table"], select["where_clause"]
-    if where is None or select.get("sample"):
-        return
-    for condition in where["children"] if where["type"] == "CONJUNCTION_AND" else [where]:
+    for condition in conditions(select):
         if choice := _choice(condition):
             qualifier, runs = choice
-            for table in _chosen(source, qualifier):
+            for table in _chosen(select["from_table"], qualifier):
                 yield table, runs
 
 
 def _chosen(source: Node, qualifier: str | None) -> list[Node]:
     """The tables that are bound by a condition on `qualifier.run`, or on a bare `run`."""
-    tables = _of_one_run(source)
-    if tables and (qualifier is None or qualifier in map(_label, tables)):
+    tables = of_one_run(source)
+    if tables and (qualifier is None or qualifier in map(label_of, tables)):
         return tables
-    if qualifier is not None and _is_join(source, "INNER", "LEFT", "RIGHT", "FULL"):
+    if qualifier is not None and is_join(source, "INNER", "LEFT", "RIGHT", "FULL"):
         return _chosen(source["left"], qualifier) + _chosen(source["right"], qualifier)
     return []
 
 
-def _of_one_run(source: Node) -> list[Node]:
+def of_one_run(source: Node) -> list[Node]:
     """The tables of `source`, if each of its rows takes them all from the same run; otherwise none."""
     if source["type"] == "BASE_TABLE":
         return [] if source.get("sample") or source.get("column_name_alias") else [source]
-    if _is_join(source, "INNER", "LEFT") and "run" in map(str.lower, source["using_columns"]):
-        left, right = _of_one_run(source["left"]), _of_one_run(source["right"])
+    if is_join(source, "INNER", "LEFT") and "run" in map(str.lower, source["using_columns"]):
+        left, right = of_one_run(source["left"]), of_one_run(source["right"])
         return left + right if left and right else []
     return []
 
 
-def _is_join(source: Node, *join_types: str) -> bool:
+def is_join(source: Node, *join_types: str) -> bool:
     return (
         source["type"] == "JOIN"
         and source["join_type"] in join_types
@@ -76,7 +81,7 @@ def _is_join(source: Node, *join_types: str) -> bool:
     )
 
 
-def _label(table: Node) -> str:
+def label_of(table: Node) -> str:
     return str(table["alias"] or table["table_name"]).lower()
 
 

@@ -13,12 +13,12 @@ _TIMES = ("saturated_ns", "delay_ns", "cost_ns")
 _PLACES = 20_000  # steps across a map, to which points are rounded
 _MILLIONTHS = 1_000_000
 
-_LINKS = """
+_LIMITED = "FROM hot_links WHERE {run} AND class != 'loopback' AND utilization IS NOT NULL"
+_LINKS = f"""
     SELECT
       link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns, congestion_ns, waiting_ns,
       congestion_ns + waiting_ns AS cost_ns
-    FROM hot_links WHERE {run} AND class != 'loopback' AND utilization IS NOT NULL
-    ORDER BY cost_ns DESC, delay_ns DESC, utilization DESC, link"""
+    {_LIMITED} ORDER BY cost_ns DESC, delay_ns DESC, utilization DESC, link LIMIT $most"""
 _USERS = """
     SELECT link, phase, call_site, sum(bytes)::BIGINT AS bytes
     FROM link_users WHERE {run} AND list_contains($links, link) GROUP BY ALL
@@ -32,14 +32,13 @@ _SLOWDOWNS = """
 
 
 def congestion(source: Source, machine: Machine | None, most_links: int) -> Json | None:
-    table = source.table(_LINKS)
-    if not len(table):
+    links = source.rows(_LINKS, {"most": most_links})
+    if not links:
         return None
-    links = table.slice(0, most_links).to_pylist()
     hot = [link for link in links[:HOT_LINKS] if link["delay_ns"]] or links[:HOT_LINKS]
     users = source.rows(_USERS, {"links": [link["link"] for link in hot]})
     return {
-        "links": len(table),
+        "links": source.rows(f"SELECT count(*) AS links {_LIMITED}")[0]["links"],
         "map": _map(links, machine),
         "hot": [link | _users_of(link, users) for link in hot],
         "classes": source.rows(_CLASSES),
@@ -91,5 +90,5 @@ def _map(links: list[Json], machine: Machine | None) -> Json:
 
 
 def _if_known(times_ns: list[int]) -> Json | None:
-    """SimGrid's solver does not tell which link held a flow back."""
+    """SimGrid's solver does not tell which link held a flow back, nor a summary which calls that blocked."""
     return None if None in times_ns else pack(times_ns)

@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
+from itertools import combinations
 
 from ...store.run import Run
 from ..cores import core_count
 from ..library import open_library
+from ..precision import HOW_TO_SETTLE, Estimate, within_error
 from .congestion import congestion, slowdowns
 from .layouts import Machine
 from .packing import Json, size_of
 from .phases import COLOURED_PHASES, added, mean_times, rank_phases, times_by_phase
+from .ranks import rank_bands
 from .source import Source
 from .tasks import describe_tasks
 from .timeline import Timeline, share_out
@@ -44,6 +47,7 @@ def gather_content(
             place: timeline
             for place, source in enumerate(sources)
             if source.run.manifest.times_are_real
+            and not source.run.manifest.is_summary
             and not (timeline := Timeline(source, ranked, window_ns)).is_empty
         }
     content = {
@@ -53,6 +57,12 @@ def gather_content(
         "regrouped": dict(phases or {}),
         "window_ns": window_ns,
         "runs": described,
+        "too_close": [
+            (one.name, other.name)
+            for one, other in combinations(runs, 2)
+            if within_error(Estimate.of(one), Estimate.of(other))
+        ],
+        "how_to_settle": HOW_TO_SETTLE,
     }
     budget_bytes = max(CONTENT_BYTES - size_of(content), _LEAST_TIMELINE_BYTES)
     for place, fitted in zip(timelines, share_out(list(timelines.values()), budget_bytes), strict=True):
@@ -65,6 +75,8 @@ def _describe(source: Source) -> Json:
         "name": source.run.name,
         "cores": core_count(source.run),
         "tasks": describe_tasks(source),
+        "bands": rank_bands(source) if source.run.manifest.is_summary else None,
+        "precision": source.run.manifest.precision,
         "times_are_real": source.run.manifest.times_are_real,
         "problems": [asdict(problem) for problem in source.run.problems()],
     }

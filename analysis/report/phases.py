@@ -14,7 +14,7 @@ PARTS = ("compute", "wait", "transfer", "congestion", "overhead", "idle", "hidde
 _IDLE_WEIGHT = 1e-6
 _SUMS = ", ".join(f"sum({part}_ns)::DOUBLE AS {part}" for part in PARTS)
 _CORES = "SELECT location FROM _cores WHERE {run}"
-_ON_CORES = f"SELECT phase, {_SUMS} FROM breakdown WHERE {{run}} AND location IN ({_CORES}) GROUP BY phase"
+_ON_CORES = f"SELECT phase, {_SUMS} FROM _core_charges WHERE {{run}} GROUP BY phase"
 # A replay's breakdown leaves out the threads and streams that do not communicate.
 _OTHER_LOCATIONS = (
     f"SELECT location FROM locations WHERE {{run}} AND location NOT IN ({_CORES}) AND kind != 'metric'"

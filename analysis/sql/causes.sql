@@ -23,7 +23,7 @@ WITH times AS (
 ), totals AS (
   SELECT run, phase, sum(critical_ns)::BIGINT AS critical_ns, (sum(busy_ns) / any_value(size))::BIGINT AS mean_ns
   FROM times JOIN stored.runs USING (run) JOIN (SELECT run, count(*) AS size FROM _cores GROUP BY run) USING (run)
-  WHERE kind != 'recorded' OR clock != 'cpu'
+  WHERE detail = 'full' AND (kind != 'recorded' OR clock != 'cpu')
   GROUP BY run, phase
 )
 SELECT *, greatest(critical_ns - mean_ns, 0) AS imbalance_ns FROM totals WHERE critical_ns + mean_ns > 0;

@@ -20,12 +20,16 @@ JOIN stored.locations USING (run, location)
 JOIN paths USING (run, path)
 LEFT JOIN stored.links USING (run, link_id);
 
+-- A replay from before links kept their delay has it in its flows' alone.
 CREATE VIEW _loaded_links AS
-SELECT links.*, bytes / bandwidth / nullif(elapsed_ns, 0) * 1e9 AS utilization
+SELECT
+  links.* REPLACE (if(saturated_ns IS NULL, NULL, coalesce(delay_ns, lost_ns, 0)) AS delay_ns),
+  bytes / bandwidth / nullif(elapsed_ns, 0) * 1e9 AS utilization, detail
 FROM stored.links links
-JOIN stored.runs USING (run);
+JOIN stored.runs USING (run)
+LEFT JOIN (SELECT run, link_id, sum(delay_ns)::BIGINT AS lost_ns FROM stored.flow_delays GROUP BY ALL) USING (run, link_id);
 
--- A link that a replay used, and what it cost. Under `solver=simgrid` the four times are null.
+-- A link that a replay used, and what it cost. Under `solver=simgrid` the four times are null, and in a summary the last two.
 --   link, class, source, target, bytes, flows: as in `links`
 --   utilization: its bytes, as a share of what it could have carried in the elapsed time
 --   saturated_ns: for how long two or more flows filled it
@@ -35,8 +39,8 @@ JOIN stored.runs USING (run);
 CREATE VIEW hot_links AS
 SELECT
   run, link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns,
-  if(delay_ns IS NULL, NULL, coalesce(stalled_ns, 0)) AS congestion_ns,
-  if(delay_ns IS NULL, NULL, coalesce(caused_ns, 0)) AS waiting_ns
+  if(delay_ns IS NULL OR detail = 'summary', NULL, coalesce(stalled_ns, 0)) AS congestion_ns,
+  if(delay_ns IS NULL OR detail = 'summary', NULL, coalesce(caused_ns, 0)) AS waiting_ns
 FROM _loaded_links
 LEFT JOIN (
   SELECT run, link_id, sum(end_ns - start_ns)::BIGINT AS stalled_ns FROM stored.stalls GROUP BY ALL
@@ -80,14 +84,31 @@ SELECT
   if(saturated_ns IS NULL, NULL, totals.delay_ns) AS delay_ns
 FROM totals JOIN stored.links USING (run, link_id) JOIN paths USING (run, path);
 
+-- A replay from before these totals were stored has its flows to sum.
+CREATE VIEW _flow_bins AS
+SELECT run, path, bin, flows, bytes, hops, local_flows, delay_ns FROM stored.flow_totals
+UNION ALL
+SELECT
+  run, path, floor(4 * log2(greatest(coalesce(1.01 * (end_ns - start_ns) / nullif(ideal_ns, 0), 1), 1)))::INTEGER,
+  1, bytes, hops, (hops = 0)::BIGINT, end_ns - start_ns - ideal_ns
+FROM stored.flows ANTI JOIN stored.flow_totals USING (run);
+
+-- All the flows that one call path sent in a replay. It is exact in a summary too.
+--   call_site: of the sending call
+--   flows, bytes: how many, and their size without envelopes
+--   local_flows: those that stayed inside a node
+--   hops: the lengths of their routes, summed
+--   delay_ns: the time that they took beyond what each would alone, summed
+CREATE VIEW flow_totals AS
+SELECT run, phase, path, call_site, flows, bytes, local_flows, hops, delay_ns
+FROM (SELECT run, path, sum(COLUMNS(* EXCLUDE (run, path, bin)))::BIGINT FROM _flow_bins GROUP BY run, path)
+JOIN paths USING (run, path);
+
 -- A bin of the flows' slowdowns: their time, over what it would be alone. Four bins make a doubling. A flow within
 -- 1% of the next bin counts there, since sharing does not slow its latency: two on one link take just under twice as long.
 --   slowdown: the bin's lower edge
 --   flows, bytes: what falls in it
 CREATE VIEW slowdowns AS
-SELECT
-  run,
-  pow(2, floor(4 * log2(greatest(coalesce(1.01 * (end_ns - start_ns) / nullif(ideal_ns, 0), 1), 1))) / 4) AS slowdown,
-  count(*) AS flows, sum(bytes)::BIGINT AS bytes
-FROM stored.flows
-GROUP BY ALL;
+SELECT run, pow(2, bin / 4) AS slowdown, sum(flows)::BIGINT AS flows, sum(bytes)::BIGINT AS bytes
+FROM _flow_bins
+GROUP BY run, bin;

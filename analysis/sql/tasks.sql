@@ -96,7 +96,8 @@ JOIN (SELECT run, span AS cause_span, path FROM stored.spans) s USING (run, caus
 JOIN stored.paths USING (run, path);
 
 -- A core's time: that of a main thread, an OpenMP thread, a replay's worker or a Charm++ processor. The parts add up to
--- its `breakdown`. Under `ranks_per_core` a row is a rank. In a recording under the CPU clock only `compute_ns` is known.
+-- its `breakdown`. Under `ranks_per_core` a row is a rank. In a recording under the CPU clock only `compute_ns` is known,
+-- and a summary does not divide its waiting into `blocked_ns`, `barrier_ns` and `ready_ns`.
 --   thread: as in `locations`
 --   compute_ns, overhead_ns, idle_ns: as in `breakdown`
 --   blocked_ns: held by a task that waits for its partner in MPI, or for a lock
@@ -123,6 +124,7 @@ WITH waited AS (
 SELECT run, location, rank, thread, compute_ns, known.* EXCLUDE (run, location)
 FROM parts LEFT JOIN (
   SELECT
-    run, location, wait_ns - barrier_ns - ready_ns AS blocked_ns, network_ns, barrier_ns, ready_ns, overhead_ns, idle_ns
-  FROM parts JOIN _truly_timed USING (run)
+    run, location, if(detail = 'full', wait_ns - barrier_ns - ready_ns, NULL) AS blocked_ns, network_ns,
+    if(detail = 'full', barrier_ns, NULL) AS barrier_ns, if(detail = 'full', ready_ns, NULL) AS ready_ns, overhead_ns, idle_ns
+  FROM parts JOIN (SELECT run, detail FROM stored.runs WHERE kind != 'recorded' OR clock != 'cpu') USING (run)
 ) known USING (run, location);

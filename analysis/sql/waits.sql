@@ -1,8 +1,9 @@
 -- Waiting
 -- Needs: tables
 
--- The runs whose times are those of a machine with a core for each rank.
-CREATE VIEW _truly_timed AS SELECT run, kind FROM stored.runs WHERE NOT (kind = 'recorded' AND clock = 'cpu');
+-- The runs whose calls are kept, with the times of a machine that has a core for each rank.
+CREATE VIEW _truly_timed AS
+SELECT run, kind FROM stored.runs WHERE detail = 'full' AND NOT (kind = 'recorded' AND clock = 'cpu');
 
 -- `waits`, with the spans of both calls.
 CREATE VIEW _waits AS

@@ -1,7 +1,7 @@
 """A run as a folder of Arrow IPC files, one for each view."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,23 +15,28 @@ from .timeline import MEMORY_LIMIT
 # Those that show what a run stores. `query --format arrow` gives any other.
 ARROW_VIEWS = (
     *("locations", "paths", "spans", "messages", "collectives", "rma", "tasks", "task_edges", "metrics"),
-    *("breakdown", "waits", "flows", "flow_links", "links", "problems", "runs"),
+    *("breakdown", "waits", "flows", "flow_totals", "flow_links", "links", "problems", "runs"),
 )
 _RUN_KEY = "tracewind.run"
 
 
 def export_arrow(
-    run: Run, library: Session, output: Path, force: bool, on_progress: Callable[[float], None]
+    run: Run,
+    library: Session,
+    views: Sequence[str],
+    output: Path,
+    force: bool,
+    on_progress: Callable[[float], None],
 ) -> Path:
-    """`library` is a session that shows this run alone."""
+    """`library` is a session that shows this run alone. Files of an earlier export that `views` lack are removed."""
     metadata = {_RUN_KEY: run.name, "tracewind.manifest": json.dumps(asdict(run.manifest))}
     names = [f"{view}.arrow" for view in ARROW_VIEWS]
     library.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
     with staged_folder(output, names, _is_exported, force=force) as folder:
         folder.mkdir()
-        for done, (view, name) in enumerate(zip(ARROW_VIEWS, names, strict=True)):
-            on_progress(done / len(names))
-            _write_file(folder / name, stream(library, f"FROM {view}"), metadata)
+        for done, view in enumerate(views):
+            on_progress(done / len(views))
+            _write_file(folder / f"{view}.arrow", stream(library, f"FROM {view}"), metadata)
     return output
 
 

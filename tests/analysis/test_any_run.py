@@ -18,7 +18,7 @@ OF_THE_PROGRAM = {
     "profile": "location, rank, name, kind, calls FROM profile",
 }
 OF_THE_NETWORK = {"flows", "flow_links", "flow_delays", "stalls", "slowdowns", "hot_links"}
-OF_THE_NETWORK |= {"links", "link_load", "link_classes", "link_users", "settings"}
+OF_THE_NETWORK |= {"flow_totals", "links", "link_load", "link_classes", "link_users", "settings"}
 NOT_IN_THESE_TRACES = {"metrics", "problems", "pauses", "migrations", "idle_times", "parallelism"}
 NOT_IN_THESE_TRACES |= {"tasks", "task_edges", "task_work", "stints", "chares", "parallel_regions"}
 

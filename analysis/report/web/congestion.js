@@ -4,6 +4,7 @@ import { box, checkbox, choice, element, followPointer, note, section, table } f
 import { Figure, redraw } from "./figure.js";
 import { counted, duration, largest, number, percent, size } from "./format.js";
 import { describeNearestLink, LINK_MEASURES, linkMap } from "./link_map.js";
+import { isSummary, summaryNote } from "./summary.js";
 
 function linkUsers(link) {
   const user = ({ phase, call_site: site, bytes }) =>
@@ -11,7 +12,8 @@ function linkUsers(link) {
   return [link.users.map(user), link.other_users > 0 && element("small", {}, `and ${counted(link.other_users, "other call site")}`)];
 }
 
-function hotLinks({ name, congestion: { hot, classes } }, isOpen) {
+function hotLinks(run, isOpen) {
+  const { hot, classes } = run.congestion;
   const links = hot.map((link, at) => [
     [`${at + 1}. ${link.link}`, element("small", {}, link.class)],
     size(link.bytes),
@@ -27,11 +29,13 @@ function hotLinks({ name, congestion: { hot, classes } }, isOpen) {
     ...[each.saturated_ns, each.delay_ns].map(duration),
   ]);
   const headings = ["link", "carried", "utilisation", "time saturated", "delay of flows", "ranks blocked for", "waiting that followed", "loaded by"];
+  const known = (row) => (isSummary(run) ? row.slice(0, headings.indexOf("ranks blocked for")) : row);
   return element(
     "details",
     { className: "card", open: isOpen },
-    element("summary", {}, `${name}: the numbered links, and each class of link`),
-    table(headings, links, 1, headings.length - 1),
+    element("summary", {}, `${run.name}: the numbered links, and each class of link`),
+    table(known(headings), links.map(known), 1, headings.length - 1),
+    isSummary(run) && summaryNote(run, "record of the calls that a link blocked, or that loaded it"),
     table(["class", "links used", "carried", "mean utilisation", "highest", "time saturated", "delay of flows"], totals, 1),
   );
 }
@@ -57,18 +61,19 @@ export function congestionSection(content) {
   const absent = content.runs.filter((run) => !run.congestion).map(whyNoMap);
   if (!runs.length) return section("congestion", "Congestion", "", absent);
   const most = (measure, among) => roundedUp(largest(among.map((run) => largest(run.congestion.map[measure] ?? []))));
-  let measure = ["cost_ns", "delay_ns"].find((each) => most(each, runs)) ?? "utilization_ppm";
+  const offered = Object.keys(LINK_MEASURES).filter((key) => key !== "cost_ns" || !runs.every(isSummary));
+  let measure = (runs.some(isSummary) ? ["delay_ns"] : ["cost_ns", "delay_ns"]).find((each) => most(each, runs)) ?? "utilization_ppm";
   let isOneScale = true;
   const figures = runs.map((run) => {
     const { name, congestion } = run;
     const { map, links } = congestion;
     const left = links > map.names.length && ` Only the ${number(map.names.length)} costliest of ${counted(links, "link")} are drawn.`;
-    const build = (widthPx) => linkMap(congestion, measure, most(measure, isOneScale ? runs : [run]), widthPx);
+    const build = (widthPx) => linkMap(run, measure, most(measure, isOneScale ? runs : [run]), widthPx);
     const figure = new Figure(name, `congestion-${name}`, build, stake(run), note(map.caption, left));
     figure.onFirstDraw = () => followPointer(figure.plot, (event) => describeNearestLink(map, measure, figure.plot, event));
     return figure;
   });
-  const labels = Object.fromEntries(Object.entries(LINK_MEASURES).map(([key, { label }]) => [key, label]));
+  const labels = Object.fromEntries(offered.map((key) => [key, LINK_MEASURES[key].label]));
   const measures = choice("Colour by", labels, measure, (chosen) => {
     measure = chosen;
     redraw(figures);
@@ -81,8 +86,10 @@ export function congestionSection(content) {
     "congestion",
     "Congestion",
     [
-      "The links in use. A link's cost is the time for which it blocked ranks, plus the waiting that followed,",
-      " summed over ranks. The costliest are numbered, or else the busiest. Point at a link for its figures, drag to zoom, and double-click to go back.",
+      "The links in use.",
+      !runs.every(isSummary) && " A link's cost is the time for which it blocked ranks, plus the waiting that followed, summed over ranks.",
+      runs.some(isSummary) && " In a summary, the time that flows lost to a link stands for its cost.",
+      " The costliest are numbered, or else the busiest. Point at a link for its figures, drag to zoom, and double-click to go back.",
     ],
     box("controls", measures, runs.length > 1 && oneScale),
     box("columns", figures.map((figure) => figure.card)),

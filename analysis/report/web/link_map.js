@@ -85,7 +85,8 @@ function hotNumbers(map, count, pxPerUnit) {
   });
 }
 
-export function linkMap({ map, hot }, measure, most, widthPx) {
+export function linkMap(run, measure, most, widthPx) {
+  const { map, hot } = run.congestion;
   const plotPx = widthPx - MAP_MARGIN.l - MAP_MARGIN.r;
   const pxPerUnit = Math.min((plotPx - 2 * LABEL_PX) / (map.width || 1), Math.max(1.2 * plotPx, 380) / (map.height || 1), 600 / (map.height || 1), 60 / map.spacing);
   const heightPx = Math.max(map.height * pxPerUnit + 2 * LABEL_PX, 120);
@@ -114,7 +115,7 @@ export function linkMap({ map, hot }, measure, most, widthPx) {
     annotations: [...map.labels.map(label), ...hotNumbers(map, hot.length, pxPerUnit)],
   };
   if (map[measure]) return { data: [colourBar(measure, most)], layout };
-  const text = `${LINK_MEASURES[measure].label} is not known under solver=simgrid.`;
+  const text = `${LINK_MEASURES[measure].label} is not known ${map.delay_ns ? "in a summary" : "under solver=simgrid"}.`;
   layout.annotations.push({ text, xref: "paper", yref: "paper", x: 0.5, y: 0, yanchor: "top", showarrow: false });
   return { data: [], layout };
 }

@@ -4,6 +4,7 @@ import { element } from "./dom.js";
 import { forgetFigures, redraw, redrawResized } from "./figure.js";
 import { readContent } from "./packing.js";
 import { provenanceSection } from "./provenance.js";
+import { rankSection } from "./ranks.js";
 import { slowdownSection } from "./slowdowns.js";
 import { summarySection } from "./summary.js";
 import { taskSection } from "./tasks.js";
@@ -11,7 +12,7 @@ import { themeSwitch } from "./theme.js";
 import { timelineSection } from "./timeline.js";
 import { trafficSection } from "./traffic.js";
 
-const FIGURE_SECTIONS = [breakdownSection, timelineSection, taskSection, trafficSection, congestionSection, slowdownSection];
+const FIGURE_SECTIONS = [breakdownSection, rankSection, timelineSection, taskSection, trafficSection, congestionSection, slowdownSection];
 
 // The figures are made anew, so that their scales fit the chosen runs.
 function showRuns(runs) {

@@ -30,6 +30,12 @@ export function cpuClockNote(run) {
   );
 }
 
+export const isSummary = (run) => run.detail === "summary";
+
+export function summaryNote(run, what) {
+  return note(`${run.name} is a summary, which keeps no ${what}. A replay with --set detail=full does.`);
+}
+
 function origin(run) {
   const { machine, placement, scenario = {} } = run.provenance;
   const ranks = counted(run.ranks, "rank") + (run.cores === run.ranks ? "" : ` on ${counted(run.cores, "core")}`);
@@ -41,15 +47,28 @@ function origin(run) {
 }
 
 // Only whole replays of one recording did the same work.
-function againstBest(run, runs) {
+function rivalsOf(run, runs) {
   const isRival = (other) =>
     other.complete &&
     other.kind === "replayed" &&
     other.provenance.source_identity === run.provenance.source_identity &&
     other.provenance.scenario?.steps === run.provenance.scenario?.steps;
   const rivals = runs.filter(isRival);
-  if (rivals.length < 2 || !rivals.includes(run)) return UNKNOWN;
+  return rivals.length > 1 && rivals.includes(run) ? rivals : [];
+}
+
+// The rivals that their precisions do not let one tell apart.
+function tiedPairs({ runs, too_close: pairs }) {
+  const named = (name) => runs.find((run) => run.name === name);
+  return pairs.map((pair) => pair.map(named)).filter(([one, other]) => rivalsOf(one, runs).includes(other));
+}
+
+function againstBest(run, runs, ties) {
+  const rivals = rivalsOf(run, runs);
+  if (!rivals.length) return UNKNOWN;
   const bestNs = Math.min(...rivals.map((rival) => rival.elapsed_ns));
+  const isTied = (pair) => pair.includes(run) && pair.some((each) => each.elapsed_ns === bestNs);
+  if (ties.some(isTied)) return element("strong", {}, "tied");
   if (run.elapsed_ns === bestNs) return element("strong", {}, "best");
   if (!bestNs) return UNKNOWN;
   const excess = (100 * (run.elapsed_ns / bestNs - 1)).toFixed(2);
@@ -59,7 +78,8 @@ function againstBest(run, runs) {
 function flags(run) {
   const warnings = run.problems.filter((problem) => problem.severity === "warning").length;
   const flag = (className, text) => [" ", element("a", { className, href: "#provenance" }, text)];
-  return [!run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
+  const kind = [run.precision > 0 && flag("", `within ${Number((100 * run.precision).toPrecision(6))}%`), isSummary(run) && flag("", "summary")];
+  return [kind, !run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
 }
 
 // A box to tick for each run. The last tick cannot be taken away.
@@ -74,15 +94,17 @@ function runChoice(runs, onChoice) {
   return labels;
 }
 
-export function summarySection({ runs, regrouped }, onChoice) {
+export function summarySection(content, onChoice) {
+  const { runs, regrouped } = content;
+  const ties = tiedPairs(content);
   const names = runs.length > 1 ? runChoice(runs, onChoice) : [element("strong", {}, runs[0].name)];
   const scale = timeScale(longestNs(runs));
   const parts = partsShown(runs, scale);
-  const isContest = runs.some((run) => againstBest(run, runs) !== UNKNOWN);
+  const isContest = runs.some((run) => againstBest(run, runs, ties) !== UNKNOWN);
   const rows = runs.map((run, at) => [
     [names[at], flags(run), element("small", {}, origin(run))],
-    element("strong", {}, scale.format(run.times_are_real ? run.elapsed_ns : null)),
-    ...(isContest ? [againstBest(run, runs)] : []),
+    element("strong", {}, run.precision > 0 && "~", scale.format(run.times_are_real ? run.elapsed_ns : null)),
+    ...(isContest ? [againstBest(run, runs, ties)] : []),
     ...Object.keys(parts).map((part) => scale.format(run.time[part])),
   ]);
   const rules = Object.entries(regrouped).map(([name, regex]) => `${name}=${regex}`);
@@ -101,6 +123,11 @@ export function summarySection({ runs, regrouped }, onChoice) {
         note(
           "A recording does not know its congestion, which is inside its transfer, nor what was hidden. Its parts need not add",
           " up to its elapsed time, since its ranks do not leave MPI_Init or reach MPI_Finalize together.",
+        ),
+      ties.length > 0 &&
+        note(
+          `These differ by no more than their errors together, and cannot be told apart: ${ties.map(([one, other]) => `${one.name} and ${other.name}`).join("; ")}. `,
+          content.how_to_settle,
         ),
       runs.some((run) => !run.complete) && note("An incomplete run lacks part of the program, and is not ranked."),
       rules.length > 0 && note(`Phases are regrouped: ${rules.join("; ")}`),

@@ -4,7 +4,7 @@ import { box, button, checkbox, note, section } from "./dom.js";
 import { redraw, widestPx } from "./figure.js";
 import { duration, largest, shortened, timeUnit } from "./format.js";
 import { colourName, coloursInUse } from "./phases.js";
-import { cpuClockNote } from "./summary.js";
+import { cpuClockNote, isSummary, summaryNote } from "./summary.js";
 import { swatch } from "./theme.js";
 import { LABEL_LETTERS, TimelinePanel } from "./timeline_panel.js";
 
@@ -77,6 +77,7 @@ function phaseKey(content, controls) {
 }
 
 function whyAbsent(run) {
+  if (isSummary(run)) return summaryNote(run, "calls, waits or critical path");
   return run.times_are_real ? note(`${run.name} holds no intervals in this time.`) : cpuClockNote(run);
 }
 

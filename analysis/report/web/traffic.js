@@ -3,6 +3,7 @@
 import { box, choice, followPointer, note, section } from "./dom.js";
 import { axis, Figure, redraw } from "./figure.js";
 import { counted, indices, largest, number, size } from "./format.js";
+import { isSummary, summaryNote } from "./summary.js";
 import { colour, colours } from "./theme.js";
 
 const MATRIX_MARGIN = { l: 50, r: 86, t: 8, b: 42 };
@@ -80,9 +81,11 @@ function alikeTogether(runs) {
   return firsts.map((first) => runs.filter((run) => isAlike(first, run)));
 }
 
+const whyNoTraffic = (run) => (isSummary(run) ? summaryNote(run, "senders and receivers") : note(`${run.name} holds no messages.`));
+
 export function trafficSection(content) {
   const runs = content.runs.filter((run) => run.traffic);
-  const silent = content.runs.filter((run) => !run.traffic).map((run) => note(`${run.name} holds no messages.`));
+  const silent = content.runs.filter((run) => !run.traffic).map(whyNoTraffic);
   if (!runs.length) return section("traffic", "Traffic", "", silent);
   const scales = { bytes: trafficScale(runs, "bytes"), messages: trafficScale(runs, "messages") };
   let measure = "bytes";
