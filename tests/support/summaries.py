@@ -10,7 +10,7 @@ SHARED = "node-1->node-2"
 
 
 def crossing():
-    """0 -> 2 and 1 -> 3 share one link, while 4 -> 6 is alone. Before that rank 7 computes for 1 ms, and nobody else."""
+    """0 -> 2 and 1 -> 3 share one link, while 4 -> 6 is alone. Only rank 7 computes, for 1 ms."""
     skeleton = api.Skeleton(8)
     with skeleton.phase("work"):
         skeleton.compute([0] * 7 + [1e-3])
