@@ -48,6 +48,12 @@ class Entry:
             raise self.error(f"'{self.name}' must be {_KINDS[kind]}, which {self.value!r} is not.")
         return self.value
 
+    def as_text(self, key: str) -> str:
+        """A text, number or truth value, as --set would be given it for `key`."""
+        if not isinstance(self.value, str | int | float):
+            raise self.error(f"'{key}' takes one text or number here, which {self.value!r} is not.")
+        return str(self.value).lower() if isinstance(self.value, bool) else str(self.value).strip()
+
     def items(self) -> list["Entry"]:
         """The members of a list."""
         return [self[index] for index in range(len(self.of_kind(list)))]

@@ -20,15 +20,9 @@ def read_platform(entry: Entry) -> Platform:
         return load_platform(name if name in shipped else entry.path())
 
 
-def read_settings(table: Entry) -> dict[str, str]:
-    return {key: read_setting(key, entry) for key, entry in table.leaves()}
-
-
 def read_setting(key: str, entry: Entry) -> str:
     """The value as --set would be given it."""
-    if not isinstance(entry.value, str | int | float):
-        raise entry.error(f"'{key}' takes one text or number here, which {entry.value!r} is not.")
-    text = str(entry.value).lower() if isinstance(entry.value, bool) else str(entry.value).strip()
+    text = entry.as_text(key)
     if key == "placement" and text not in _PLACEMENTS:
         if not entry.path().is_file():
             raise entry.error(

@@ -1,5 +1,6 @@
 """A skeleton's program, which is all that a synthetic run stores. docs/store.md describes its tables."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -71,6 +72,15 @@ class Program:
             if statement.kind != "loop":
                 counts[statement] += times
         return counts
+
+    def digest(self) -> str:
+        """Of all that it does."""
+        arrays = (*self.operands, *self.messages.values())
+        outline = (self.ranks, self.jitter, self.jitter_seed, self.statements, [len(each) for each in arrays])
+        digest = hashlib.sha256(repr((outline, self.paths.select(["name", "phase"]).to_pydict())).encode())
+        for values in arrays:
+            digest.update(values.astype("<i8").tobytes())
+        return digest.hexdigest()
 
     def repetitions(self) -> list[int]:
         """How often each statement runs. A loop counts as one that runs when it is left."""

@@ -17,6 +17,9 @@ _SCENARIOS = pa.schema(
         "run": pa.string(),
         "study": pa.string(),
         "superseded": pa.bool_(),
+        "workload": pa.string(),
+        "parameters": pa.map_(pa.string(), pa.float64()),
+        "parameter_texts": pa.map_(pa.string(), pa.string()),
         "texts": pa.map_(pa.string(), pa.string()),
         "numbers": pa.map_(pa.string(), pa.float64()),
         "phase_scale": pa.map_(pa.string(), pa.float64()),
@@ -51,6 +54,7 @@ def scenario_table(runs: Sequence[Run]) -> pa.Table:
 
 def _row(replay: Run) -> dict[str, object]:
     study, texts = replay.manifest.provenance.get("study"), replay.manifest.provenance.get("scenario", {})
+    parameters = replay.manifest.provenance.get("parameters", {})
 
     def members(family: str) -> list[tuple[str, str]]:
         return [(key.partition(".")[2], text) for key, text in texts.items() if key.startswith(f"{family}.")]
@@ -59,6 +63,9 @@ def _row(replay: Run) -> dict[str, object]:
         "run": replay.name,
         "study": study,
         "superseded": study is not None and (replay.directory / _SUPERSEDED_FILE).exists(),
+        "workload": replay.manifest.provenance.get("workload"),
+        "parameters": {name: _number(text) for name, text in parameters.items()},
+        "parameter_texts": parameters,
         "texts": texts,
         "numbers": {key: _number(text) for key, text in texts.items()},
         "phase_scale": {phase: float(text) for phase, text in members("phase_scale")},
@@ -72,7 +79,7 @@ def _row(replay: Run) -> dict[str, object]:
 def _number(text: str) -> float | None:
     """No two dimensions share a unit, so the text alone tells."""
     with suppress(ValueError):
-        return float(text)
+        return as_meant(float(text[:-1]) / 100) if text.endswith("%") else float(text)
     for dimension in (BYTES_PER_SECOND, SECONDS, BYTES, FLOPS):
         with suppress(TracewindError):
             return as_meant(dimension.parse(text))

@@ -3,11 +3,19 @@
 
 CREATE MACRO _whole_bytes(size) AS CASE WHEN size > 2 ** 62 THEN 2 ** 62 ELSE ceil(size) END::BIGINT;
 
+-- A user's skeleton may give the same name to a fraction or a word.
+CREATE MACRO _whole_parameter(texts, name) AS try_cast(regexp_extract(texts[name], '^-?[0-9]+$') AS BIGINT);
+
 -- A replay, with a column for each [scenario key](scenarios.md). A key that was not set has its default, or null where
 -- that is the platform's.
 --   study: the [study](sweep.md) that it is a point of; null if none, or no longer
 --   superseded: true if a study made it, but that study's latest sweep has no such point
---   parent, platform, elapsed_ns: as in `runs`
+--   parent, platform, ranks, elapsed_ns: as in `runs`
+--   workload: the [workload](workloads.md) whose run it replays; if there is none, null like the columns up to `placement`
+--   parameters, parameter_texts: all of the workload's by name, as numbers in base units and as text
+--   nx, ny, nz, px, py, width, iterations, allreduces, restart: the shipped workloads' parameters
+--   compute, jitter: seconds, and a share
+--   workload_steps, workload_seed: the workload's `steps` and `seed`
 --   placement, ranks_per_node, ranks_per_core, seed: where the ranks are
 --   bandwidth: bytes a second
 --   latency, extra_latency: seconds
@@ -41,7 +49,24 @@ SELECT
   superseded,
   parent,
   platform,
+  ranks,
   elapsed_ns,
+  workload,
+  parameters,
+  parameter_texts,
+  _whole_parameter(parameter_texts, 'nx') AS nx,
+  _whole_parameter(parameter_texts, 'ny') AS ny,
+  _whole_parameter(parameter_texts, 'nz') AS nz,
+  _whole_parameter(parameter_texts, 'px') AS px,
+  _whole_parameter(parameter_texts, 'py') AS py,
+  _whole_parameter(parameter_texts, 'width') AS width,
+  _whole_parameter(parameter_texts, 'iterations') AS iterations,
+  _whole_parameter(parameter_texts, 'allreduces') AS allreduces,
+  _whole_parameter(parameter_texts, 'restart') AS restart,
+  parameters['compute'] AS compute,
+  parameters['jitter'] AS jitter,
+  _whole_parameter(parameter_texts, 'steps') AS workload_steps,
+  _whole_parameter(parameter_texts, 'seed') AS workload_seed,
   coalesce(texts['placement'], 'block') AS placement,
   texts['ranks_per_node']::BIGINT AS ranks_per_node,
   coalesce(texts['ranks_per_core']::BIGINT, 1) AS ranks_per_core,
@@ -71,7 +96,7 @@ SELECT
   texts['reduce_scatter'] AS reduce_scatter,
   texts['scan'] AS scan,
   -- The keys that take a phase or a rank.
-  scenarios.* EXCLUDE (run, study, superseded, texts, numbers),
+  scenarios.* EXCLUDE (run, study, superseded, workload, parameters, parameter_texts, texts, numbers),
   numbers['recorded_speed'] AS recorded_speed,
   texts['step_phase'] AS step_phase,
   texts['steps'] AS steps,

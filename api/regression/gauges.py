@@ -3,9 +3,11 @@
 import math
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...analysis.precision import Estimate
 from ...replay.timeline import Array
 from .result import GateStatus, Gauge
 from .snapshot import Computation, Snapshot
@@ -36,9 +38,8 @@ def communication_gauges(case: Case, old: Snapshot, new: Snapshot, margin: float
     gauges = []
     if case.tolerance is not None:
         name = "replayed time" if case.kind == "frozen" else "replayed time, computation held"
-        gauges.append(
-            _gauge(name, "ns", old.totals.elapsed_ns, new.totals.elapsed_ns, case.tolerance, margin)
-        )
+        gauge = _gauge(name, "ns", old.totals.elapsed_ns, new.totals.elapsed_ns, case.tolerance, margin)
+        gauges.append(_with_error_of_rates(gauge, old, new))
     for figure, (name, unit) in _TRAFFIC.items():
         was, now = getattr(old.totals, figure), getattr(new.totals, figure)
         if any(was) or any(now) or figure == "messages":
@@ -68,7 +69,8 @@ def computation_gauges(case: Case, old: Snapshot, new: Snapshot) -> list[Gauge]:
             allowance = math.copysign(math.log(_SLOWDOWN_UNDER_LOAD), added_percent)
             ends += _interval(np.log1p(was), np.log1p(now) - allowance)
         resolvable = max(case.compute_tolerance, _RESOLUTION_NS / max(_typical(was), 1))
-        gauges.append(_measured(name, "ns", was, now, resolvable, (min(ends), max(ends))))
+        gauge = _measured(name, "ns", was, now, resolvable, (min(ends), max(ends)))
+        gauges.append(_with_error_of_rates(gauge, old, new) if name == MEASURED_TIME else gauge)
     return gauges
 
 
@@ -105,15 +107,32 @@ def _measured(
     tolerance: float,
     interval: tuple[float, float],
 ) -> Gauge:
+    return Gauge(
+        name, unit, _typical(was), _typical(now), tolerance, [*interval], _status(interval, tolerance)
+    )
+
+
+def _with_error_of_rates(gauge: Gauge, old: Snapshot, new: Snapshot) -> Gauge:
+    """A replay that used a precision is as repeatable as any, so only a time that has moved is in doubt."""
+    was, now = (
+        Estimate(gauge.baseline, old.provenance.precision),
+        Estimate(gauge.current, new.provenance.precision),
+    )
+    error_ns = was.error_ns + now.error_ns
+    if not error_ns or not gauge.baseline or (gauge.interval is None and gauge.baseline == gauge.current):
+        return gauge
+    least, most = gauge.interval or [gauge.current / gauge.baseline - 1] * 2
+    interval = least - error_ns / gauge.baseline, most + error_ns / gauge.baseline
+    return replace(gauge, interval=[*interval], status=_status(interval, gauge.tolerance))
+
+
+def _status(interval: tuple[float, float], tolerance: float) -> GateStatus:
     least, most = interval
-    status: GateStatus
     if least > tolerance:
-        status = "failed"
-    elif most > tolerance:
-        status = "inconclusive"
-    else:
-        status = "improved" if most < -tolerance else "passed"
-    return Gauge(name, unit, _typical(was), _typical(now), tolerance, [least, most], status)
+        return "failed"
+    if most > tolerance:
+        return "inconclusive"
+    return "improved" if most < -tolerance else "passed"
 
 
 def _typical(samples: Sequence[int]) -> int:

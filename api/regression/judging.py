@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...store.units import format_share
 from .differences import call_changes, computation_moves, time_moves, traffic_changes
 from .doubts import early_end, faults_as_baseline, machine_drift, missed_time, obstacles
 from .gauges import COMPUTATION, MEASURED_TIME, communication_gauges, computation_gauges
@@ -34,7 +35,7 @@ def judge(case: Case, old: Snapshot, measurement: Measurement) -> CaseResult:
         moves=sorted(_moves(old, new, moved), key=lambda move: -abs(move.current_ns - move.baseline_ns)),
         traffic=traffic_changes(old, new),
         calls=call_changes(old, new),
-        notes=(doubts or _noise_advice(old, measurement)) if status == "inconclusive" else [],
+        notes=(doubts or [*_advice(old, measurement)]) if status == "inconclusive" else [],
     )
 
 
@@ -67,12 +68,19 @@ def _believed(gauges: list[Gauge], old: Snapshot, measurement: Measurement) -> t
     return [replace(gauge, status="inconclusive") for gauge in gauges] if doubts else gauges, doubts
 
 
-def _noise_advice(old: Snapshot, measurement: Measurement) -> list[str]:
-    advice = (
-        f"{len(measurement.recordings)} captures do not show on which side of its tolerance each figure lies. "
-        "Run it again on a quieter machine, or raise repeats or that tolerance."
-    )
-    return [advice, *machine_drift(old, measurement.snapshot)]
+def _advice(old: Snapshot, measurement: Measurement) -> Iterator[str]:
+    new = measurement.snapshot
+    if error := old.provenance.precision + new.provenance.precision:
+        yield (
+            f"The precision of the two replays leaves the change open by {format_share(error)} either way. Set a "
+            'smaller one or precision = "exact", for the baseline too, or raise the tolerance.'
+        )
+    if new.kind == "fresh":
+        yield (
+            f"{len(measurement.recordings)} captures do not show on which side of its tolerance each figure lies. "
+            "Run it again on a quieter machine, or raise repeats or that tolerance."
+        )
+        yield from machine_drift(old, new)
 
 
 def _moves(old: Snapshot, new: Snapshot, moved: set[str]) -> Iterator[TimeMove]:

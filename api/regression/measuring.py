@@ -53,7 +53,7 @@ def measure(case: Case, baseline: Snapshot | None, sources: Sources) -> Measurem
     recording = sources.frozen(case.source)
     with sources.reporter.working(f"Replaying {case.name}"):
         replay = store_replay(sources.workspace, _prediction(case, recording))
-    snapshot = _snapshot(case, [recording], [replay.manifest.elapsed_ns])
+    snapshot = _snapshot(case, [recording], [replay.manifest.elapsed_ns], replay.manifest.precision)
     return Measurement(replace(snapshot, time_ns=_time_by_phase(replay)), [recording], [replay])
 
 
@@ -74,7 +74,8 @@ def _measure_fresh(case: Case, program: Program, baseline: Snapshot | None, sour
                 if baseline
                 else 0
             )
-        snapshot = replace(_snapshot(case, series.recordings, held_ns), computation=computation)
+        precision = case.scenario.precision or 0.0
+        snapshot = replace(_snapshot(case, series.recordings, held_ns, precision), computation=computation)
         if is_decided(case, baseline, snapshot, margin) if baseline else is_precise(case, snapshot):
             break
     held = store_replay(sources.workspace, series.held(middle_of(held_ns), holder))
@@ -102,12 +103,12 @@ def _check_comparable(capture: Run, baseline: Snapshot | None) -> None:
         )
 
 
-def _snapshot(case: Case, recordings: Sequence[Run], elapsed_ns: list[int]) -> Snapshot:
+def _snapshot(case: Case, recordings: Sequence[Run], elapsed_ns: list[int], precision: float) -> Snapshot:
     """All that needs no stored replay."""
     sent = tally(recordings, case.phases)
     return Snapshot(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
-        provenance=provenance_of(case, recordings),
+        provenance=provenance_of(case, recordings, precision),
         totals=Totals(elapsed_ns=one_if_equal(elapsed_ns), **sent.totals),
         time_ns={},
         traffic=sent.traffic,

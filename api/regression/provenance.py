@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from ...convert import archive_digest, find_anchor
 from ...replay import diagnose
+from ...store.program import read_program
 from ...store.run import Run
-from ...store.units import counted
+from ...store.units import counted, format_share
 from .result import InputChange
 from .snapshot import Provenance
 from .suite import Case, Program, Trace
@@ -33,10 +34,11 @@ _COMMUNICATION = {
     "peer_bytes": ["peer_comm_rank", "bytes"],
     "rma": ["op", "origin", "target", "bytes", "returned_bytes", "span", "done_span"],
 }
+_SKELETONS_CLOCK = "none"
 _TIMES = {"spans": ["start_ns", "end_ns", "cpu_start_ns", "cpu_end_ns"]}
 
 
-def provenance_of(case: Case, recordings: Sequence[Run]) -> Provenance:
+def provenance_of(case: Case, recordings: Sequence[Run], precision: float) -> Provenance:
     scenario = dict(case.scenario.settings)
     # A placement file is known by its content, since its path differs between checkouts.
     if (placement := Path(scenario.get("placement", ""))).is_absolute():
@@ -52,6 +54,7 @@ def provenance_of(case: Case, recordings: Sequence[Run]) -> Provenance:
         platform_sha256=_digest_of_text(case.platform.xml),
         scenario=scenario,
         phases=list(case.phases.items()),
+        precision=precision,
         processor=processor_name() if isinstance(case.source, Program) else None,
         tasks=_counts_of_tasks(recordings) if isinstance(case.source, Program) else None,
     )
@@ -61,8 +64,9 @@ def changed_inputs(old: Provenance, new: Provenance, kind: str) -> Iterator[Inpu
     if kind == "fresh" and old.source != new.source:
         yield InputChange("program", f"the command was {old.source}, and is {new.source}")
     elif old.source_sha256 and new.source_sha256 and old.source_sha256 != new.source_sha256:
-        what = "its communication differs" if kind == "fresh" else f"{new.source} is another recording"
-        yield InputChange("program", what)
+        yield InputChange(
+            "program", "its communication differs" if kind == "fresh" else _other_source(old, new)
+        )
     if old.tasks and new.tasks and old.tasks != new.tasks:
         yield InputChange("program", f"it had {old.tasks}, and has {new.tasks}")
     if old.ranks != new.ranks:
@@ -76,11 +80,26 @@ def changed_inputs(old: Provenance, new: Provenance, kind: str) -> Iterator[Inpu
         was, now = (side.scenario.get(key, "not set") for side in (old, new))
         if was != now:
             yield InputChange("scenario", f"{key} was {was}, and is {now}")
+    if old.precision != new.precision:
+        was, now = (format_share(side.precision) if side.precision else "exact" for side in (old, new))
+        yield InputChange("scenario", f"the precision used was {was}, and is {now}")
     if old.phases != new.phases:
         yield InputChange("scenario", "the rules for phases differ")
     for was, now in ((old.tracewind, new.tracewind), (old.engine, new.engine)):
         if was != now:
             yield InputChange("tracewind", f"the version was {was}, and is {now}")
+
+
+def _other_source(old: Provenance, new: Provenance) -> str:
+    if new.clock != _SKELETONS_CLOCK:
+        return f"{new.source} is another recording"
+    was, now = (side.source.split() for side in (old, new))
+    if was == now:
+        return f"{now[0]} is another skeleton"
+    gone, come = (
+        " ".join(word for word in one if word not in other) for one, other in ((was, now), (now, was))
+    )
+    return f"{gone or 'it'} became {come or new.source}"
 
 
 def _counts_of_tasks(recordings: Sequence[Run]) -> str | None:
@@ -98,6 +117,8 @@ def _digest_of_source(case: Case, recordings: Sequence[Run]) -> str | None:
     """A trace is known by its files, so that a change in how they are read is not taken for the program's."""
     if isinstance(case.source, Trace):
         return archive_digest(find_anchor(case.source.path))
+    if recordings[0].manifest.kind == "synthetic":
+        return read_program(recordings[0]).digest()
     columns = _COMMUNICATION if isinstance(case.source, Program) else _COMMUNICATION | _TIMES
     first, *others = {_digest_of_columns(run, columns) for run in recordings}
     return None if others else first

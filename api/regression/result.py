@@ -22,6 +22,7 @@ class Gauge:
     """A gated figure. `tolerance` is a share of the baseline's, and `unit` is ns, bytes or count.
 
     `interval` holds the ends of the 99% confidence interval of the relative change, or None if the figure is exact.
+    Where replays used a precision, it is widened by their errors.
     """
 
     name: str

@@ -25,6 +25,7 @@ class Provenance:
     platform_sha256: str
     scenario: dict[str, str]
     phases: list[tuple[str, str]]
+    precision: Annotated[float, Meta(ge=0, lt=1)] = 0.0  # the share by which its replayed times may be off
     processor: str | None = None  # that ran a fresh case's captures
     tasks: str | None = None  # their counts in a fresh case; None without tasks, or if these vary
 

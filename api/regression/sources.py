@@ -17,7 +17,7 @@ from ...store.run import Run
 from ..predicting import source_of
 from ..recording import convert, store_recording
 from ..reporter import Reporter
-from .suite import Program, StoredRun, Trace
+from .suite import Program, StoredRun, Synthesis, Trace
 from .yardstick import Conditions, watching_machine
 
 _OUTPUT_SHOWN_BYTES = 2_000
@@ -37,9 +37,12 @@ class Sources:
     workspace: Store
     reporter: Reporter
     _traces: dict[Path, Run] = field(default_factory=dict)
+    _skeletons: dict[tuple[str, int, str], Run] = field(default_factory=dict)
     _captures: dict[Program, list[_Capture]] = field(default_factory=dict)
 
-    def frozen(self, source: Trace | StoredRun) -> Run:
+    def frozen(self, source: Trace | StoredRun | Synthesis) -> Run:
+        if isinstance(source, Synthesis):
+            return self._skeleton(source)
         if isinstance(source, StoredRun):
             return source_of(self.store, self.store.open(source.label))
         if source.path not in self._traces:
@@ -57,6 +60,13 @@ class Sources:
 
     def conditions(self, program: Program) -> list[Conditions]:
         return [capture.conditions for capture in self._captures[program]]
+
+    def _skeleton(self, source: Synthesis) -> Run:
+        job = source.job
+        if (key := (job.workload.digest, job.ranks, source.label)) not in self._skeletons:
+            with self.workspace.draft(None, wish=f"{job.workload.name}-{job.ranks}") as draft:
+                self._skeletons[key] = job.skeleton().store(draft, job.provenance)
+        return self._skeletons[key]
 
     def _capture(self, program: Program) -> _Capture:
         READER.require()

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Literal
 
 from ...capture import CLOCKS
+from ...datasets.workloads import Job, Workload
 from ...platforms import Platform
-from ...replay import Scenario
+from ...replay import SCENARIO_KEYS, Scenario
 from ...store.errors import suggest
 from ..toml_file import Entry, read_toml
-from ..toml_replays import read_platform, read_settings
+from ..toml_replays import read_platform, read_setting
+from ..toml_workloads import SCENARIO_FAMILIES, ParameterKeys, read_ranks, read_workload
 
-_SOURCES = ("trace", "run", "command")
+_SOURCES = ("trace", "run", "workload", "command")
 _FRESH_KEYS = ("ranks", "clock", "repeats", "compute_tolerance")
 _CASE_KEYS = ("name", *_SOURCES, "platform", "set", "phases", "tolerance", "traffic_tolerance", *_FRESH_KEYS)
 _TOLERANCE, _COMPUTE_TOLERANCE = 0.01, 0.1
@@ -30,6 +32,19 @@ class Trace:
 @dataclass(frozen=True)
 class StoredRun:
     label: str
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    """A workload's skeleton."""
+
+    job: Job
+
+    @property
+    def label(self) -> str:
+        return " ".join(
+            [self.job.workload.name, *(f"{name}={text}" for name, text in self.job.texts.items())]
+        )
 
 
 @dataclass(frozen=True)
@@ -51,7 +66,7 @@ class Case:
     """Tolerances are shares of the baseline's figure. None turns a gate off."""
 
     name: str
-    source: Trace | StoredRun | Program
+    source: Trace | StoredRun | Synthesis | Program
     platform: Platform
     scenario: Scenario
     phases: Mapping[str, str]
@@ -81,8 +96,11 @@ def read_suite(file: Path) -> list[Case]:
 
 
 def _read_case(case: Entry) -> Case:
-    if "workload" in case:
-        raise case["workload"].error("This Tracewind has no workloads. Use trace, run or command.")
+    workloads = [read_workload(case["workload"])] if "workload" in case else []
+    parameters = ParameterKeys(workloads)
+    for key in case.value:
+        if key not in _CASE_KEYS and parameters.name_in(key, case[key]):
+            raise case[key].error(f"'{key}' is a workload's parameter. Put it in set = {{ {key} = ... }}.")
     case.allow(_CASE_KEYS)
     for key, example in (("name", "melt-torus"), ("platform", "torus")):
         if key not in case:
@@ -90,7 +108,8 @@ def _read_case(case: Entry) -> Case:
     name = case["name"].of_kind(str)
     if not name.strip() or not name.isprintable():
         raise case["name"].error(f"The name {name!r} is blank or holds a control character. Choose another.")
-    source = _read_source(case)
+    settings, values = _read_set(case, parameters)
+    source = _read_source(case, workloads, values)
     is_fresh = isinstance(source, Program)
     tolerance = _share_or_off(case, "tolerance", _TOLERANCE)
     given = _TOLERANCE if tolerance is None else tolerance
@@ -100,7 +119,7 @@ def _read_case(case: Entry) -> Case:
         name=name,
         source=source,
         platform=read_platform(case["platform"]),
-        scenario=Scenario.from_settings(read_settings(case["set"]) if "set" in case else {}),
+        scenario=Scenario.from_settings(settings),
         phases={key: rule.of_kind(str) for key, rule in case["phases"].leaves()} if "phases" in case else {},
         tolerance=tolerance,
         traffic_tolerance=_share(case["traffic_tolerance"])
@@ -111,16 +130,44 @@ def _read_case(case: Entry) -> Case:
     )
 
 
-def _read_source(case: Entry) -> Trace | StoredRun | Program:
+def _read_set(case: Entry, parameters: ParameterKeys) -> tuple[dict[str, str], dict[str, str]]:
+    """The scenario's settings, and the workload's."""
+    settings: dict[str, str] = {}
+    values: dict[str, str] = {}
+    for key, entry in case["set"].leaves() if "set" in case else ():
+        if name := parameters.name_in(key, entry):
+            if name in values:
+                raise entry.error(f"'{key}' is given twice. Keep one.")
+            values[name] = parameters.read(name, entry)
+        elif "workload" in case and key.partition(".")[0] not in SCENARIO_FAMILIES:
+            raise entry.error(
+                f"'{key}' is neither a scenario key nor a parameter.{suggest(key, [*parameters, *SCENARIO_KEYS])} "
+                f"The workload's parameters are {', '.join(parameters)}."
+            )
+        else:
+            with parameters.offered_for(key):
+                settings[key] = read_setting(key, entry)
+    return settings, values
+
+
+def _read_source(
+    case: Entry, workloads: list[Workload], values: dict[str, str]
+) -> Trace | StoredRun | Synthesis | Program:
     given = [key for key in _SOURCES if key in case]
     if len(given) != 1:
         fault = f"has both {given[0]} and {given[1]}" if given else "has nothing to replay"
-        raise case.error(f"This case {fault}. Give it one of trace, run and command.")
+        raise case.error(f"This case {fault}. Give it one of trace, run, workload and command.")
     if "command" in case:
         return _read_program(case)
     for key in _FRESH_KEYS:
-        if key in case:
+        if key in case and not (workloads and key == "ranks"):
             raise case[key].error(f"'{key}' applies only to a case that captures a command. Remove it.")
+    if workloads:
+        if "ranks" not in case:
+            raise case.error("This case's workload has no ranks. Add some, like ranks = 64.")
+        ranks = read_ranks(case["ranks"])
+        with case["workload"].blamed():
+            return Synthesis(workloads[0].job(ranks, values))
     if "run" in case:
         return StoredRun(case["run"].of_kind(str))
     return Trace(case["trace"].path(), case["trace"].value)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ...analysis.library import open_library
 from ...store.phases import PhaseRules
 from ...store.run import Run
 from ...store.session import fetch
+from .program_tally import Rows, program_rows
 from .snapshot import Steady, Volume
 
 # Unlike their view, the stored collectives include fences and the making of communicators.
@@ -41,14 +41,14 @@ class Tally:
 
 
 def tally(runs: Sequence[Run], phases: PhaseRules) -> Tally:
-    with open_library(runs, phases, views=("messages", "collectives", "rma", "spans", "paths")) as session:
-        traffic_rows, call_rows = fetch(session, _TRAFFIC).to_pylist(), fetch(session, _CALLS).to_pylist()
+    is_skeleton = runs[0].manifest.kind == "synthetic"
+    traffic_rows, call_rows = program_rows(runs[0], phases) if is_skeleton else _recorded_rows(runs, phases)
 
-    def samples(rows: list[dict[str, Any]], figure: str) -> list[int]:
+    def samples(rows: Rows, figure: str) -> list[int]:
         by_run = {row["run"]: row[figure] for row in rows}
         return one_if_equal([by_run.get(run.name, 0) for run in runs])
 
-    def steady(rows: list[dict[str, Any]], figure: str) -> Steady:
+    def steady(rows: Rows, figure: str) -> Steady:
         first, *others = samples(rows, figure)
         return None if others else first
 
@@ -69,12 +69,17 @@ def tally(runs: Sequence[Run], phases: PhaseRules) -> Tally:
     )
 
 
+def _recorded_rows(runs: Sequence[Run], phases: PhaseRules) -> tuple[Rows, Rows]:
+    with open_library(runs, phases, views=("messages", "collectives", "rma", "spans", "paths")) as session:
+        return fetch(session, _TRAFFIC).to_pylist(), fetch(session, _CALLS).to_pylist()
+
+
 def one_if_equal(samples: list[int]) -> list[int]:
     return samples[:1] if len(set(samples)) == 1 else samples
 
 
-def _by_phase_and_op(rows: list[dict[str, Any]]) -> dict[str, dict[str, list[dict[str, Any]]]]:
-    grouped: dict[str, dict[str, list[dict[str, Any]]]] = {}
+def _by_phase_and_op(rows: Rows) -> dict[str, dict[str, Rows]]:
+    grouped: dict[str, dict[str, Rows]] = {}
     for row in rows:
         if row["op"] is not None:
             grouped.setdefault(row["phase"], {}).setdefault(row["op"], []).append(row)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from ...analysis.precision import HOW_TO_SETTLE
 from ...analysis.report import render_study
 from ...store.catalog import Store
 from ...store.errors import TracewindError
@@ -24,7 +25,7 @@ from .local import Local
 from .plots import plotted_content
 from .point import Point
 from .results import results_table
-from .study import read_study
+from .study import Study, read_study
 from .validation import validate
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def sweep(
         check_writable(Path(plots), remedy=_OTHER_PLOTS)
     with closing(_executor(jobs, scheduler, reporter)) as executor:
         grid = Grid(wanted, store, reporter)
+        _tell_seeds_apart(wanted, reporter)
         names = {point.run_name for point in grid}
         missing = {name for name in names if name not in store}
         if missing:
@@ -66,6 +68,8 @@ def sweep(
             reporter.note(f"Already done: {done:,} of {counted(len(names), 'point')}.")
         errors = _replay(grid, missing, executor, store, reporter) if missing else {}
     table = results_table(grid, store, missing, errors)
+    if any(table["too_close"].to_pylist()):
+        reporter.note(f"Points that differ by less than their errors together are a tie. {HOW_TO_SETTLE}")
     if plots is not None:
         with replacing(Path(plots), remedy=_OTHER_PLOTS) as file:
             file.write(render_study(plotted_content(wanted, table)))
@@ -86,6 +90,14 @@ def _executor(jobs: int | None, scheduler: str | None, reporter: Reporter) -> "L
     from .cluster import Cluster
 
     return Cluster(scheduler, reporter)
+
+
+def _tell_seeds_apart(study: Study, reporter: Reporter) -> None:
+    keys = {axis.key for axis in study.axes}
+    if keys >= {"jitter", "seed"} and "workload.seed" not in keys:
+        reporter.note(
+            "`seed` is the scenario's, and leaves the jitter as it is. That is drawn by `workload.seed`."
+        )
 
 
 def _among(grid: Grid, names: Collection[str]) -> Iterator[Point]:

@@ -8,11 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...convert import archive_digest
+from ...datasets.workloads import Job
 from ...replay import diagnose
 
 DIGITS = 16
 _REPLAYING = ("store", "platforms", "replay")
 _CONVERTING = ("store", "convert")
+_SYNTHESISING = ("store", "datasets/skeleton")
 
 
 def digest(*parts: object) -> str:
@@ -23,6 +25,11 @@ def digest(*parts: object) -> str:
 def conversion_digest(anchor: Path) -> str:
     """Of an OTF2 archive, wherever it lies, and of the code that converts it."""
     return digest(archive_digest(anchor), _sources(_CONVERTING), _native("convert._reader"))
+
+
+def synthesis_digest(job: Job) -> str:
+    """Of a workload with its ranks and parameters, and of the code that stores its skeleton."""
+    return digest(job.provenance, job.ranks, _sources(_SYNTHESISING))
 
 
 @cache

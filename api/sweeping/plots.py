@@ -18,7 +18,8 @@ def plotted_content(study: Study, results: pa.Table) -> dict[str, Any]:
         for each in results["problems"].to_pylist()
         for found in dict.fromkeys((problem["severity"], problem["message"]) for problem in each)
     )
-    columns = ["run", "elapsed_ns", "complete", "error", *(part.name for part in fields(TimeSplit))]
+    columns = ["run", "elapsed_ns", "precision_used", "too_close", "complete", "error"]
+    columns += (part.name for part in fields(TimeSplit))
     return {
         "name": study.name,
         "version": version("tracewind"),

@@ -42,9 +42,6 @@ class Point:
     phases: PhaseRules
     run_name: str = ""
 
-    def __str__(self) -> str:
-        return ", ".join(f"{key}={label}" for key, label in self.labels.items()) or "the only point"
-
     def named(self) -> "Point":
         """With the name of its run, which changes with all that the result depends on, but not with spelling."""
         fields = vars(Scenario.from_settings(self.settings))

@@ -10,12 +10,17 @@ import pyarrow as pa
 from ...analysis import TimeSplit, compare_runs
 from ...store.catalog import Store
 from ...store.schema import TABLES
+from ..toml_workloads import QUALIFIER
 from .grid import Grid
+from .standings import with_standings
 
 _POINTS_PER_QUERY = 256
 _FIGURES = {
     "status": pa.string(),
     "elapsed_ns": pa.int64(),
+    "precision_used": pa.float64(),
+    "best_ns": pa.int64(),
+    "too_close": pa.bool_(),
     **{part.name: pa.float64() for part in fields(TimeSplit)},
     "complete": pa.bool_(),
     "error": pa.string(),
@@ -28,7 +33,9 @@ def results_table(grid: Grid, store: Store, replayed: Collection[str], errors: M
     """`replayed` and `errors` are by the names of runs."""
     axes = [axis for axis in grid.study.swept if axis.key not in ("run", "platform")]
     values = {axis.key: {choice.label: choice.value for choice in axis.choices} for axis in axes}
-    types = {key: pa.array(list(by_label.values())).type for key, by_label in values.items()}
+    # A user's skeleton may name a parameter like one of the other columns.
+    column_of = {key: QUALIFIER + key if key in (*_FIGURES, "parent") else key for key in values}
+    types = {column_of[key]: pa.array(list(by_label.values())).type for key, by_label in values.items()}
     schema = pa.schema(dict.fromkeys(("run", "parent", "platform"), pa.string()) | types | _FIGURES)
 
     def batches() -> Iterator[pa.RecordBatch]:
@@ -39,7 +46,7 @@ def results_table(grid: Grid, store: Store, replayed: Collection[str], errors: M
                 {
                     "parent": point.source.name,
                     "platform": point.platform.name,
-                    **{key: values[key][point.labels[key]] for key in values},
+                    **{column_of[key]: values[key][point.labels[key]] for key in values},
                     "status": "failed" if name in errors else "replayed" if name in replayed else "reused",
                     "labels": list(point.labels.items()),
                     **({"error": errors[name], "problems": []} if name in errors else figures[name]),
@@ -49,7 +56,7 @@ def results_table(grid: Grid, store: Store, replayed: Collection[str], errors: M
             ]
             yield pa.RecordBatch.from_pylist(rows, schema)
 
-    return pa.Table.from_batches(batches(), schema)
+    return with_standings(pa.Table.from_batches(batches(), schema))
 
 
 def _figures(store: Store, names: list[str]) -> dict[str, dict[str, Any]]:
@@ -57,6 +64,7 @@ def _figures(store: Store, names: list[str]) -> dict[str, dict[str, Any]]:
         each.run: {
             "run": each.run,
             "elapsed_ns": each.elapsed_ns,
+            "precision_used": each.precision,
             **asdict(each.time),
             "complete": each.complete,
             "problems": [asdict(problem) for problem in each.problems],

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...datasets.workloads import Workload
 from ...replay import SCENARIO_KEYS, read_value
 from ...store.catalog import check_run_name
 from ...store.errors import TracewindError, suggest
@@ -14,13 +15,13 @@ from ...store.phases import PhaseRules
 from ...store.settings import as_meant
 from ..toml_file import Entry, read_toml
 from ..toml_replays import read_platform, read_setting
+from ..toml_workloads import SCENARIO_FAMILIES, ParameterKeys, read_ranks, read_workload
 from .point import File
 
 MOST_POINTS = 100_000
-SOURCES = ("trace", "run")
-_INPUTS = (*SOURCES, "platform")
+SOURCES = ("trace", "run", "workload")
+_INPUTS = (*SOURCES, "ranks", "platform")
 _KEYS = ("name", *_INPUTS, "axes", "set", "phases", "allow_incomplete")
-_FAMILIES = {key.partition(".")[0] for key in SCENARIO_KEYS}
 _LONGEST_NAME_BYTES = 150
 
 
@@ -40,6 +41,7 @@ class Axis:
     key: str
     choices: list[Choice]
     is_swept: bool  # if not, it has one choice, which all points share
+    parameter: str | None = None  # the name of the workload's parameter that it sets
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Study:
     name: str
     file: Path
     axes: list[Axis]  # the fixed settings too
+    workloads: dict[str, Workload]  # by their labels
     phases: PhaseRules
     phases_entry: Entry
     allow_incomplete: bool
@@ -60,32 +63,38 @@ class Study:
         return [axis for axis in self.axes if axis.is_swept]
 
     @property
-    def sources(self) -> Axis:
-        return next(axis for axis in self.axes if axis.key in SOURCES)
+    def program_axes(self) -> list[Axis]:
+        """Those that say what is replayed, and not how."""
+        return [axis for axis in self.axes if axis.key in (*SOURCES, "ranks") or axis.parameter]
 
 
 def read_study(file: Path) -> Study:
     top = read_toml(file, "study")
-    _check_top(top)
+    workloads = _read_workloads(top)
+    parameters = ParameterKeys(list(workloads.values()), SCENARIO_FAMILIES.union(_KEYS))
+    _check_top(top, parameters)
     axes: dict[str, Axis] = {}
-    for key, entry, is_swept in _given(top):
-        axis = _read_axis(key, entry, is_swept)
-        for rival in {*SOURCES} if key in SOURCES else {axis.key}:
+    for key, entry, is_swept in _given(top, parameters):
+        axis = _read_axis(key, entry, is_swept, parameters)
+        for rival in SOURCES if key in SOURCES else [axis.key]:
             if rival in axes:
                 raise entry.error(
                     f"'{key}' is given twice. Keep one."
                     if rival == axis.key
-                    else "A study takes 'trace' or 'run', not both. Convert the traces, and name their runs."
+                    else f"A study takes '{rival}' or '{key}', not both. Store each as a run, and name the runs."
                 )
         axes[axis.key] = axis
-    if axes.keys().isdisjoint(SOURCES):
-        raise top.error('The study has nothing to replay. Add trace = "PATH" or run = "NAME".')
-    if "platform" not in axes:
-        raise top.error('The study has no platform. Add platform = "torus", or a list of them under [axes].')
+    _check_inputs(top, axes)
     allow_incomplete = "allow_incomplete" in top and top["allow_incomplete"].of_kind(bool)
     phases_entry = top.get("phases", top)
     study = Study(
-        _read_name(top), file, list(axes.values()), _read_phases(top), phases_entry, allow_incomplete
+        _read_name(top),
+        file,
+        list(axes.values()),
+        workloads,
+        _read_phases(top),
+        phases_entry,
+        allow_incomplete,
     )
     if study.size > MOST_POINTS:
         product = " x ".join(f"{len(axis.choices):,} {axis.key}" for axis in study.swept)
@@ -96,41 +105,56 @@ def read_study(file: Path) -> Study:
     return study
 
 
-def _check_top(top: Entry) -> None:
+def _read_workloads(top: Entry) -> dict[str, Workload]:
+    """They come first, since they say which other keys there are."""
+    for table in (top, top.get("axes", top)):
+        if "workload" in table and not isinstance((entry := table["workload"]).value, dict):
+            entries = entry.items() if isinstance(entry.value, list) else [entry]
+            return {each.of_kind(str): read_workload(each) for each in entries}
+    return {}
+
+
+def _check_top(top: Entry, parameters: ParameterKeys) -> None:
     for key in top.of_kind(dict):
-        _refuse_workload(key, top[key])
-        if key.partition(".")[0] in _FAMILIES:
-            raise top[key].error(
-                f"'{key}' is a scenario key. Put a list of values under [axes], or one under [set]."
-            )
+        is_scenario_key = key.partition(".")[0] in SCENARIO_FAMILIES
+        if is_scenario_key or parameters.name_in(key, top[key]):
+            kind = "a scenario key" if is_scenario_key else "a workload's parameter"
+            raise top[key].error(f"'{key}' is {kind}. Put a list of values under [axes], or one under [set].")
     top.allow(_KEYS)
 
 
-def _refuse_workload(key: str, entry: Entry) -> None:
-    if key == "workload":
-        raise entry.error(
-            'This Tracewind has no workloads. Record the program with `tracewind capture`, and give run = "NAME".'
+def _check_inputs(top: Entry, axes: dict[str, Axis]) -> None:
+    if axes.keys().isdisjoint(SOURCES):
+        raise top.error(
+            'The study has nothing to replay. Add trace = "PATH", run = "NAME" or workload = "halo".'
         )
+    if "workload" in axes and "ranks" not in axes:
+        raise top.error("The workload has no ranks. Add ranks = 64, or a list of counts under [axes].")
+    if "ranks" in axes and "workload" not in axes:
+        raise axes["ranks"].choices[0].entry.error("'ranks' is for a workload: a run has its own. Remove it.")
+    if "platform" not in axes:
+        raise top.error('The study has no platform. Add platform = "torus", or a list of them under [axes].')
 
 
-def _given(top: Entry) -> Iterator[tuple[str, Entry, bool]]:
+def _given(top: Entry, parameters: ParameterKeys) -> Iterator[tuple[str, Entry, bool]]:
     """Each key that makes up a replay, with whether it is swept."""
     for key in top.of_kind(dict):
         if key in _INPUTS:
             yield key, top[key], isinstance(top[key].value, list)
         elif key in ("axes", "set"):
             for name, entry in top[key].leaves():
-                _check_key(name, entry, is_swept=key == "axes")
+                _check_key(name, entry, parameters, is_swept=key == "axes")
                 yield name, entry, key == "axes"
 
 
-def _check_key(key: str, entry: Entry, *, is_swept: bool) -> None:
-    _refuse_workload(key, entry)
+def _check_key(key: str, entry: Entry, parameters: ParameterKeys, *, is_swept: bool) -> None:
+    inputs = _INPUTS if is_swept else ("ranks",)
     family = key.partition(".")[0]
-    if key in _KEYS and not (is_swept and key in _INPUTS):
-        raise entry.error(f"'{key}' belongs at the top of the file, before any [table]. Move it there.")
-    if key not in _INPUTS and family not in _FAMILIES:
-        known = (*_INPUTS, *SCENARIO_KEYS) if is_swept else SCENARIO_KEYS
+    if key in _KEYS and key not in inputs:
+        with parameters.offered_for(key):
+            raise entry.error(f"'{key}' belongs at the top of the file, before any [table]. Move it there.")
+    if key not in inputs and family not in SCENARIO_FAMILIES and not parameters.name_in(key, entry):
+        known = (*inputs, *parameters, *SCENARIO_KEYS)
         raise entry.error(
             f"'{key}' is not a key here.{suggest(family, known)} The keys are {', '.join(known)}."
         )
@@ -142,23 +166,40 @@ def _check_key(key: str, entry: Entry, *, is_swept: bool) -> None:
         raise entry.error(f"'{key}' takes one value under [set]. To sweep a list, put it under [axes].")
 
 
-def _read_axis(key: str, entry: Entry, is_swept: bool) -> Axis:
+def _read_axis(key: str, entry: Entry, is_swept: bool, parameters: ParameterKeys) -> Axis:
     entries = entry.items() if is_swept else [entry]
     if not entries:
         raise entry.error(
             f"The axis '{key}' is empty, so the study has no points. Give it a value, or drop it."
         )
+    if key == "platform":
+        return Axis(key, _read_platforms(entries), is_swept)
+    name = parameters.name_in(key, entry)
+    meanings: list[Hashable]
     if key in SOURCES:
         choices = [Choice(each, text, text, text) for each in entries for text in [each.of_kind(str)]]
-    elif key == "platform":
-        choices = _read_platforms(entries)
+        meanings = [each.text for each in choices]
+    elif key == "ranks":
+        choices = [Choice(each, str(each.value), str(each.value), read_ranks(each)) for each in entries]
+        meanings = [each.value for each in choices]
+    elif name:
+        key, choices = parameters.key_of(name), [_read_parameter(name, each, parameters) for each in entries]
+        meanings = [each.value for each in choices]
     else:
-        choices = [_read_choice(key, each) for each in entries]
+        with parameters.offered_for(key):
+            choices = [_read_choice(key, each) for each in entries]
         key = read_value(key, choices[0].text)[0]
-        refuse_repeats(choices, [each.file or repr(_meaning(key, each.text)) for each in choices])
-        if any(isinstance(each.value, str) for each in choices):
-            choices = [replace(each, value=each.label) for each in choices]
-    return Axis(key, choices, is_swept)
+        meanings = [each.file or repr(_meaning(key, each.text)) for each in choices]
+    refuse_repeats(choices, meanings)
+    if any(isinstance(each.value, str) for each in choices):
+        choices = [replace(each, value=each.label) for each in choices]
+    return Axis(key, choices, is_swept, name)
+
+
+def _read_parameter(name: str, entry: Entry, parameters: ParameterKeys) -> Choice:
+    text = parameters.read(name, entry)
+    value, *others = {parameter.read(text) for parameter in parameters.named(name)}
+    return Choice(entry, text, text, value if isinstance(value, int | float) and not others else text)
 
 
 def _read_platforms(entries: list[Entry]) -> list[Choice]:

@@ -1,39 +1,27 @@
 """Finds the points that cannot be replayed, before any is."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from ...replay import Prediction
 from ...store.errors import TracewindError
 from ...store.units import counted
+from .faults import Faults
 from .fingerprints import digest
 from .point import Point
 from .study import Study
 
-_MOST_FAULTS_SHOWN = 10
-
 
 def validate(study: Study, points: Iterable[Point], count: int, on_progress: Callable[[float], None]) -> None:
-    faults: Counter[str] = Counter()
-    examples: dict[str, str] = {}
+    faults = Faults()
     plan_faults: dict[str, str | None] = {}
     for done, point in enumerate(points, start=1):
         if fault := _fault_of(point, plan_faults):
-            faults[fault] += 1
-            examples.setdefault(fault, str(point))
+            faults.add(fault, point.labels)
         on_progress(done / count)
-    if not faults:
-        return
-    lines = [
-        f"  {examples[fault]}{f', and {times - 1:,} more' if times > 1 else ''}: {fault}"
-        for fault, times in faults.most_common(_MOST_FAULTS_SHOWN)
-    ]
-    if len(faults) > len(lines):
-        lines.append(f"  And {counted(len(faults) - len(lines), 'other fault')}.")
-    heading = (
-        f"{study.file}: {faults.total():,} of {counted(study.size, 'point')} cannot be replayed, so none was."
-    )
-    raise TracewindError("\n".join([heading, *lines]))
+    if faults:
+        raise faults.error(
+            f"{study.file}: {len(faults):,} of {counted(study.size, 'point')} cannot be replayed, so none was."
+        )
 
 
 def _fault_of(point: Point, plan_faults: dict[str, str | None]) -> str | None:

@@ -51,17 +51,12 @@ def _print_table(points: list[_Point]) -> None:
         for part in PARTS
         if part not in SHOWN_IF_ANY or any(scale.format(point[part]) != "0" for point in timed)
     ]
-    slowest_first = sorted(timed, key=lambda point: -point["elapsed_ns"])
-    best_ns = {_work_of(point): point["elapsed_ns"] for point in slowest_first}
 
     def figures(point: _Point) -> list[str]:
         if not point["run"]:
             return ["failed", *["-"] * (len(parts) + 2)]
-        standing = (
-            _standing(point["elapsed_ns"], best_ns[_work_of(point)]) if point["complete"] else "incomplete"
-        )
         times = [scale.format(point[part]) for part in parts]
-        return [scale.format(point["elapsed_ns"]), standing, *times, point["run"]]
+        return [scale.format(point["elapsed_ns"]), _standing(point), *times, point["run"]]
 
     axes = list(points[0]["labels"])
     print_aligned(
@@ -72,12 +67,12 @@ def _print_table(points: list[_Point]) -> None:
     )
 
 
-def _work_of(point: _Point) -> tuple[str | None, ...]:
-    """Two programs do not compete, nor do two parts of one, so each has a best of its own."""
-    return point["parent"], point["labels"].get("step_phase"), point["labels"].get("steps")
-
-
-def _standing(elapsed_ns: int, best_ns: int) -> str:
+def _standing(point: _Point) -> str:
+    elapsed_ns, best_ns = point["elapsed_ns"], point["best_ns"]
+    if not point["complete"]:
+        return "incomplete"
+    if point["too_close"]:
+        return "tie"
     if elapsed_ns == best_ns:
         return "best"
     if elapsed_ns < 2 * best_ns:

@@ -14,7 +14,7 @@ def measured(slowdown, load_percent):
     computation = SimpleNamespace(
         mean_ns=times_ns, elapsed_ns=times_ns, yardstick_ns=[1_000] * 3, other_load_percent=[load_percent] * 3
     )
-    return SimpleNamespace(computation=computation)
+    return SimpleNamespace(computation=computation, provenance=SimpleNamespace(precision=0))
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,11 @@ from .traces import write_trace
 MESSAGE_BYTES = 1_000_000
 ENVELOPE = 16
 LONE_MESSAGE = 'trace = "lone"\nplatform = "ring.xml"\n'
+LONE_SKELETON = """
+def skeleton(s, size_bytes=1000, work_s=0, status=0):
+    s.compute(work_s)
+    s.exchange(((s.rank == 0) * s.ranks - 1, size_bytes))
+"""
 # Each point keeps the engine busy for seconds.
 SLOW = 'trace = "halo"\nplatform = "fattree"\n[set]\nsolver = "simgrid"\n'
 
@@ -31,7 +36,11 @@ def lone_message(size=MESSAGE_BYTES):
 
 
 def write_inputs(directory):
-    """`lone` sends one message over one hop of `ring.xml`, which takes 1 us and carries 1 GB/s."""
+    """`lone` sends one message over one hop of `ring.xml`, which takes 1 us and carries 1 GB/s.
+
+    So does `lone.py`, from its first rank to its last, on 2 ranks.
+    """
+    (directory / "lone.py").write_text(LONE_SKELETON)
     write_trace(directory / "lone", 2, lone_message())
     (directory / "ring.xml").write_text(cluster_xml())
 

@@ -8,6 +8,7 @@ from tracewind import api
 from tracewind.api import TracewindError
 
 AXES, SET = LONE_MESSAGE + "[axes]\n", LONE_MESSAGE + "[set]\n"
+HALO = 'workload = "halo"\nplatform = "torus"\n'
 THOUSAND = json.dumps(list(range(1, 1_001)))
 
 
@@ -24,8 +25,24 @@ THOUSAND = json.dumps(list(range(1, 1_001)))
             r"line 3: 'latency' is a scenario key. Put a list .* under \[axes\]",
         ),
         (SET + 'run = "melt"', "line 4: 'run' belongs at the top"),
-        ('workload = "halo"', "line 1: This Tracewind has no workloads"),
-        (AXES + 'workload = ["halo"]', "line 4: This Tracewind has no workloads"),
+        ('workload = "halo"', "The workload has no ranks"),
+        ('workload = "hallo"', "line 1: There is no workload 'hallo'. Did you mean 'halo'"),
+        ('workload = "gone.py"', "line 1: Cannot read the skeleton .*gone.py"),
+        (AXES + 'workload = ["halo"]', "line 4: A study takes 'trace' or 'workload', not both"),
+        (AXES + "ranks = [2]", "line 4: 'ranks' is for a workload"),
+        (AXES + "workload.width = [2]", "line 4: .* there is no workload"),
+        (HALO + "width = 3", r"line 3: 'width' is a workload's parameter. Put a list .* under \[axes\]"),
+        (HALO + "[axes]\nranks = [4, 0]", "line 4: ranks = 0 does not fit"),
+        (HALO + "[axes]\nranks = [1e6]", "line 4: 'ranks' must be a whole number"),
+        (HALO + "[axes]\nwidht = [3]", "line 4: 'widht' is not a key here. Did you mean 'width'"),
+        (
+            HALO + "[axes]\nworkload.sed = [3]",
+            "line 4: No workload here has a parameter 'sed'. Did you mean 'seed'",
+        ),
+        (HALO + "[axes]\nwidth = [3, 0]", "line 4: In width=0: '0' does not fit"),
+        (HALO + "[axes]\nsteps = [1, 2]", "line 4: .* not a range of steps.* is written workload.steps"),
+        (HALO + '[axes]\njitter = [0.2, "20%"]', "line 4: .* '0.2' and '20%', which is the same"),
+        (HALO + "[set]\nwidth = 1\nworkload.width = 2", "line 5: 'workload.width' is given twice"),
         ("", "nothing to replay"),
         ('trace = "lone"', "has no platform"),
         (LONE_MESSAGE + 'run = "melt"', "line 3: A study takes 'trace' or 'run', not both"),

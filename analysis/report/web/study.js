@@ -21,7 +21,7 @@ const held = new Map(axes.map((each) => [each, 0]));
 let lineAxis = varied.find((each) => each.key === "platform") ?? varied.find((each) => !isNumeric(each)) ?? varied[0];
 
 function isNumeric({ key, values }) {
-  return key !== "seed" && typeof values[0] === "number";
+  return key !== "seed" && key !== "workload.seed" && typeof values[0] === "number";
 }
 
 // The number of the point at the held values, but for those in `moved`: pairs of an axis and a place on it.
@@ -69,19 +69,26 @@ function elapsedFigure(along) {
   const lines = across ? inOrder(across).slice(0, MOST_LINES) : [0];
   const pointsOf = (line) => places.map((place) => pointAt([along, place], ...(across ? [[across, line]] : [])));
   const positions = isNumeric(along) ? places.map((place) => along.values[place]) : indices(places.length);
-  const isWide = positions[0] > 0 && positions.at(-1) / positions[0] >= LEAST_LOGARITHMIC_RATIO;
+  const isWide = along.key === "ranks" || (positions[0] > 0 && positions.at(-1) / positions[0] >= LEAST_LOGARITHMIC_RATIO);
   const unit = timeUnit(largest(lines.flatMap(pointsOf).map((point) => points.elapsed_ns[point])));
+  const errorOf = (point) => (points.elapsed_ns[point] * points.precision_used[point]) / unit.worth;
   const series = (line, at) => ({
     ...(isNumeric(along) ? { type: "scatter", mode: "lines+markers" } : { type: "bar" }),
     name: across ? plain(across.labels[line], 32) : "",
     showlegend: Boolean(across),
     x: positions,
     y: pointsOf(line).map((point) => (points.run[point] ? points.elapsed_ns[point] / unit.worth : null)),
+    error_y: { array: pointsOf(line).map(errorOf), visible: pointsOf(line).some(errorOf), thickness: 1 },
     marker: { color: colours("phases")[at], symbol: MARKERS[at], size: 8 },
     hoverinfo: "text",
     hovertext: pointsOf(line).map((point) => `${plain(labelsOf(point).join(", "))}<br>${duration(points.elapsed_ns[point])}`),
   });
-  const build = () => ({ data: lines.map(series), layout: frame(along, positions, `elapsed (${unit.name})`, isWide ? "log" : "linear") });
+  const build = () => {
+    const layout = frame(along, positions, `elapsed (${unit.name})`, isWide ? "log" : "linear");
+    // Perfect strong scaling is then a straight line.
+    if (along.key === "ranks") layout.yaxis.type = "log";
+    return { data: lines.map(series), layout };
+  };
   const isCut = across?.labels.length > MOST_LINES;
   const title = `Elapsed time${across ? ` for each ${across.key}` : ""}${heldBesides(along, across)}`;
   return new Figure(title, `elapsed-${along.key}`, build, isCut && note(`Only the first ${MOST_LINES} values of ${across.key} are drawn.`));
@@ -157,12 +164,13 @@ function pointsSection() {
     ...labelsOf(point),
     ...columns.map(([cause]) => scale.format(points[`${cause}_ns`][point])),
     points.run[point]
-      ? points.run[point] + (points.complete[point] ? "" : " (incomplete)")
+      ? points.run[point] + (points.complete[point] ? "" : " (incomplete)") + (points.too_close[point] ? " (tie)" : "")
       : element("span", { className: "error" }, points.error[point].replace(/\s+/g, " ")),
   ]);
   const headings = [...axes.map((each) => each.key), ...columns.map(([, name]) => name), "stored as"];
   const rest = sorted.length > MOST_ROWS && note(`The first ${MOST_ROWS}. The view “settings” has all.`);
-  const card = box("card", table(headings, rows, axes.length, headings.length - 1), rest);
+  const ties = points.too_close.some(Boolean) && note("A tie is too close to call: the precision's error could change which is the fastest.");
+  const card = box("card", table(headings, rows, axes.length, headings.length - 1), rest, ties);
   return section("points", "Points", `The fastest first, after any that failed. Times are in ${scale.name}.`, card, note(`Written by Tracewind ${study.version}.`));
 }
 

@@ -1,0 +1,130 @@
+"""The runs that a study replays. Each that must be made is named after its content, and so is made once."""
+
+import re
+from collections.abc import Callable, Mapping
+from itertools import product
+
+from ...convert import find_anchor
+from ...datasets.workloads import Job
+from ...replay import check_replayable
+from ...store.catalog import Store
+from ...store.errors import TracewindError
+from ...store.program import store_program
+from ...store.run import Run
+from ...store.units import counted
+from ..predicting import source_of
+from ..recording import convert
+from ..reporter import Reporter
+from .faults import Faults
+from .fingerprints import conversion_digest, digest, synthesis_digest
+from .study import Choice, Study, refuse_repeats
+
+Sources = dict[tuple[str, ...], Run]  # by the labels on `Study.program_axes`
+
+
+def stored_sources(study: Study, store: Store, reporter: Reporter) -> Sources:
+    return (_skeletons if study.workloads else _recordings)(study, store, reporter)
+
+
+def _recordings(study: Study, store: Store, reporter: Reporter) -> Sources:
+    [axis] = study.program_axes
+    sources: Sources = {}
+    for choice in axis.choices:
+        with choice.entry.blamed():
+            run = _converted(choice, store, reporter) if axis.key == "trace" else store.open(choice.text)
+            sources[choice.label,] = source = source_of(store, run)
+            _check_source(source, study)
+    refuse_repeats(axis.choices, [sources[choice.label,].name for choice in axis.choices])
+    return sources
+
+
+def _check_source(source: Run, study: Study) -> None:
+    try:
+        check_replayable(source, allow_incomplete=study.allow_incomplete)
+    except TracewindError as error:
+        raise TracewindError(str(error).replace("--allow-incomplete", "allow_incomplete = true")) from error
+
+
+def _converted(trace: Choice, store: Store, reporter: Reporter) -> Run:
+    anchor = find_anchor(trace.entry.path())
+    content = conversion_digest(anchor)
+
+    def make(name: str) -> Run:
+        run = convert(anchor, name=name, store=store, reporter=reporter)
+        if conversion_digest(anchor) != content:
+            store.remove(name)
+            raise TracewindError(f"{anchor} changed while it was read. Sweep again once it is whole.")
+        return run
+
+    stem = anchor.parent.resolve().name if anchor.stem == "traces" else anchor.stem
+    return _found_or_made(stem, content, store, make)
+
+
+def _skeletons(study: Study, store: Store, reporter: Reporter) -> Sources:
+    """All jobs are checked before the first is synthesised."""
+    axes, faults = study.program_axes, Faults()
+    combinations = list(product(*(axis.choices for axis in axes)))
+
+    def refuse_faults() -> None:
+        if faults:
+            raise faults.error(
+                f"{study.file}: {len(faults):,} of {counted(len(combinations), 'skeleton')} cannot be made, "
+                "so no point was replayed."
+            )
+
+    jobs = []
+    for choices in combinations:
+        chosen = {axis.key: choice for axis, choice in zip(axes, choices, strict=True)}
+        labels = {axis.key: chosen[axis.key].label for axis in axes if axis.is_swept}
+        try:
+            jobs.append((tuple(choice.label for choice in choices), labels, _job(study, chosen)))
+        except TracewindError as error:
+            faults.add(str(error), labels)
+    refuse_faults()
+
+    sources: Sources = {}
+    by_content: dict[str, Run] = {}
+    with reporter.working(f"Preparing {counted(len(jobs), 'skeleton')}") as on_progress:
+        for done, (key, labels, job) in enumerate(jobs, start=1):
+            try:
+                if (content := synthesis_digest(job)) not in by_content:
+                    by_content[content] = _synthesised(job, content, store)
+                    _check_source(by_content[content], study)
+                sources[key] = by_content[content]
+            except TracewindError as error:
+                faults.add(str(error), labels)
+            on_progress(done / len(jobs))
+    refuse_faults()
+    return sources
+
+
+def _job(study: Study, chosen: Mapping[str, Choice]) -> Job:
+    """A parameter counts only for the workloads that have it."""
+    workload = study.workloads[chosen["workload"].label]
+    names = workload.keys()
+    settings = {axis.parameter: chosen[axis.key].text for axis in study.axes if axis.parameter in names}
+    return workload.job(chosen["ranks"].value, settings)
+
+
+def _synthesised(job: Job, content: str, store: Store) -> Run:
+    program = None
+    if job.workload.source is not None:  # a user's file may read others, so only what it builds can tell
+        program = job.skeleton().program()
+        content = digest(content, program.digest())
+
+    def make(name: str) -> Run:
+        with store.draft(name) as draft:
+            return store_program(program or job.skeleton().program(), draft, job.provenance)
+
+    return _found_or_made(f"{job.workload.name.removesuffix('.py')[:30]}-{job.ranks}", content, store, make)
+
+
+def _found_or_made(stem: str, content: str, store: Store, make: Callable[[str], Run]) -> Run:
+    name = "-".join([*re.findall(r"\w+", stem[:40]), content])
+    if name not in store:
+        try:
+            return make(name)
+        except TracewindError:
+            if name not in store:  # or else another sweep was quicker
+                raise
+    return store.open(name)
