@@ -14,11 +14,13 @@ _PLACES = 20_000  # steps across a map, to which points are rounded
 _MILLIONTHS = 1_000_000
 
 _LIMITED = "FROM hot_links WHERE {run} AND class != 'loopback' AND utilization IS NOT NULL"
+# With a LIMIT this large, DuckDB would sort all of ten million links.
 _LINKS = f"""
-    SELECT
-      link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns, congestion_ns, waiting_ns,
-      congestion_ns + waiting_ns AS cost_ns
-    {_LIMITED} ORDER BY cost_ns DESC, delay_ns DESC, utilization DESC, link LIMIT $most"""
+    SELECT unnest(min_by(links, (-cost_ns, -delay_ns, -utilization, link), $most), recursive := true) FROM (
+      SELECT
+        link, class, source, target, bytes, flows, utilization, saturated_ns, delay_ns, congestion_ns, waiting_ns,
+        congestion_ns + waiting_ns AS cost_ns
+      {_LIMITED}) links"""
 _USERS = """
     SELECT link, phase, call_site, sum(bytes)::BIGINT AS bytes
     FROM link_users WHERE {run} AND list_contains($links, link) GROUP BY ALL
