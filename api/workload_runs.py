@@ -10,6 +10,7 @@ from ..datasets.workloads import WORKLOADS, Job, Parameter, Workload, find_workl
 from ..datasets.workloads.programs import WRONG_ANSWER_STATUS, Program
 from ..store.catalog import Draft
 from ..store.errors import ProgramFailedError, TracewindError
+from ..store.memory import available_bytes
 from ..store.records import table_of
 from ..store.run import Run
 from ..store.tabular import Rows
@@ -18,7 +19,6 @@ from .arguments import PathLike, Settings, StoreLike, store_at
 from .border import public
 from .recording import store_recording
 from .reporter import SILENT, Reporter
-from .sweeping.memory import available_bytes
 
 _RANK_BYTES = 16 << 20  # roughly what an MPI process takes before it does anything
 _PARAMETER_COLUMNS = {

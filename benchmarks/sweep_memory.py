@@ -64,7 +64,7 @@ def main(scratch: Path) -> None:
         [point] = Grid(read_study(study), store, api.Reporter())
         peak, guess, spans = (
             peak_bytes(point, store),
-            guess_bytes(point.source),
+            guess_bytes(point),
             point.source.row_count("spans"),
         )
         print(f"{name:34}{spans:9,}{peak / 1e6:9,.0f}{guess / 1e6:10,.0f}{guess / peak:7.2f}", flush=True)

@@ -5,6 +5,7 @@ from .links import Link, LinkChange
 from .machine import Network, Platform
 from .messaging import DELIVERY_MODES, PROGRESS_MODES, Messaging
 from .placement import Placement, node_of, place_ranks
+from .shaped_network import ShapedNetwork
 from .zones.network import ZonedNetwork, link_columns
 from .zones.router import Router
 
@@ -18,6 +19,7 @@ __all__ = [
     "Placement",
     "Platform",
     "Router",
+    "ShapedNetwork",
     "ZonedNetwork",
     "link_columns",
     "load_platform",

@@ -84,6 +84,9 @@ class ShapedNetwork:
     def route(self, source: int, target: int) -> list[Link]:
         return self.name_links(_topology.route(self.describe_fabric(), source, target))
 
+    def count_hops(self, source: int, target: int) -> int:
+        return len(_topology.route(self.describe_fabric(), source, target)["cable"])
+
     def name_links(self, native_links: Columns) -> list[Link]:
         return [self._link(**row) for row in to_arrow(native_links).to_pylist()]
 

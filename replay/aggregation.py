@@ -88,8 +88,7 @@ def _even_sides(ranks: int, dimensions: int) -> tuple[int, ...]:
 
 
 def _check_sizes(source: Run, aggregation: Aggregation, messaging: Messaging) -> None:
-    sizes = source.table("messages").filter(~pc.field("synchronous"))["bytes"]
-    smallest_bytes = pc.min(sizes).as_py()
+    smallest_bytes = _smallest_bytes(source)
     if smallest_bytes is None:
         raise TracewindError(
             f"aggregation_buffer does not apply: '{source.name}' sends no point-to-point message that is not "
@@ -106,3 +105,13 @@ def _check_sizes(source: Run, aggregation: Aggregation, messaging: Messaging) ->
             f"No message fits a buffer of {format_size(aggregation.buffer_bytes)}: {smallest}, and a header adds "
             f"{format_size(aggregation.header_bytes)}. Raise aggregation_buffer."
         )
+
+
+def _smallest_bytes(source: Run) -> int | None:
+    """Of the messages that are not synchronous. A skeleton's jitter can make any of them that much smaller."""
+    if source.manifest.kind == "synthetic":
+        sizes = source.table("listed_messages", ["bytes"])["bytes"]
+    else:
+        sizes = source.table("messages").filter(~pc.field("synchronous"))["bytes"]
+    jitter = source.manifest.provenance.get("jitter", 0)
+    return round(pc.min(sizes).as_py() * (1 - jitter)) if len(sizes) else None

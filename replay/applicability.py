@@ -6,6 +6,7 @@ from ..platforms.placement import BY_TRAFFIC
 from ..store.errors import TracewindError
 from ..store.run import Run
 from . import algorithms
+from .charm.homes import processor_count
 from .scenario import Scenario
 from .values import UNLIMITED
 
@@ -17,6 +18,7 @@ class Model(Enum):
 
 
 _MOST_CORES = 2**20  # each is a location of the result
+_MOST_PROCESSORS = 30_000  # of Charm++, whose plan goes through them one by one
 _USE_RANKS_PER_CORE = (
     "To let its ranks share cores, set ranks_per_core. If it uses OpenMP, record it with `tracewind capture` on "
     "as many threads as its loops shall have."
@@ -52,6 +54,23 @@ def model_of(run: Run) -> Model:
     if run.row_count("chares"):
         return Model.CHARM
     return Model.OPENMP if run.row_count("tasks") else Model.MPI
+
+
+def ranks_in_replay(run: Run, scenario: Scenario) -> int:
+    if model_of(run) is not Model.CHARM:
+        return run.manifest.ranks
+    if (processors := processor_count(run, scenario)) > _MOST_PROCESSORS and scenario.workers:
+        raise TracewindError(
+            f"workers asks for {processors:,} processors, and a replay holds {_MOST_PROCESSORS:,}. Set fewer."
+        )
+    return processors
+
+
+def needs_rows(run: Run, scenario: Scenario) -> str | None:
+    """What the replay has that a summary could not show."""
+    if model_of(run) is not Model.MPI:
+        return f"the tasks of the run '{run.name}'"
+    return "checkpoints and failures" if scenario.checkpoint != "none" or scenario.has_failures else None
 
 
 def check_keys(run: Run, scenario: Scenario) -> None:

@@ -8,6 +8,7 @@ from ..store.columns import Columns
 from ..store.problems import Problem
 from ..store.run import Run
 from .plan import Plan
+from .planner import Job
 
 # These concern the recording's own times, which a replay replaces.
 _LEFT_BEHIND = {"cpu_clock", "clock_violation"}
@@ -22,9 +23,23 @@ HELD_COMPUTATION = Problem(
 
 
 def list_problems(
-    source: Run, platform: Platform, placement: Placement, plan: Plan, flows: Columns
+    source: Run, platform: Platform, placement: Placement, job: Job, flow_totals: Columns
 ) -> list[Problem]:
     inherited = [problem for problem in source.problems() if problem.code not in _LEFT_BEHIND]
+    own = [
+        *(_of_plan(job.plan) if isinstance(job.plan, Plan) else ()),
+        *_of_machine(platform, placement, int(flow_totals["local_flows"].sum())),
+    ]
+    return [
+        *inherited,
+        *platform.problems,
+        *job.plan.algorithms.problems,
+        *(problem for problem in own if problem.count),
+        *job.method.problems(),
+    ]
+
+
+def _of_plan(plan: Plan) -> list[Problem]:
     parts, rma = plan.parts, plan.rma
     setups = parts.filter(pc.field("op") == "setup")
     across_groups = parts.filter(pc.field("side").is_valid() & (pc.field("op") != "setup"))
@@ -32,7 +47,7 @@ def list_problems(
         (pc.field("op") == "exclusive_lock")
         | ((pc.field("op") == "atomic") & (pc.field("returned_bytes") > 0))
     )
-    own = [
+    return [
         Problem(
             "free_setup",
             "info",
@@ -75,10 +90,15 @@ def list_problems(
             len(plan.scenario.balanced),
             "A balance.PHASE setting moves computation between ranks for free, and leaves their messages as they are.",
         ),
+    ]
+
+
+def _of_machine(platform: Platform, placement: Placement, local_flows: int) -> list[Problem]:
+    return [
         Problem(
             "assumed_loopback",
             "warning",
-            int((flows["hops"] == 0).sum()) if platform.network.loopback_is_assumed else 0,
+            local_flows if platform.network.loopback_is_assumed else 0,
             f"{platform.name} gives no loopback_bw, so messages inside a node run at one link's bandwidth, or "
             "10 GB/s on a <host>. Add loopback_bw and loopback_lat to its <cluster>, "
             "or give each <host> a route to itself.",
@@ -95,10 +115,4 @@ def list_problems(
                 else f"They still get a core for every {placement.ranks_per_core} ranks."
             ),
         ),
-    ]
-    return [
-        *inherited,
-        *platform.problems,
-        *plan.algorithms.problems,
-        *(problem for problem in own if problem.count),
     ]

@@ -7,9 +7,11 @@ import pyarrow as pa
 
 from ..platforms import Placement, Platform
 from ..store.errors import TracewindError, suggest
+from ..store.program import read_program
 from ..store.run import Run
 from .applicability import Model, model_of
 from .scenario import Scenario
+from .skeleton import computing_paths
 from .timeline import Array
 
 
@@ -39,9 +41,7 @@ def _check_phases(run: Run, phases: list[str], scenario: Scenario) -> None:
     )
     if not families:
         return
-    breakdown = run.table("breakdown")
-    paths = np.unique(breakdown["path"].to_numpy()[breakdown["compute_ns"].to_numpy() > 0])
-    computing = {phases[path] for path in paths}
+    computing = {phases[path] for path in _computing_paths(run)}
     for phase in sorted(families.keys() - computing):
         hint = (
             f" Did you mean 'before {phase}'?"
@@ -52,6 +52,13 @@ def _check_phases(run: Run, phases: list[str], scenario: Scenario) -> None:
             f"The run '{run.name}' computes nothing in a phase '{phase}', so {families[phase]}.{phase} would "
             f"change nothing.{hint} The `breakdown` view lists its phases."
         )
+
+
+def _computing_paths(run: Run) -> Array:
+    if run.manifest.kind == "synthetic":
+        return computing_paths(read_program(run))
+    breakdown = run.table("breakdown")
+    return np.unique(breakdown["path"].to_numpy()[breakdown["compute_ns"].to_numpy() > 0])
 
 
 def _by_rank(run: Run, scenario: Scenario, ranks: int) -> Array:

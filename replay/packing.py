@@ -3,20 +3,30 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from ..platforms import Placement, Platform, place_ranks
 from ..platforms.placement import BY_TRAFFIC
+from ..store.errors import TracewindError
+from ..store.program import read_program
 from ..store.run import Run
 from .applicability import Model, model_of
 from .scenario import Scenario
+from .skeleton import traffic_of
 from .timeline import Array
 
 _FADING = 0.5  # of a node's pull on the ranks still to be placed, with each further node
+_MOST_RANKS = 100_000  # each is chosen from all, so the time grows with their square
 
 
 def placed(run: Run, ranks: int, platform: Platform, scenario: Scenario) -> Placement:
     """The other placements need nothing of the run but its size."""
     is_packed = scenario.placement == BY_TRAFFIC
+    if is_packed and ranks > _MOST_RANKS:
+        raise TracewindError(
+            f"placement={BY_TRAFFIC} places up to {_MOST_RANKS:,} ranks, and the run '{run.name}' has {ranks:,}. "
+            "Choose another placement, or give one in a file."
+        )
     method = "block" if is_packed else scenario.placement
     placement = place_ranks(
         platform,
@@ -60,7 +70,7 @@ def _partners(run: Run) -> tuple[Array, Array, Array]:
         ("messages", ["sender", "receiver"], ["bytes"]),
         ("rma", ["origin", "target"], ["bytes", "returned_bytes"]),
     ):
-        rows = run.table(table).select([*ends, *sizes]).drop_null()
+        rows = _rows_of(run, table).select([*ends, *sizes]).drop_null()
         pairs = rows.group_by(ends, use_threads=False).aggregate([(size, "sum") for size in sizes])
         one, other = (pairs[end].to_numpy() for end in ends)
         size_bytes = sum(pairs[f"{size}_sum"].to_numpy() for size in sizes)
@@ -68,3 +78,10 @@ def _partners(run: Run) -> tuple[Array, Array, Array]:
     both = np.concatenate(sides, axis=1).astype(np.int64)
     rank, partner, size_bytes = both[:, np.argsort(both[0], kind="stable")]
     return rank, partner, size_bytes
+
+
+def _rows_of(run: Run, table: str) -> pa.Table:
+    if table != "messages" or run.manifest.kind != "synthetic":
+        return run.table(table)
+    sent = traffic_of(read_program(run))
+    return pa.table(sent | {"bytes": np.minimum(sent["bytes"] * sent["times"].astype(float), 2**53)})

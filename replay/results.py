@@ -9,7 +9,6 @@ from ..platforms import Platform
 from ..store.columns import NONE, Columns, joined, to_arrow, to_columns, with_columns
 from ..store.problems import Problem
 from .causes import stalls_table, waits_table
-from .flow_totals import flow_totals
 from .plan import Plan
 from .timeline import Array
 
@@ -43,11 +42,13 @@ class Results:
         yield "waits", waits_table(plan, self.layout, self.found["waits"])
         yield "stalls", stalls_table(self.layout, self.found)
         yield "flow_delays", to_arrow(self.found["flow_delays"])
-        flows = self._flows()
-        yield "flows", flows
-        yield "flow_totals", flow_totals(flows)
+        yield "flows", self._flows()
+        yield "flow_totals", to_arrow(self.found["flow_totals"])
         yield "migrations", plan.migrations.table(self.found)
         yield "flow_links", to_arrow(self.found["flow_links"])
+
+    def locations(self) -> pa.Table:
+        return self.layout.locations(self._plan.timeline.run.table("locations"))
 
     def problems(self, platform: Platform) -> list[Problem]:
         return []

@@ -38,7 +38,7 @@ def joined(groups: Sequence[Columns]) -> Columns:
     return {column: np.concatenate([group[column] for group in groups]) for column in groups[0]}
 
 
-def selected(columns: Columns, rows: NDArray[Any]) -> Columns:
+def selected(columns: Columns, rows: NDArray[Any] | slice) -> Columns:
     return {column: values[rows] for column, values in columns.items()}
 
 

@@ -1,6 +1,8 @@
 """Writes tables as Parquet, a batch at a time."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
@@ -45,10 +47,25 @@ class TableWriter:
             self._writer.close()
 
 
-def write_table(directory: Path, table: str, rows: pa.Table | Iterable[pa.Table | pa.RecordBatch]) -> None:
+def write_table(directory: Path, table: str, rows: pa.Table | Iterable[pa.RecordBatch]) -> None:
     with TableWriter(directory, table) as writer:
         for batch in [rows] if isinstance(rows, pa.Table) else rows:
             writer.write(batch)
+
+
+def write_tables(directory: Path, parts: Iterable[tuple[str, pa.Table]]) -> None:
+    """A table may come in several parts. A second thread writes each, while the next is being made."""
+    writers: dict[str, TableWriter] = {}
+    with ExitStack() as files, ThreadPoolExecutor(max_workers=1) as thread:
+        writing: Future[None] | None = None
+        for table, rows in parts:
+            if table not in writers:
+                writers[table] = files.enter_context(TableWriter(directory, table))
+            if writing:
+                writing.result()
+            writing = thread.submit(writers[table].write, rows)
+        if writing:
+            writing.result()
 
 
 def write_problems(directory: Path, problems: Iterable[Problem]) -> None:

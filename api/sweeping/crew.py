@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ...store.catalog import Draft, Store
 from ...store.errors import TracewindError
+from ...store.memory import available_bytes
 from . import memory
 from .point import Outcome, Point
 from .worker import KILLED, REPORT_PERIOD_S, Report, Worker
@@ -22,7 +23,7 @@ class AbandonedError(Exception):
 
 @dataclass(eq=False)
 class _Attempt:
-    source: str  # the identity of the run that it replays
+    kind: str  # see memory.kind_of
     is_alone: bool
     is_wanted: Callable[[], bool]
     share: float = 0
@@ -56,20 +57,20 @@ class Crew:
 
     def replay(self, point: Point, store: Store, is_wanted: Callable[[], bool] = lambda: True) -> Outcome:
         """Leaves the point's run in `store`, unless it fails."""
-        name, source = point.run_name, point.source.manifest.identity
+        name, kind = point.run_name, memory.kind_of(point)
         for is_alone in (False, True):
             try:
-                if source not in self._guess_bytes:
-                    self._guess_bytes.setdefault(source, memory.guess_bytes(point.source))
-                with self._turn(_Attempt(source, is_alone, is_wanted)) as attempt, store.draft(name) as draft:
-                    error = self._follow(attempt, point, draft)
+                if kind not in self._guess_bytes:
+                    self._guess_bytes.setdefault(kind, memory.guess_bytes(point))
+                with self._turn(_Attempt(kind, is_alone, is_wanted)) as attempt, store.draft(name) as draft:
+                    last = self._follow(attempt, point, draft)
             except (TracewindError, OSError) as failure:
-                error = str(failure)
+                last = Report(is_last=True, error=str(failure))
             if name in store:  # if not through us, then through another sweep
                 return Outcome(name)
-            if error != KILLED:
+            if not (last.error == KILLED or last.lacked_memory):
                 break
-        return Outcome(name, error)
+        return Outcome(name, last.error)
 
     def close(self) -> None:
         """Those who are in `replay` end their workers, and get an AbandonedError."""
@@ -114,8 +115,8 @@ class Crew:
         self.was_held_back |= not fits
         return fits
 
-    def _follow(self, attempt: _Attempt, point: Point, draft: Draft) -> str | None:
-        """The error, if the replay ends in one."""
+    def _follow(self, attempt: _Attempt, point: Point, draft: Draft) -> Report:
+        """To the replay's end."""
         with self._changed:
             worker = self._idle.pop() if self._idle else Worker()
         is_reusable = False
@@ -128,10 +129,10 @@ class Crew:
                         self._learn(attempt, report)
                     if report and report.is_last:
                         is_reusable = report.error != KILLED and worker.is_alive
-                        return report.error
+                        return report
                     self._check_wanted(attempt)
                     if self._must_give_way(attempt):
-                        return KILLED
+                        return Report(is_last=True, error=KILLED)
         finally:
             if is_reusable:
                 self._idle.append(worker)
@@ -140,19 +141,19 @@ class Crew:
 
     def _learn(self, attempt: _Attempt, report: Report) -> None:
         attempt.share, attempt.memory_bytes = report.share, report.memory_bytes
-        self._peak_bytes[attempt.source] = max(self._peak_bytes.get(attempt.source, 0), report.memory_bytes)
+        self._peak_bytes[attempt.kind] = max(self._peak_bytes.get(attempt.kind, 0), report.memory_bytes)
         if report.is_last and not report.error:
-            self._guess_bytes[attempt.source] = 0
+            self._guess_bytes[attempt.kind] = 0
 
     def _must_give_way(self, attempt: _Attempt) -> bool:
         is_youngest = len(self._running) > 1 and self._running[-1] is attempt
         return is_youngest and self._room_bytes() < self._reserve_bytes / 2
 
     def _need_bytes(self, attempt: _Attempt) -> float:
-        return max(self._guess_bytes[attempt.source], _MARGIN * self._peak_bytes.get(attempt.source, 0))
+        return max(self._guess_bytes[attempt.kind], _MARGIN * self._peak_bytes.get(attempt.kind, 0))
 
     def _room_bytes(self) -> int:
-        available = memory.available_bytes()
+        available = available_bytes()
         if self._limit_bytes is None:
             return available
         return min(available, self._limit_bytes - sum(each.memory_bytes for each in self._running))

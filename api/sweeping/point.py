@@ -57,15 +57,18 @@ class Point:
             scenario = replace(scenario, placement=str(placement_copy))
         return Prediction(self.source, _platform(self.platform), scenario, self.phases)
 
+    def prediction_in(self, scratch: Path) -> Prediction:
+        """On any machine, even one that does not have the placement's file."""
+        if not self.placement:
+            return self.prediction()
+        (scratch / self.placement.name).write_bytes(self.placement.content)
+        return self.prediction(scratch / self.placement.name)
+
     def replay(self, draft: Draft, on_progress: Callable[[float], None]) -> None:
         if Manifest.read(self.source.directory).identity != self.source.manifest.identity:
             raise TracewindError(f"The run '{self.source.name}' was replaced during the sweep. Sweep again.")
         with tempfile.TemporaryDirectory(dir=draft.directory) as scratch:
-            copy = None
-            if self.placement:
-                copy = Path(scratch, self.placement.name)
-                copy.write_bytes(self.placement.content)
-            prediction = self.prediction(copy)
+            prediction = self.prediction_in(Path(scratch))
         prediction.run(draft, on_progress, self.study)
 
 

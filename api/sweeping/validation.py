@@ -35,7 +35,7 @@ def _fault_of(point: Point, plan_faults: dict[str, str | None]) -> str | None:
         return None
     if kind not in plan_faults:
         try:
-            prediction.plan()
+            prediction.check()
             plan_faults[kind] = None
         except TracewindError as error:
             plan_faults[kind] = str(error)
@@ -55,8 +55,6 @@ def _kind_of_plan(prediction: Prediction) -> str | None:
         scenario.blocked_tasks is not None,
         scenario.algorithms,
         dict(messaging.algorithms),
-        scenario.engine != "auto" and scenario.engine,
-        scenario.detail != "auto" and scenario.detail,
-        scenario.solver != "fast",
     )
-    return digest(prediction.source.name, messaging.progress, *asked) if any(asked) else None
+    # Of the method's keys only `engine` can fail in a plan, and only beside an algorithm.
+    return digest(prediction.source.name, messaging.progress, scenario.engine, *asked) if any(asked) else None

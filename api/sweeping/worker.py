@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection, Pipe
 
 import psutil
 
-from ...replay import EngineKilledError, engine_kept_loaded
+from ...replay import EngineKilledError, NotEnoughMemoryError, engine_kept_loaded
 from ...replay.engine_server import EngineServer
 from ...store.catalog import Draft
 from ...store.errors import TracewindError
@@ -31,6 +31,7 @@ class Report:
     memory_bytes: int = 0
     is_last: bool = False
     error: str | None = None
+    lacked_memory: bool = False  # so it was not started, though it may fit alone
 
 
 class Worker:
@@ -82,16 +83,18 @@ class _Service:
         threading.Thread(target=self._keep_reporting, daemon=True).start()
 
     def replay(self, point: Point, draft: Draft) -> None:
-        self._share, error = 0, None
+        self._share, error, lacked_memory = 0, None, False
         try:
             point.replay(draft, self._advance)
         except (EngineKilledError, MemoryError):
             error = KILLED
         except (TracewindError, OSError) as failure:
-            error = str(failure)
+            error, lacked_memory = str(failure), isinstance(failure, NotEnoughMemoryError)
         with self._sending:
             self._share = None
-            self._send(Report(1, self._memory_bytes(), is_last=True, error=error))
+            self._send(
+                Report(1, self._memory_bytes(), is_last=True, error=error, lacked_memory=lacked_memory)
+            )
         release_unused_memory()
 
     def _advance(self, share: float) -> None:

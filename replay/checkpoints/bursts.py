@@ -33,15 +33,16 @@ class Bursts:
             copies = selected(timed, row) | {"flow": timed["flow"][row] + renumbering[occurrence]}
             found[table] = joined([found[table], copies])
         found["link_loads"] = self._link_loads(bursts)
+        added = selected(found["flow_delays"], slice(len(self.found["flow_delays"]["flow"]), None))
+        np.add.at(found["link_loads"]["delay_ns"], added["link_id"], added["delay_ns"])
         return found, renumbering + np.array([self.last_flow[burst] for burst in bursts.tolist()], np.int64)
 
     def _link_loads(self, bursts: Array) -> Columns:
         timed = self.found["burst_loads"]
-        timed.setdefault("delay_ns", np.zeros_like(timed["bytes"]))
         times = np.bincount(bursts, minlength=timed["burst"].max(initial=0) + 1)[timed["burst"]]
         loads = {name: values.copy() for name, values in self.found["link_loads"].items()}
-        for name, values in loads.items():
-            np.add.at(values, timed["link_id"], times * timed[name])
+        for name in loads.keys() - {"delay_ns"}:
+            np.add.at(loads[name], timed["link_id"], times * timed[name])
         return loads
 
 

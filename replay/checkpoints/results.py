@@ -31,12 +31,10 @@ _INTERVALS = ("waits", "wakeups")  # like stalls, their lengths must add up to p
 
 
 class InterruptedResults(Results):
-    def __init__(
-        self, plan: Plan, found: dict[str, Columns], protection: Protection, recorded_locations: pa.Table
-    ) -> None:
+    def __init__(self, plan: Plan, found: dict[str, Columns], protection: Protection) -> None:
         super().__init__(plan, found)
         self._protection = protection
-        self._locations = self.layout.locations(recorded_locations)
+        self._locations = self.locations()
         self._bursts = Bursts(protection.shipments(), found)
         self._rules = _rules(protection, self._bursts)
         most_spells = min(_MOST_SPELLS, _MOST_SPELLS_OF_ALL_LOCATIONS // len(self._locations))

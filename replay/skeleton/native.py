@@ -1,6 +1,7 @@
 """A skeleton as the tables of engine/skeleton/program.hpp, which the engine runs without unrolling them."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,10 +9,12 @@ from ...platforms import Messaging
 from ...store.columns import NONE, Columns
 from ...store.program import Program
 from ..algorithms import OP_NUMBERS, Algorithms
-from ..computation import ComputeScales
 from ..scenario import Scenario
 from ..timeline import Array
 from .communicators import Communicators
+
+if TYPE_CHECKING:
+    from ..computation import ComputeScales
 
 _KINDS = ("compute", "exchange", "collective", "wait", "loop")  # in the order of StatementKind
 _CALLS = {"place": int, "op": int, "is_blocking": bool, "size": int, "has_bytes": bool, "times": float}
@@ -21,7 +24,7 @@ class NativePlan:
     """`tables` and `settings` go to the engine. A rank that ends early idles in `idle_path`."""
 
     def __init__(
-        self, program: Program, scenario: Scenario, scales: ComputeScales, messaging: Messaging
+        self, program: Program, scenario: Scenario, scales: "ComputeScales", messaging: Messaging
     ) -> None:
         self.idle_path = program.call_path("MPI_Finalize")
         self.algorithms = Algorithms(scenario.algorithms, messaging, np.arange(program.ranks))

@@ -26,6 +26,7 @@ from tracewind.api.sweeping import memory
 from tracewind.api.sweeping.crew import Crew
 from tracewind.api.sweeping.grid import Grid
 from tracewind.api.sweeping.study import read_study
+from tracewind.store.memory import available_bytes
 
 GB = 10**9
 
@@ -122,7 +123,7 @@ def test_no_more_replay_at_once_than_the_memory_holds(lab, limit_bytes, at_once)
 
 
 def test_replays_that_outgrow_their_guess_give_way_and_are_done_alone(lab, monkeypatch):
-    monkeypatch.setattr(memory, "guess_bytes", lambda source: 1)
+    monkeypatch.setattr(memory, "guess_bytes", lambda point: 1)
     crew, alone = Crew(GB // 10), []
     monkeypatch.setattr(crew, "_dismiss_idle", lambda dismiss=crew._dismiss_idle: alone.append(dismiss()))
 
@@ -155,4 +156,4 @@ def test_the_limit_of_a_batch_job_counts_less_what_it_uses(tmp_path, membership,
         (directory / usage).write_text("3000\n")
         (directory / "memory.stat").write_text(f"anon 2500\n{cache} 500\n")
 
-    assert memory.available_bytes(tmp_path) == 5_000 - 2_500
+    assert available_bytes(tmp_path) == 5_000 - 2_500

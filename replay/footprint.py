@@ -1,0 +1,124 @@
+"""The memory that a replay takes at its peak, in both of its processes. benchmarks/replay_memory.py measures it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..platforms import Placement, Platform, ShapedNetwork
+from ..store.columns import Columns
+from ..store.errors import TracewindError
+from ..store.units import format_size
+from .size import Size
+
+_FIXED_BYTES = 250_000_000
+_PLANNED_BYTES = {
+    "ranks": 500,
+    "spans": 300,
+    "messages": 400,
+    "parts": 500,
+    "pairs": 200,
+    "rma": 3_000,
+    "turns": 24,
+}
+_ACTOR_BYTES = 60_000
+_RANK_BYTES = 500
+_FLOW_BYTES, _FLOW_HOP_BYTES = 300, 20  # while it is in flight
+_ROW_BYTES, _ROW_HOP_BYTES = 300, 40  # of a transfer
+_LINK_BYTES, _LINKS_PER_NODE = 200, 4
+
+_ROUTES_SAMPLED = 32
+_ZONED_HOPS = 6  # only SimGrid knows these routes
+
+
+class NotEnoughMemoryError(TracewindError):
+    """A replay was not started, since it would not fit."""
+
+
+@dataclass(frozen=True)
+class Footprint:
+    size: Size
+    hops: float  # of a transfer, on average
+    nodes: int
+    has_actors: bool
+    keeps_rows: bool
+    has_full_plan: bool  # and not just a skeleton's statements
+    unrolling_key: str | None  # the setting for which a skeleton is unrolled, even in a summary
+
+    @property
+    def total_bytes(self) -> int:
+        return round(
+            _FIXED_BYTES + self._plan_bytes + self._machine_bytes + self._flow_bytes + self._row_bytes
+        )
+
+    def check(self, available_bytes: int, *, may_summarize: bool) -> None:
+        if self.total_bytes <= available_bytes:
+            return
+        remedies = []
+        stays_planned = not self.size.is_of_skeleton or self.unrolling_key is not None
+        summary = replace(self, keeps_rows=False, has_full_plan=stays_planned)
+        if may_summarize and summary.total_bytes <= available_bytes:
+            remedies.append(f"Set detail=summary, which needs about {format_size(summary.total_bytes)}.")
+        elif self.unrolling_key and self._plan_bytes > self._flow_bytes:
+            remedies.append(
+                f"Drop {self.unrolling_key}, for which the skeleton is unrolled into all its calls."
+            )
+        if self.has_actors and self.size.ranks * _ACTOR_BYTES > self.total_bytes / 4:
+            remedies.append("Set engine=direct, which has no actor for each rank.")
+        if self._flow_bytes > self.total_bytes / 3:
+            remedies.append(
+                f"Up to {self.size.most_in_flight:,} transfers are in flight at once. If a collective sends them, "
+                "choose an algorithm that sends a few at a time, like alltoall=ring-4."
+            )
+        raise _refusal(self.total_bytes, available_bytes, remedies)
+
+    @property
+    def _plan_bytes(self) -> float:
+        return _planned_bytes(self.size) if self.has_full_plan else 0
+
+    @property
+    def _machine_bytes(self) -> float:
+        rank_bytes = _RANK_BYTES + (_ACTOR_BYTES if self.has_actors else 0)
+        links = min(self.size.transfers * self.hops, self.nodes * _LINKS_PER_NODE)
+        return self.size.ranks * rank_bytes + links * _LINK_BYTES
+
+    @property
+    def _flow_bytes(self) -> float:
+        return self.size.most_in_flight * (_FLOW_BYTES + self.hops * _FLOW_HOP_BYTES)
+
+    @property
+    def _row_bytes(self) -> float:
+        return self.size.transfers * (_ROW_BYTES + self.hops * _ROW_HOP_BYTES) * self.keeps_rows
+
+
+def check_planning(size: Size, available_bytes: int) -> None:
+    """For a recording, whose transfers are known only once it has a plan."""
+    if (needed_bytes := _FIXED_BYTES + _planned_bytes(size)) > available_bytes:
+        raise _refusal(needed_bytes, available_bytes, [])
+
+
+def mean_hops(platform: Platform, placement: Placement, size: Size, messages: Columns | None) -> float:
+    """From a sample of routes. A collective's partners, and unknown ones, are taken to be any two ranks."""
+    if not isinstance(network := platform.network, ShapedNetwork):
+        return _ZONED_HOPS
+    chance = np.random.default_rng(0)
+    pairs = chance.integers(len(placement.nodes), size=(2, _ROUTES_SAMPLED))
+    if messages and len(messages["sender"]):
+        listed = round(_ROUTES_SAMPLED * size.messages / max(size.transfers, size.messages, 1))
+        rows = chance.integers(len(messages["sender"]), size=listed)
+        pairs[:, :listed] = messages["sender"][rows], messages["receiver"][rows]
+    return float(np.mean([network.count_hops(*ends) for ends in placement.nodes[pairs.T].tolist()]))
+
+
+def _planned_bytes(size: Size) -> int:
+    return sum(getattr(size, rows) * each for rows, each in _PLANNED_BYTES.items())
+
+
+def _refusal(needed_bytes: int, available_bytes: int, remedies: list[str]) -> NotEnoughMemoryError:
+    lines = [
+        f"This replay needs about {format_size(needed_bytes)} of memory, and {format_size(available_bytes)} is "
+        "available, so it was not started.",
+        *remedies,
+        f"{'Or replay' if remedies else 'Replay'} fewer ranks or steps, or free memory. To try all the same, set "
+        "TRACEWIND_MEMORY to the size that it may take.",
+    ]
+    return NotEnoughMemoryError("\n".join(lines))

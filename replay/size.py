@@ -1,0 +1,54 @@
+"""How large a replay is, which decides its method and its memory."""
+
+from dataclasses import dataclass, replace
+
+import pyarrow.compute as pc
+
+from ..store.columns import Columns
+from ..store.run import Run
+from .skeleton import Counts
+
+
+@dataclass(frozen=True)
+class Size:
+    ranks: int
+    spans: int  # these are rows of a recording, or those that a skeleton has once it is unrolled
+    messages: int
+    parts: int
+    pairs: int
+    rma: int = 0
+    turns: int = 0  # of a skeleton's ranks at its statements
+    transfers: int = 0  # with those inside collectives
+    most_in_flight: int = 0
+
+    @classmethod
+    def of_skeleton(cls, ranks: int, counts: Counts) -> "Size":
+        return cls(ranks, counts.spans, counts.messages, counts.parts, counts.pairs, turns=counts.turns)
+
+    @classmethod
+    def of_recording(cls, ranks: int, run: Run) -> "Size":
+        return cls(ranks, *map(run.row_count, ("spans", "messages", "collectives", "peer_bytes", "rma")))
+
+    @property
+    def is_of_skeleton(self) -> bool:
+        return self.turns > 0
+
+    def counted_in(self, tables: dict[str, Columns]) -> "Size":
+        """With the transfers of a plan."""
+        from . import _engine
+
+        if not hasattr(_engine, "census"):
+            return replace(self, transfers=self.messages + self.pairs, most_in_flight=self.ranks)
+        return replace(self, **_engine.census(tables, self.ranks))
+
+    def guessed_in(self, recording: Run) -> "Size":
+        """With the transfers that a recording is likely to have, where a plan would take too long."""
+        ops = recording.table("collectives", ["op"])["op"]
+        dense = int(pc.sum(pc.match_substring_regex(ops, "^(alltoall|allgather)")).as_py() or 0)
+        in_collectives = dense * self.ranks + (self.parts - dense) * self.ranks.bit_length()
+        transfers = self.messages + 2 * self.rma + in_collectives
+        return replace(
+            self,
+            transfers=transfers,
+            most_in_flight=min(transfers, self.ranks * (self.ranks if dense else 8)),
+        )
