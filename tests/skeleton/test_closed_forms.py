@@ -14,10 +14,10 @@ def alone_ns(size_bytes, hops=1):
     return hops * HOP_NS + size_bytes + ENVELOPE
 
 
-@pytest.fixture(params=["full"])
+@pytest.fixture(params=["full", "summary"])
 def replay(lab, request):
     def replayed(skeleton, platform=None, phases=None, **settings):
-        run = api.store_skeleton(skeleton, store=lab.store)
+        run, settings = api.store_skeleton(skeleton, store=lab.store), settings | {"detail": request.param}
         return api.replay(run, platform or lab.platform(), settings=settings, phases=phases, store=lab.store)
 
     return replayed
@@ -125,3 +125,15 @@ def test_an_algorithm_must_fit_each_group_that_has_bytes(replay):
     ]
     with pytest.raises(api.TracewindError, match="needs a power of two, but the run calls it on 3 ranks"):
         replay(s, allgather="doubling")
+
+
+@pytest.mark.parametrize(
+    ("settings", "work_ns"),
+    [({"balance.work": True}, 5 * 2000), ({"step_phase": "work", "steps": "1:3"}, 2 * 3000)],
+)
+def test_what_ifs_that_need_its_calls_apply_to_it(lab, settings, work_ns):
+    s = api.Skeleton(2)
+    with s.repeat(5), s.phase("work"):
+        s.compute([1e-6, 3e-6])
+
+    assert lab.replay(api.store_skeleton(s, store=lab.store), **settings).manifest.elapsed_ns == work_ns
