@@ -15,6 +15,12 @@ from .output.terminal import TerminalReporter
 )
 @settings_option
 @phases_option
+@click.option(
+    "--replays",
+    type=int,
+    metavar="N",
+    help="Run at most N replays; with 0, only estimate.  [default: 48; for a summary, 12]",
+)
 @allow_incomplete_option
 @json_option
 @click.pass_obj
@@ -24,6 +30,7 @@ def command(
     platform: str | None,
     settings: dict[str, str],
     phases: dict[str, str],
+    replays: int | None,
     allow_incomplete: bool,
     as_json: bool,
 ) -> None:
@@ -37,6 +44,7 @@ def command(
         platform,
         settings=settings,
         phases=phases,
+        replays=replays,
         allow_incomplete=allow_incomplete,
         store=store,
         reporter=TerminalReporter(),

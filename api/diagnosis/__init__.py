@@ -2,14 +2,17 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...analysis import Efficiency, RunSummary, compare_runs
 from ...analysis.library import open_library
 from ...replay.applicability import Model
 from ...store.catalog import Store
+from ...store.errors import TracewindError
 from ...store.phases import PhaseRules
 from ...store.run import Run
+from ...store.units import format_share
 from ..arguments import PathLike, RunLike, Settings, StoreLike, find_run
 from ..border import public
 from ..reporter import SILENT, Reporter
@@ -19,8 +22,8 @@ from .ranking import Ranking
 from .resizing import try_other_sizes
 from .result import BaselineReplay, Cause, CoreUse, Diagnosis, Gain, Resizing, Sensitivity
 from .sensitivity import measure_sensitivity
-from .setting import choose_setting
-from .trials import SEEDS, Trials
+from .setting import choose_setting, without_replays
+from .trials import FEWEST_REPLAYS, Trials
 from .wording import duration
 
 __all__ = ["BaselineReplay", "Cause", "CoreUse", "Diagnosis", "Gain", "Resizing", "Sensitivity", "analyze"]
@@ -35,19 +38,26 @@ def analyze(
     *,
     settings: Settings = None,
     phases: PhaseRules | None = None,
+    replays: int | None = None,
     allow_incomplete: bool = False,
     store: StoreLike = None,
     reporter: Reporter = SILENT,
 ) -> Diagnosis:
     """Finds the causes of lost time in a recording, in a stored replay, or in a replay on `platform`.
 
-    Each gain comes from a replay, and none of those is stored.
+    Each gain comes from a replay, and none of those is stored. `replays` limits their number, which is otherwise
+    48, or 12 for a summary. With 0, a stored run is judged by its views alone.
     """
+    if replays and replays < FEWEST_REPLAYS:
+        raise TracewindError(f"--replays {replays} does not fit. Ask for {FEWEST_REPLAYS} or more, or for 0.")
     home, run = find_run(run, store)
     if store is None and home.directory != Store().directory:
         store = home
     stored, phases = home.open(run), phases or {}
-    setting = choose_setting(home, stored, platform, settings, phases, allow_incomplete=allow_incomplete)
+    if replays == 0:
+        setting = without_replays(stored, platform, settings)
+    else:
+        setting = choose_setting(home, stored, platform, settings, phases, allow_incomplete=allow_incomplete)
     if setting.prediction is None:
         return _diagnose(run, stored, phases, None, setting.notes)
     command = [
@@ -57,7 +67,7 @@ def analyze(
         *([] if stored.manifest.complete else ["--allow-incomplete"]),
     ]
     with tempfile.TemporaryDirectory(prefix="tracewind-") as scratch:
-        trials = Trials(setting.prediction, setting.platform_name, command, Path(scratch), reporter)
+        trials = Trials(setting.prediction, setting.platform_name, command, Path(scratch), reporter, replays)
         if not setting.judges_replay:
             return _diagnose(run, stored, phases, trials, setting.notes)
         notes = setting.notes
@@ -78,11 +88,14 @@ def _diagnose(
     with open_library([judged], phases) as session:
         evidence = Evidence(session, judged, summary)
         causes, core_use = _causes(evidence, trials, sensitivity), evidence.core_use()
-        notes = [*notes, *task_causes.caveats(evidence)]
+        notes = [*notes, *_caveats(summary, trials), *task_causes.caveats(evidence)]
     resizings = try_other_sizes(trials, evidence.parallelism) if trials else []
     if trials and trials.baseline.noise_ns:
         noise = duration(trials.baseline.noise_ns)
-        notes = [*notes, f"Over {SEEDS} seeds the time varies by {noise}, so no smaller gain is claimed."]
+        notes = [
+            *notes,
+            f"Over {trials.seeds} seeds the time varies by {noise}, so no smaller gain is claimed.",
+        ]
     computed_ns = {phase: split.compute_ns for phase, split in summary.phases.items() if split.compute_ns}
     return Diagnosis(
         run=name,
@@ -101,6 +114,17 @@ def _diagnose(
         notes=[*notes, *(trials.omissions if trials else ())],
         problems=summary.problems,
     )
+
+
+def _caveats(summary: RunSummary, trials: Trials | None) -> Iterator[str]:
+    if precision := trials.baseline.precision if trials else summary.precision:
+        share = format_share(precision)
+        yield f"A replay's time may be off by {share}, so no gain within two such errors is claimed."
+    if summary.detail == "summary":
+        yield (
+            "A summary keeps no calls or flows, so waits are not traced to their causes, nor links to the calls that "
+            "load them."
+        )
 
 
 def _ideal_ns(evidence: Evidence, trials: Trials | None) -> int | None:

@@ -4,6 +4,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...analysis import RunSummary, TimeSplit
 from ...analysis.parallelism import find_parallelism
 from ...replay.applicability import model_of
@@ -24,6 +27,15 @@ _WITHIN = """
       SELECT path FROM stored.tasks WHERE list_contains($kinds, kind)
       UNION SELECT below.path FROM stored.paths below JOIN within ON below.parent = within.path)"""
 
+_SUMMARY_COLLECTIVES = """
+    SELECT
+      regexp_replace(lower(name), '^mpi_i?', '') AS op, paths.phase, sum(flows)::BIGINT AS count, 'flow' AS what,
+      sum(bytes) / sum(flows) AS mean_bytes, coalesce(sum(time_ns), 0)::DOUBLE / $ranks AS time_ns
+    FROM flow_totals JOIN paths USING (run, path)
+    LEFT JOIN (
+      SELECT path, sum(transfer_ns + congestion_ns + overhead_ns) AS time_ns FROM _charges GROUP BY path) USING (path)
+    GROUP BY ALL ORDER BY op, paths.phase"""
+
 
 class Evidence:
     """`session` holds that one run. `time` and `phases` are a core's, but with all its rank's time in the network."""
@@ -31,6 +43,7 @@ class Evidence:
     def __init__(self, session: Session, run: Run, summary: RunSummary) -> None:
         self._session = session
         self.run, self.model, self.summary = run, model_of(run), summary
+        self.is_summary = run.manifest.is_summary
         # A pause is charged to every core already.
         self.phases = {
             phase: split if phase in self.paused_ns else _with_network(split, summary.threads)
@@ -46,27 +59,32 @@ class Evidence:
         self.whole_ns = summary.elapsed_ns if summary.times_are_real else round(summary.time.compute_ns)
         self.least_ns = max(LEAST_SHARE * self.whole_ns, 1)
 
-    def computation_by_rank(self, *phases: str) -> list[int]:
-        rows = self._rows(
-            """SELECT rank, sum(compute_ns)::BIGINT AS compute_ns
-               FROM breakdown JOIN locations USING (run, location, rank)
-               WHERE thread = 0 AND list_contains($phases, phase) GROUP BY rank""",
-            phases=list(phases),
+    def computation_by_rank(self, *phases: str) -> NDArray[np.int64]:
+        rows = fetch(
+            self._session,
+            """SELECT rank, sum(compute_ns)::BIGINT AS compute_ns FROM _charges JOIN locations USING (run, location)
+               WHERE thread = 0 AND rank IS NOT NULL AND list_contains($phases, phase) GROUP BY rank""",
+            {"phases": list(phases)},
         )
-        computed_ns = {row["rank"]: row["compute_ns"] for row in rows}
-        return [computed_ns.get(rank, 0) for rank in range(self.summary.ranks)]
+        computed_ns = np.zeros(self.summary.ranks, np.int64)
+        computed_ns[rows["rank"].to_numpy()] = rows["compute_ns"].to_numpy()
+        return computed_ns
 
     def excess_by_phase(self) -> dict[str, float]:
         """By how much the rank that computes most in a phase exceeds the mean."""
         rows = self._rows(
-            """SELECT phase, max(compute_ns) AS most_ns FROM breakdown JOIN locations USING (run, location)
-               WHERE thread = 0 GROUP BY phase HAVING most_ns > 0 ORDER BY phase"""
+            """SELECT phase, max(compute_ns)::BIGINT AS most_ns FROM (
+                 SELECT phase, sum(compute_ns) AS compute_ns FROM _charges JOIN locations USING (run, location)
+                 WHERE thread = 0 AND compute_ns > 0 GROUP BY location, phase)
+               GROUP BY phase ORDER BY phase"""
         )
         return {row["phase"]: row["most_ns"] - self.summary.phases[row["phase"]].compute_ns for row in rows}
 
     @cached_property
     def waiting_caused_by_phase(self) -> dict[str, float]:
         """The largest first."""
+        if self.is_summary:
+            return {}
         rows = self._rows(
             """SELECT phase, sum(short_term_ns + long_term_ns)::DOUBLE / $waiters AS cost_ns FROM delay_costs
                WHERE link IS NULL GROUP BY phase ORDER BY cost_ns DESC, phase""",
@@ -86,6 +104,8 @@ class Evidence:
     @cached_property
     def hottest_link(self) -> Row | None:
         """The link that held up calls the most, with its `users`, and how many ranks send and receive over it."""
+        if self.is_summary:
+            return None
         links = self._rows(
             """SELECT link, class, bytes, utilization, (congestion_ns + waiting_ns)::DOUBLE / $ranks AS cost_ns,
                       congestion_ns::DOUBLE / $ranks AS mean_congestion_ns,
@@ -112,11 +132,24 @@ class Evidence:
         alike = sum(other["cost_ns"] >= link["cost_ns"] / 2 for other in links[1:])
         return link | ends | {"users": users, "alike": alike}
 
+    def most_delaying_class(self) -> Row | None:
+        """The class of links that flows lose most to, and its worst `link`, each with its share of all delay."""
+        rows = self._rows(
+            """SELECT class, count(*) AS links, unnest(min_by({link: link, bytes: bytes}, (-delay_ns, link))),
+                      sum(delay_ns) / sum(sum(delay_ns)) OVER () AS class_share,
+                      max(delay_ns) / sum(sum(delay_ns)) OVER () AS link_share
+               FROM _loaded_links GROUP BY class HAVING sum(delay_ns) > 0 ORDER BY class_share DESC, class LIMIT 1"""
+        )
+        return rows[0] if rows else None
+
     @cached_property
     def exchanges(self) -> dict[str, Row]:
-        """By phase, the messages and the parts in collectives that it starts."""
+        """By phase, the messages and the parts in collectives that it starts; in a summary, the flows."""
         rows = self._rows(
-            """SELECT phase, count(*) AS count, avg(bytes) AS mean_bytes, mode(what ORDER BY what) AS what
+            """SELECT phase, sum(flows)::BIGINT AS count, sum(bytes) / sum(flows) AS mean_bytes, 'flow' AS what
+               FROM flow_totals GROUP BY phase"""
+            if self.is_summary
+            else """SELECT phase, count(*) AS count, avg(bytes) AS mean_bytes, mode(what ORDER BY what) AS what
                FROM (SELECT phase, bytes, 'message' AS what FROM messages
                      UNION ALL SELECT phase, bytes, op FROM collectives)
                GROUP BY phase"""
@@ -125,6 +158,8 @@ class Evidence:
 
     def exchanging_phases(self) -> set[str]:
         """Those that start or complete a message or a collective, which is what overlap.PHASE can hide."""
+        if self.is_summary:
+            return set(self.exchanges)
         rows = self._rows(
             """SELECT DISTINCT phase FROM stored.spans JOIN stored.paths USING (run, path) WHERE span IN (
                  SELECT unnest([send_span, send_done_span, recv_span, recv_done_span]) FROM stored.messages
@@ -134,10 +169,15 @@ class Evidence:
         return {row["phase"] for row in rows}
 
     def collectives(self) -> list[Row]:
-        """By operation and phase, with the time from their starts to their ends."""
+        """By operation and phase, with the time from their starts to their ends.
+
+        A summary knows them by their calls' names, and counts their flows.
+        """
+        if self.is_summary:
+            return self._rows(_SUMMARY_COLLECTIVES, ranks=self.summary.ranks)
         return self._rows(
             """SELECT op, phase, sum(end_ns - start_ns)::DOUBLE / $ranks AS time_ns, avg(bytes) AS mean_bytes,
-                      count(DISTINCT (comm, instance)) AS count
+                      count(DISTINCT (comm, instance)) AS count, 'call' AS what
                FROM collectives GROUP BY ALL ORDER BY op, phase""",
             ranks=self.summary.ranks,
         )
@@ -155,7 +195,8 @@ class Evidence:
 
     def core_use(self) -> CoreUse | None:
         summary = self.summary
-        if not summary.times_are_real or not (self.parallelism or summary.cores < summary.ranks):
+        is_known = summary.times_are_real and not self.is_summary
+        if not is_known or not (self.parallelism or summary.cores < summary.ranks):
             return None
         [means] = self._rows("SELECT avg(COLUMNS('^(blocked|barrier|ready)_ns$')) FROM cores")
         return CoreUse(summary.cores, **means)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ...store.units import counted, format_size
 from .evidence import Evidence, Row
 from .result import Cause, Sensitivity
+from .sensitivity import less_latency, more_bandwidth
 from .suspect import Depth, Remedy, Suspect
 from .trials import Trials
-from .wording import duration, listed, size
+from .wording import duration, listed, percent, size
 
 _PLACEMENTS = {
     "block": "With ranks placed in blocks",
@@ -31,12 +33,16 @@ _KEY_OF_OP = {"alltoallw": "alltoallv", "reduce_scatter_block": "reduce_scatter"
 _MOST_COLLECTIVES = 2
 _MOST_USERS = 2
 _MOST_RANKS_IN_A_RING = 512  # its flows grow with their square
+# Brief trials take only the first of these that differ from the baseline.
+_LIKELY_PLACEMENTS = ("block", "cyclic")
+_MOST_BRIEF_ALGORITHMS = 2
+_LINEAR_IN_RANKS = ("ring", "ring-4", "scatter_ring", "pairwise", "burst", "linear")
 
 
 def congestion(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
     """If no placement or routing relieves a link that many ranks share, a second suspect blames the link itself."""
-    link, congestion_ns = evidence.hottest_link, evidence.time.congestion_ns or 0
-    if link is None or max(congestion_ns, link["cost_ns"]) < evidence.least_ns:
+    cause = _congested_links(evidence) if evidence.is_summary else _overloaded_link(evidence)
+    if cause is None or cause.stake_ns < evidence.least_ns:
         if trials and evidence.time.network_ns >= evidence.least_ns:
             detail = (
                 f"A rank spends {duration(evidence.time.network_ns)} in transfers, with little congestion."
@@ -46,25 +52,52 @@ def congestion(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
             )
             yield Suspect(cause, Depth.ROOT, (_placements(trials),))
         return
-    cause = Cause(
-        "congestion",
-        f"The link {link['link']} is overloaded",
-        _about(link),
-        round(max(congestion_ns, link["cost_ns"])),
-        link["users"][0]["phase"] if link["users"] else None,
-        link=link["link"],
-    )
     if trials is None:
         yield Suspect(cause, Depth.ROOT)
         return
     routings = (Remedy(f"With {name} routing", {"routing": name}) for name in _ROUTINGS)
     moving = tuple(each for each in routings if trials.moves_traffic(each.settings))
-    yield Suspect(cause, Depth.ROOT, (_placements(trials), moving))
-    if link["senders"] > 1 and link["receivers"] > 1:
+    remedies = (_placements(trials), moving[:1] if trials.is_brief else moving)
+    yield Suspect(cause, Depth.ROOT, remedies, is_evident=any(remedies))
+    link = evidence.hottest_link  # of which a summary knows nothing
+    if link is None or (link["senders"] > 1 and link["receivers"] > 1):
         cause = replace(
             cause, details=[*cause.details, "No placement or routing that was tried relieves it."]
         )
         yield Suspect(cause, Depth.ROOT, ((_more_bandwidth(trials),),))
+
+
+def _overloaded_link(evidence: Evidence) -> Cause | None:
+    link = evidence.hottest_link
+    if link is None:
+        return None
+    return Cause(
+        "congestion",
+        f"The link {link['link']} is overloaded",
+        _about(link),
+        round(max(evidence.time.congestion_ns or 0, link["cost_ns"])),
+        link["users"][0]["phase"] if link["users"] else None,
+        link=link["link"],
+    )
+
+
+def _congested_links(evidence: Evidence) -> Cause | None:
+    """A summary knows what flows lost to each link, but not which calls that blocked."""
+    found = evidence.most_delaying_class()
+    if found is None:
+        return None
+    phases, congestion_ns = evidence.phases, evidence.time.congestion_ns or 0
+    phase = max(phases, key=lambda each: phases[each].congestion_ns or 0)
+    link, name = found["link"], found["class"]
+    is_one_link = found["link_share"] > 1 / 2
+    title = f"The link {link} is overloaded" if is_one_link else f"Links of the class '{name}' are overloaded"
+    details = [
+        f"Congestion blocks a rank for {duration(congestion_ns)}, most in '{phase}'.",
+        f"Flows owe {percent(found['class_share'])} of their delay to the class '{name}', with "
+        f"{counted(found['links'], 'link')} in use. The worst, {link}, carries {size(found['bytes'])} and causes "
+        f"{percent(found['link_share'])}.",
+    ]
+    return Cause("congestion", title, details, round(congestion_ns), phase, link=link)
 
 
 def algorithms(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
@@ -76,24 +109,30 @@ def algorithms(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
         if phase and key.removesuffix("v") in _ALGORITHMS:
             stakes_ns[key] = stakes_ns.get(key, 0) + min(row["time_ns"], phase.network_ns + phase.overhead_ns)
             largest[key] = row
-    for key in sorted(stakes_ns, key=stakes_ns.__getitem__, reverse=True)[:_MOST_COLLECTIVES]:
+    for key in sorted(stakes_ns, key=stakes_ns.__getitem__, reverse=True)[
+        : 1 if trials.is_brief else _MOST_COLLECTIVES
+    ]:
         if stakes_ns[key] < evidence.least_ns:
             return
         row = largest[key]
         detail = (
             f"It takes {duration(stakes_ns[key])} without the waiting. '{row['phase']}' makes "
-            f"{counted(row['count'], 'call')} of {size(row['mean_bytes'])} on average."
+            f"{counted(row['count'], row['what'])} of {size(row['mean_bytes'])} on average."
         )
-        remedies = tuple(
-            Remedy(f"With {name}", {key: name})
-            for name in _ALGORITHMS[key.removesuffix("v")]
-            if not (name.endswith("ring") and evidence.summary.ranks > _MOST_RANKS_IN_A_RING)
-            and name != trials.prediction.scenario.algorithms.get(key)
-        )
+        remedies = tuple(Remedy(f"With {name}", {key: name}) for name in _other_algorithms(key, trials))
         cause = Cause(
             "collective", f"Another algorithm suits the {key}", [detail], round(stakes_ns[key]), row["phase"]
         )
         yield Suspect(cause, Depth.ROOT, (remedies,))
+
+
+def _other_algorithms(key: str, trials: Trials) -> list[str]:
+    own = trials.prediction.scenario.algorithms.get(key)
+    names = [name for name in _ALGORITHMS[key.removesuffix("v")] if name != own]
+    if trials.run.manifest.ranks > _MOST_RANKS_IN_A_RING:
+        slow = _LINEAR_IN_RANKS if trials.is_brief else ("ring", "scatter_ring")
+        names = [name for name in names if name not in slow]
+    return names[:_MOST_BRIEF_ALGORITHMS] if trials.is_brief else names
 
 
 def protocols(evidence: Evidence, trials: Trials) -> Iterator[Suspect]:
@@ -124,10 +163,11 @@ def hardware(evidence: Evidence, trials: Trials, sensitivity: Sensitivity) -> It
         cause = Cause("bandwidth", "The run is bound by bandwidth", details, 0, phase)
         yield Suspect(cause, Depth.HARDWARE, ((_more_bandwidth(trials),),))
     if sensitivity.latency_share * evidence.whole_ns >= 2 * evidence.least_ns:
-        paid = f"It pays the latency of about {counted(round(sensitivity.critical_latencies), 'message')} in a row."
-        scale = trials.prediction.scenario.latency_scale / 2
-        remedy = Remedy("With half the latency", {"latency_scale": f"{scale:.12g}"})
-        cause = Cause("latency", "The run is bound by latency", [paid, where], 0, phase)
+        details = [where]
+        if (count := sensitivity.critical_latencies) is not None:
+            details.insert(0, f"It pays the latency of about {counted(round(count), 'message')} in a row.")
+        remedy = Remedy("With half the latency", less_latency(trials))
+        cause = Cause("latency", "The run is bound by latency", details, 0, phase)
         yield Suspect(cause, Depth.HARDWARE, ((remedy,),))
 
 
@@ -152,13 +192,14 @@ def _placements(trials: Trials) -> tuple[Remedy, ...]:
     prediction = trials.prediction
     is_from_file = prediction.scenario.placement not in _PLACEMENTS
     density = {"ranks_per_node": str(prediction.placement.most_on_a_node)} if is_from_file else {}
-    remedies = (Remedy(change, {"placement": name} | density) for name, change in _PLACEMENTS.items())
-    return tuple(remedy for remedy in remedies if trials.moves_traffic(remedy.settings))
+    names = _LIKELY_PLACEMENTS if trials.is_brief else _PLACEMENTS
+    remedies = (Remedy(_PLACEMENTS[name], {"placement": name} | density) for name in names)
+    moving = (remedy for remedy in remedies if trials.moves_traffic(remedy.settings))
+    return tuple(islice(moving, 1) if trials.is_brief else moving)
 
 
 def _more_bandwidth(trials: Trials) -> Remedy:
-    scale = trials.prediction.scenario.bandwidth_scale * 2
-    return Remedy("With twice the bandwidth", {"bandwidth_scale": f"{scale:.12g}"})
+    return Remedy("With twice the bandwidth", more_bandwidth(trials))
 
 
 def _notable_wait(evidence: Evidence, pattern: str) -> Row | None:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from ...replay.applicability import Model
 from ...store.units import counted
 from .evidence import Evidence
@@ -15,6 +17,7 @@ _MOST_IMBALANCES = 3
 _MOST_PHASES_TOGETHER = 20
 _LEAST_PART = 0.1  # of the worst phase's imbalance, for another to be balanced with it
 _MOST_EXCHANGES = 2
+_MOST_LISTED_RANKS = 1_000  # of a summary
 _LEAST_UNEXPLAINED_SHARE = 0.05
 _EXPLAIN_WAITING = ("imbalance", "eager_limit", "serial", "parallelism", "lock", "blocked_tasks")
 
@@ -54,13 +57,16 @@ def _balancing(phases: Iterable[str]) -> Changes:
 
 def _imbalance(evidence: Evidence, phases: list[str], stake_ns: float) -> Suspect:
     computed_ns = evidence.computation_by_rank(*phases)
-    mean_ns, most_ns = sum(computed_ns) / len(computed_ns), max(computed_ns)
+    mean_ns, most_ns = float(computed_ns.mean()), int(computed_ns.max())
     them = "them" if phases[1:] else "it"
     ranks_per_core = evidence.summary.ranks / evidence.summary.cores
     if (most_ns - mean_ns) * ranks_per_core >= stake_ns / 2:
-        ranks = [rank for rank, each in enumerate(computed_ns) if each >= (mean_ns + most_ns) / 2]
-        verb = "compute up to" if len(ranks) > 1 else "computes"
-        detail = f"{ranks_named(ranks)} {verb} {duration(most_ns)} in {them}, against a mean of {duration(mean_ns)}."
+        slow = np.flatnonzero(computed_ns >= (mean_ns + most_ns) / 2)
+        are_listed = not evidence.is_summary or len(slow) <= _MOST_LISTED_RANKS
+        ranks = slow.tolist() if are_listed else []
+        who = ranks_named(ranks) if are_listed else counted(len(slow), "rank")
+        verb = "compute up to" if len(slow) > 1 else "computes"
+        detail = f"{who} {verb} {duration(most_ns)} in {them}, against a mean of {duration(mean_ns)}."
     else:
         ranks = []
         detail = (
@@ -72,7 +78,9 @@ def _imbalance(evidence: Evidence, phases: list[str], stake_ns: float) -> Suspec
         names.append(counted(others, "other phase"))
     title = f"{listed(names)} {'are' if phases[1:] else 'is'} imbalanced"
     cause = Cause("imbalance", title, [detail], round(stake_ns), phases[0], ranks)
-    return Suspect(cause, Depth.ROOT, ((Remedy(f"With {them} balanced", _balancing(phases)),),))
+    return Suspect(
+        cause, Depth.ROOT, ((Remedy(f"With {them} balanced", _balancing(phases)),),), is_evident=True
+    )
 
 
 def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Suspect]:
@@ -101,6 +109,7 @@ def exposed_exchanges(evidence: Evidence, trials: Trials | None) -> Iterator[Sus
             ((Remedy("Hidden behind the computation that follows", settings, is_upper_bound=True),),),
             most_ns=evidence.whole_ns - trials.ideal_ns if trials else math.inf,
             is_measured=is_recording,
+            is_evident=True,
         )
 
 
@@ -183,6 +192,8 @@ def unexplained_waiting(evidence: Evidence, trials: Trials | None, found: list[C
         return
     unit = _unit(evidence)
     details = ["They depend on one another in a chain, or the imbalance is spread over many phases."]
+    if evidence.is_summary:
+        details.append("Or the slowest rank changes from step to step, which a summary does not show.")
     for wait in [wait for wait in evidence.waits if wait["pattern"] != "wait_for_core"][:1]:
         wait_ns = wait["wait_ns"] / evidence.summary.threads
         if evidence.model is not Model.MPI and wait_ns < _LEAST_PART * stake_ns:

@@ -67,6 +67,12 @@ def _tried(suspect: Suspect, trials: Trials) -> Cause:
         (gain for group in suspect.remedies if (gain := _best(group, trials))),
         key=lambda gain: gain.elapsed_ns,
     )
+    times_ns = (trials.elapsed_ns(remedy.settings) for group in suspect.remedies for remedy in group)
+    if suspect.is_evident and trials.is_limited and all(each is None for each in times_ns):
+        details = [*suspect.cause.details, "No remedy was replayed, so the stake is an estimate."]
+        return replace(
+            suspect.cause, details=details, stake_ns=round(min(suspect.cause.stake_ns, suspect.most_ns))
+        )
     stake_ns = min(gains[0].saved_ns, suspect.most_ns) if gains else 0
     if suspect.is_measured:
         stake_ns = suspect.cause.stake_ns
@@ -82,6 +88,8 @@ def _best(remedies: Iterable[Remedy], trials: Trials) -> Gain | None:
     for remedy, elapsed_ns in sorted(timed, key=lambda pair: pair[1]):
         if not _is_clear(baseline_ns - elapsed_ns, trials):
             break
+        if not trials.tells_apart({}, remedy.settings):
+            continue
         if _is_clear(baseline_ns - trials.slowest_ns(remedy.settings), trials):
             return trials.gain(
                 remedy.change, remedy.settings, elapsed_ns, is_upper_bound=remedy.is_upper_bound
@@ -99,7 +107,9 @@ def _on_top_of(roots: list[Cause], cause: Cause, trials: Trials) -> Cause:
     if before_ns is None or after_ns is None:
         return cause
     if not (
-        _is_clear(before_ns - after_ns, trials) and _is_clear(trials.baseline.elapsed_ns - after_ns, trials)
+        _is_clear(before_ns - after_ns, trials)
+        and _is_clear(trials.baseline.elapsed_ns - after_ns, trials)
+        and trials.tells_apart(fixed, fixed | own.settings)
     ):
         return replace(cause, stake_ns=0)
     is_upper_bound = any(gain.is_upper_bound for gain in (own, *fixes))

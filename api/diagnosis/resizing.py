@@ -17,6 +17,8 @@ _MOST_SLOWDOWN = 1.1  # for half of them
 
 
 def try_other_sizes(trials: Trials, parallelism: Parallelism | None) -> list[Resizing]:
+    if trials.is_brief:
+        return []
     return [*_fewer(trials), *(_more(trials) if parallelism and parallelism.tasks else ())]
 
 
@@ -34,13 +36,16 @@ def _fewer(trials: Trials) -> Iterator[Resizing]:
 
 def _more(trials: Trials) -> Iterator[Resizing]:
     """Threads' shares of a loop are not divided anew, so only tasks and chares can use more cores."""
+    before: Changes = {}
     before_ns = trials.baseline.elapsed_ns
     for doublings in range(1, _MOST_DOUBLINGS + 1) if trials.prediction.scenario.workers != UNLIMITED else ():
         found = _with_workers(trials, _workers(trials) << doublings)
         if not found or found.elapsed_ns * _LEAST_SPEEDUP >= before_ns:
             return
+        if not trials.tells_apart(before, found.settings):
+            return
         yield found
-        before_ns = found.elapsed_ns
+        before, before_ns = found.settings, found.elapsed_ns
 
 
 def _workers(trials: Trials) -> int:

@@ -19,6 +19,7 @@ class BaselineReplay:
     elapsed_ns: int
     noise_ns: int  # the range of its time over several seeds
     command: str
+    precision: float = 0.0  # the share by which its time may be off
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,16 @@ class Cause:
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """How much the time depends on the network's latency and bandwidth."""
+    """How much the time depends on the network's latency and bandwidth.
+
+    Where the replays are approximate or summaries, the shares come from halving each, and the other two are None.
+    """
 
     latency_share: float  # L (dT/dL) / T, for the links' latency
     bandwidth_share: float  # the same for their time per byte
-    critical_latencies: float  # dT/dL: the messages whose latency the run pays in full
+    critical_latencies: float | None  # dT/dL: the messages whose latency the run pays in full
     tolerated_latency_ns: float | None  # added to each message, for 1% more time; None if there is no limit
+    share_error: float = 0.0  # by how much the replays' precision may move each share
 
 
 @dataclass(frozen=True)

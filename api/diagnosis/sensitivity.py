@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .result import Sensitivity
-from .trials import Trials
+from .trials import Changes, Trials
 
 TOLERANCE = 0.01
 _STEP = 0.1  # of a difference, as a share of the value
@@ -16,8 +16,10 @@ def measure_sensitivity(trials: Trials) -> Sensitivity | None:
     scenario, baseline_ns = trials.prediction.scenario, trials.baseline.elapsed_ns
     if not baseline_ns:
         return None
-    if not trials.run.row_count("flows"):
+    if not trials.run.row_count("flow_totals"):
         return Sensitivity(0, 0, 0, None)
+    if trials.is_brief or trials.baseline.precision:
+        return _by_halving(trials)
 
     def delay_ns(key: str, value: str) -> int:
         elapsed_ns = trials.elapsed_ns({key: value})
@@ -42,6 +44,28 @@ def measure_sensitivity(trials: Trials) -> Sensitivity | None:
         )
     except _UnknownError:
         return None
+
+
+def more_bandwidth(trials: Trials) -> Changes:
+    return {"bandwidth_scale": f"{trials.prediction.scenario.bandwidth_scale * 2:.12g}"}
+
+
+def less_latency(trials: Trials) -> Changes:
+    return {"latency_scale": f"{trials.prediction.scenario.latency_scale / 2:.12g}"}
+
+
+def _by_halving(trials: Trials) -> Sensitivity | None:
+    """A small step would drown in a precision's error. These two replays also serve as the hardware's remedies."""
+    baseline = trials.baseline
+    by_bandwidth_ns, by_latency_ns = map(trials.elapsed_ns, (more_bandwidth(trials), less_latency(trials)))
+    if by_bandwidth_ns is None or by_latency_ns is None:
+        return None
+
+    def share(halved_ns: int) -> float:
+        return min(max(2 * (1 - halved_ns / baseline.elapsed_ns), 0), 1)
+
+    # Each of two times may be off, and their difference is doubled.
+    return Sensitivity(share(by_latency_ns), share(by_bandwidth_ns), None, None, 4 * baseline.precision)
 
 
 class _UnknownError(Exception):

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from ...analysis.comparison import check_timed
 from ...platforms import load_platform, shipped_platforms
 from ...replay import Prediction, Scenario, check_replayable, diagnose
 from ...store.catalog import Store
@@ -34,9 +35,10 @@ def choose_setting(
     allow_incomplete: bool,
 ) -> Setting:
     manifest = run.manifest
+    if platform is None:
+        check_timed(run)
     is_replay, is_asked = manifest.kind == "replayed", platform is not None or bool(settings)
-    is_unreal = manifest.kind == "recorded" and manifest.clock == "cpu"
-    notes = [f"'{run.name}' was recorded under the CPU clock, so its own waits are not real."] * is_unreal
+    notes = _about_clock(run)
     if not is_asked and (obstacle := _obstacle(store, run)):
         return Setting(False, [*notes, f"No remedy was tried, so the stakes are estimates. {obstacle}"])
     source = source_of(store, run)
@@ -47,7 +49,7 @@ def choose_setting(
     check_rules(phases, [source.table("paths")])
     given = os.fspath(platform) if platform is not None else _stored(run) if is_replay else DEFAULT_PLATFORM
     machine = load_platform(given)
-    judges_replay = is_asked or is_replay or is_unreal
+    judges_replay = is_asked or is_replay or not manifest.times_are_real
     if platform is None and not is_replay:
         if manifest.ranks > machine.nodes:
             settings = {"ranks_per_node": -(-manifest.ranks // machine.nodes), **settings}
@@ -60,6 +62,20 @@ def choose_setting(
     name = manifest.platform if platform is None and manifest.platform else machine.name
     prediction = Prediction(source, machine, Scenario.from_settings(settings), phases)
     return Setting(judges_replay, notes, prediction, given, name)
+
+
+def without_replays(run: Run, platform: PathLike | None, settings: Settings) -> Setting:
+    if platform is not None or settings:
+        raise TracewindError(
+            "--platform and --set need a replay, and --replays 0 allows none. Drop one of them."
+        )
+    check_timed(run)
+    return Setting(False, [*_about_clock(run), "No remedy was tried, so the stakes are estimates."])
+
+
+def _about_clock(run: Run) -> list[str]:
+    is_crowded = (run.manifest.kind, run.manifest.clock) == ("recorded", "cpu")
+    return [f"'{run.name}' was recorded under the CPU clock, so its own waits are not real."] * is_crowded
 
 
 def _obstacle(store: Store, run: Run) -> str | None:

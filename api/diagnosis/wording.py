@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...store.units import format_duration, format_size
+from ...store.units import format_duration, format_share, format_size
 
 _MOST_RANGES = 5
+_LEAST_SHARE = 0.001
 
 
 def duration(time_ns: float) -> str:
@@ -16,6 +17,15 @@ def duration(time_ns: float) -> str:
 def size(size_bytes: float) -> str:
     """To three digits."""
     return format_size(float(f"{size_bytes:.3g}"))
+
+
+def percent(share: float) -> str:
+    """To two digits."""
+    return (
+        format_share(float(f"{share:.2g}"))
+        if share >= _LEAST_SHARE
+        else f"under {format_share(_LEAST_SHARE)}"
+    )
 
 
 def ranks_named(ranks: Sequence[int]) -> str:

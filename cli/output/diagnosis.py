@@ -16,7 +16,7 @@ from ...api import (
     TimeSplit,
 )
 from ...store.display import printable
-from ...store.units import counted, format_duration
+from ...store.units import counted, format_duration, format_share
 from .terminal import print_json, stdout, warn_of
 from .time_parts import PARTS
 
@@ -118,6 +118,10 @@ def _sensitivity(sensitivity: Sensitivity) -> str:
         f"bandwidth sets {_percent(sensitivity.bandwidth_share)} of the time and latency "
         f"{_percent(sensitivity.latency_share)}"
     )
+    if sensitivity.share_error:
+        return f"{shares}, each give or take {format_share(sensitivity.share_error)} of the time"
+    if sensitivity.critical_latencies is None:
+        return shares
     if sensitivity.tolerated_latency_ns is None:
         return f"{shares}; any latency is tolerated"
     return f"{shares}; {_rounded(sensitivity.tolerated_latency_ns)} more on each message adds 1%"
