@@ -7,10 +7,13 @@ from .timeline import Array
 SIMGRID_VERSION: str
 
 def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str, Columns]:
-    """Runs the tables of engine/plan.hpp to those of engine/results.hpp, once in a process.
+    """Runs the tables of engine/plan.hpp, or of engine/skeleton/program.hpp, to those of engine/results.hpp.
 
-    Takes the largest tables out of `plan`, and prints the share that is done to stdout as it goes.
+    Once in a process. It takes the largest tables out of `plan`, and prints the share that is done to stdout.
     """
+
+def census(plan: dict[str, Columns], ranks: int, /) -> dict[str, int]:
+    """The `transfers` and `most_in_flight` of either kind of plan. See engine/census.hpp."""
 
 def algorithms() -> list[tuple[str, str, int, bool]]:
     """The rows of engine/collectives/menu.cpp: collective, name, least radix, and whether it needs a power of two."""

@@ -1,4 +1,4 @@
-// How a fabric and its links cross the border with Python. The replay engine uses this too.
+// How a fabric crosses the border from Python. The replay engine uses this too.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -15,7 +15,7 @@
 namespace tracewind::platforms {
 
 // `description` is what ShapedNetwork.describe_fabric gives.
-inline std::unique_ptr<Fabric> fabric_from(nanobind::handle description) {
+inline std::unique_ptr<Fabric> fabric_from(nanobind::handle description, Numbering numbering) {
   using ClassFields = std::tuple<double, double, uint8_t>;
   std::vector<LinkClass> classes;
   for (const auto& [bytes_per_s, latency_s, sharing] :
@@ -26,30 +26,7 @@ inline std::unique_ptr<Fabric> fabric_from(nanobind::handle description) {
       make_topology(nanobind::cast<std::string>(description["kind"]),
                     nanobind::cast<std::vector<int64_t>>(description["sizes"])),
       std::move(classes), static_cast<Routing>(nanobind::cast<uint8_t>(description["routing"])),
-      nanobind::cast<uint64_t>(description["seed"]));
+      nanobind::cast<uint64_t>(description["seed"]), numbering);
 }
-
-struct LinkRow {
-  int32_t source_tier, target_tier, link_class;
-  int64_t source_index, target_index, cable;
-
-  explicit LinkRow(const Hop& hop)
-      : source_tier(hop.from.tier),
-        target_tier(hop.to.tier),
-        link_class(hop.link_class),
-        source_index(hop.from.index),
-        target_index(hop.to.index),
-        cable(hop.cable) {}
-
-  template <class Visit>
-  static void columns(Visit visit) {
-    visit("source_tier", &LinkRow::source_tier);
-    visit("source_index", &LinkRow::source_index);
-    visit("target_tier", &LinkRow::target_tier);
-    visit("target_index", &LinkRow::target_index);
-    visit("link_class", &LinkRow::link_class);
-    visit("cable", &LinkRow::cable);
-  }
-};
 
 }  // namespace tracewind::platforms

@@ -15,6 +15,7 @@ class Dragonfly final : public Topology {
   // if they are spread over the routers, or 0 for SimGrid's layout.
   explicit Dragonfly(const std::vector<int64_t>& sizes)
       : groups_(sizes.at(0)),
+        chassis_(sizes.at(1)),
         routers_per_group_(sizes.at(1) * sizes.at(2)),
         routers_per_chassis_(sizes.at(2)),
         nodes_per_router_(sizes.at(3)),
@@ -52,9 +53,9 @@ class Dragonfly final : public Topology {
   void between_nodes(int64_t source, int64_t target, Path& path, CrossRouters cross_routers) const {
     const int64_t first = source / nodes_per_router_;
     const int64_t last = target / nodes_per_router_;
-    path.push_back({{0, source}, {1, first}, kNodeClass});
+    path.push_back({{0, source}, {1, first}, kNodeClass, source});
     if (first != last) cross_routers(first, last);
-    path.push_back({{1, last}, {0, target}, kNodeClass});
+    path.push_back({{1, last}, {0, target}, kNodeClass, target});
   }
 
   int64_t group_of(int64_t router) const { return router / routers_per_group_; }
@@ -73,6 +74,7 @@ class Dragonfly final : public Topology {
     return {{1, gateway(from_group, to_group, cable)},
             {1, gateway(to_group, from_group, cable)},
             kGlobalClass,
+            (((std::min(from_group, to_group) * groups_) + std::max(from_group, to_group)) * cables_) + cable,
             cable};
   }
 
@@ -88,8 +90,14 @@ class Dragonfly final : public Topology {
 
   void cross_group(int64_t from, int64_t to, Path& path) const {
     const int64_t corner = from - (from % routers_per_chassis_) + (to % routers_per_chassis_);
-    if (from != corner) path.push_back({{1, from}, {1, corner}, kLocalClass});
-    if (corner != to) path.push_back({{1, corner}, {1, to}, kChassisClass});
+    if (from != corner) path.push_back(hop_among(routers_per_chassis_, 1, from, corner, kLocalClass));
+    if (corner != to) path.push_back(hop_among(chassis_, routers_per_chassis_, corner, to, kChassisClass));
+  }
+
+  // Between two of `count` routers that lie `stride` apart, and are all linked to each other.
+  static Hop hop_among(int64_t count, int64_t stride, int64_t from, int64_t to, int32_t link_class) {
+    const int64_t wire = (std::min(from, to) * count) + (std::max(from, to) / stride % count);
+    return {{1, from}, {1, to}, link_class, wire};
   }
 
   // A third group, if the message leaves its own and there is one.
@@ -118,6 +126,7 @@ class Dragonfly final : public Topology {
   }
 
   int64_t groups_;
+  int64_t chassis_;  // in a group
   int64_t routers_per_group_;
   int64_t routers_per_chassis_;
   int64_t nodes_per_router_;

@@ -1,8 +1,11 @@
 // A network as a replay sees it: routes between nodes, over links that have capacities.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "platforms/topology/topology.hpp"
@@ -18,33 +21,65 @@ struct LinkClass {
   Sharing sharing;
 };
 
-struct Link {
-  Hop hop;
-  LinkClass capacity;
-};
-
 using LinkId = int32_t;
+
+// A link that a route has crossed.
+struct UsedLink {
+  LinkId id;
+  int16_t source_tier, target_tier;
+  int32_t link_class, cable;
+  int64_t source_index, target_index;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("source_tier", &UsedLink::source_tier);
+    visit("source_index", &UsedLink::source_index);
+    visit("target_tier", &UsedLink::target_tier);
+    visit("target_index", &UsedLink::target_index);
+    visit("link_class", &UsedLink::link_class);
+    visit("cable", &UsedLink::cable);
+  }
+};
 
 struct Route {
   std::vector<LinkId> links;
   int32_t hops = 0;  // links between two vertices: not loopbacks or limiters
   double latency_s = 0;
   double bytes_per_s = std::numeric_limits<double>::infinity();  // of the slowest link
+  bool may_repeat_links = true;
+
+  void cross(LinkId link, const LinkClass& capacity) {
+    links.push_back(link);
+    latency_s += capacity.latency_s;
+    bytes_per_s = std::min(bytes_per_s, capacity.bytes_per_s);
+  }
+
+  void clear() {
+    links.clear();
+    *this = {std::move(links)};
+  }
 };
 
 class Fabric {
  public:
   virtual ~Fabric() = default;
 
-  // Routes one flow. Adaptive routing counts it on its links until it is released.
-  virtual Route route(int64_t source, int64_t target) = 0;
-  virtual void release(const Route&) {}
+  // Routes one flow. Adaptive routing counts it on its links until they are released.
+  virtual void route(int64_t source, int64_t target, Route& route) = 0;
+  virtual void release(const LinkId*, size_t) {}
 
-  // Those that a route has crossed so far, by id.
-  const std::vector<Link>& links() const { return links_; }
+  // Of the links that routes have crossed so far, all ids are below this one. Some may be left unused.
+  size_t id_count() const { return class_of_block_.size() << block_bits_; }
+  const LinkClass& capacity_of(LinkId link) const { return classes_[class_of_block_[link >> block_bits_]]; }
+  // In the order of their first use.
+  const std::vector<UsedLink>& used_links() const { return used_links_; }
 
  protected:
-  std::vector<Link> links_;
+  // Ids are given out in blocks, whose links have one class.
+  int block_bits_ = 0;
+  std::vector<int32_t> class_of_block_;
+  std::vector<LinkClass> classes_;
+  std::vector<UsedLink> used_links_;
 };
 
 }  // namespace tracewind::platforms

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <utility>
 
 #include "platforms/topology/topology.hpp"
 
@@ -21,9 +22,7 @@ class FatTree final : public Topology {
 
   // Destination mod k. As in SimGrid, the source picks among parallel cables on the way down.
   void route(int64_t source, int64_t target, Path& path) const override {
-    const int32_t tiers = climb({source, target}, path, [&](const Climb& at) { return port_by_target(at); });
-    for (int32_t tier = 0; tier < tiers; ++tier)
-      path[path.size() - 1 - tier].cable = source % levels_[tier].cables;
+    climb({source, target, true}, path, [&](const Climb& at) { return port_by_target(at); });
   }
 
   void route_at_random(int64_t source, int64_t target, Dice& dice, Path& path) const override {
@@ -42,13 +41,14 @@ class FatTree final : public Topology {
   };
   struct Climb {
     int64_t source, target;
+    bool descends_by_source = false;
     int32_t tier = 0;
     int64_t way = 0;  // the choices of parent so far
   };
 
-  // Appends the hops up and down, and returns how many go up.
+  // Appends the hops up and down.
   template <class PickPort>
-  int32_t climb(Climb at, Path& path, PickPort pick_port) const {
+  void climb(Climb at, Path& path, PickPort pick_port) const {
     int32_t tiers = 0;
     while (at.source / nodes_below_[tiers] != at.target / nodes_below_[tiers]) ++tiers;
     const size_t first = path.size();
@@ -59,7 +59,6 @@ class FatTree final : public Topology {
       path[path.size() - 1 - at.tier] = down(at, port);
       at.way = way_through(at, port);
     }
-    return tiers;
   }
 
   int64_t port_by_target(const Climb& at) const {
@@ -88,13 +87,19 @@ class FatTree final : public Topology {
   }
 
   Hop up(int64_t node, const Climb& at, int64_t port) const {
+    const int64_t subtree = node / nodes_below_[at.tier];
+    const int64_t wire = (((subtree * levels_[at.tier].ports()) + port) * ways_up_[at.tier]) + at.way;
     return {above(node, at.tier, at.way), above(node, at.tier + 1, way_through(at, port)),
-            kFirstNetworkClass + at.tier, port / levels_[at.tier].parents};
+            kFirstNetworkClass + at.tier, wire, port / levels_[at.tier].parents};
   }
 
   Hop down(const Climb& at, int64_t port) const {
-    const Hop reverse = up(at.target, at, port);
-    return {reverse.to, reverse.from, reverse.link_class, reverse.cable};
+    const Level& level = levels_[at.tier];
+    if (at.descends_by_source && level.cables > 1)
+      port = (at.source % level.cables * level.parents) + (port % level.parents);
+    Hop hop = up(at.target, at, port);
+    std::swap(hop.from, hop.to);
+    return hop;
   }
 
   // The ancestor of `node` on `tier` that `way` leads to.

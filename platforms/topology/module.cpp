@@ -5,11 +5,12 @@ namespace tracewind::platforms {
 namespace {
 
 nanobind::dict route(nanobind::handle description, int64_t source, int64_t target) {
-  const std::unique_ptr<Fabric> fabric = fabric_from(description);
-  const Route route = fabric->route(source, target);
-  std::vector<LinkRow> rows;
+  const std::unique_ptr<Fabric> fabric = fabric_from(description, Numbering::kByFirstUse);
+  Route route;
+  fabric->route(source, target, route);
+  std::vector<UsedLink> rows;
   rows.reserve(route.links.size());
-  for (const LinkId link : route.links) rows.emplace_back(fabric->links()[link].hop);
+  for (const LinkId link : route.links) rows.push_back(fabric->used_links()[link]);
   return to_columns(rows);
 }
 

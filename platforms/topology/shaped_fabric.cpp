@@ -2,32 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <new>
 #include <utility>
 
 namespace tracewind::platforms {
 namespace {
 
 constexpr int kIndexBits = 48;
+constexpr int kMostBlockBits = 6;  // as Block::used has 64
 constexpr int kDetoursConsidered = 2;
 
 int64_t number_of(Vertex vertex) { return (int64_t{vertex.tier} << kIndexBits) + vertex.index; }
+bool is_backwards(const Hop& hop) { return number_of(hop.to) < number_of(hop.from); }
 
 }  // namespace
 
 ShapedFabric::ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes,
-                           Routing routing, uint64_t seed)
-    : topology_(std::move(topology)), classes_(std::move(classes)), routing_(routing), dice_(seed) {}
+                           Routing routing, uint64_t seed, Numbering numbering)
+    : topology_(std::move(topology)), routing_(routing), dice_(seed) {
+  classes_ = std::move(classes);
+  block_bits_ = numbering == Numbering::kByPlace ? kMostBlockBits : 0;
+}
 
-Route ShapedFabric::route(int64_t source, int64_t target) {
-  Route route;
+void ShapedFabric::route(int64_t source, int64_t target, Route& route) {
+  route.clear();
+  route.may_repeat_links = routing_ == Routing::kValiant || routing_ == Routing::kUgal;
   if (source == target) {
-    cross({{0, source}, {0, source}, kLoopbackClass}, route);
+    cross({{0, source}, {0, source}, kLoopbackClass, source}, route);
     pass({0, source}, kMemoryClass, route);
-    return route;
+    return;
   }
   choose_path(source, target);
   route.hops = static_cast<int32_t>(path_.size());
-  route.links.reserve(path_.size() + 2);
   pass({0, source}, kInjectionClass, route);
   pass({0, source}, kLimiterClass, route);
   for (const Hop& hop : path_) {
@@ -35,11 +42,10 @@ Route ShapedFabric::route(int64_t source, int64_t target) {
     pass(hop.to, kLimiterClass, route);
   }
   pass({0, target}, kEjectionClass, route);
-  return route;
 }
 
-void ShapedFabric::release(const Route& route) {
-  for (const LinkId link : route.links) --flows_[link];
+void ShapedFabric::release(const LinkId* links, size_t count) {
+  if (is_adaptive()) std::for_each(links, links + count, [&](LinkId link) { --flows_[link]; });
 }
 
 void ShapedFabric::choose_path(int64_t source, int64_t target) {
@@ -80,46 +86,51 @@ double ShapedFabric::cost_of(const Path& path) const {
 
 int32_t ShapedFabric::flows_on(const Hop& hop) const {
   if (classes_[hop.link_class].sharing == Sharing::kFatPipe) return 0;
-  const auto entry = ids_.find(key_of(link_of(hop)));
-  return entry == ids_.end() ? 0 : flows_[entry->second];
+  const Place place = place_of(hop);
+  const auto entry = blocks_.find(place.block);
+  return entry == blocks_.end() ? 0 : flows_[entry->second.first_id + place.offset];
 }
 
 // Both directions of a shared link are one link.
-Hop ShapedFabric::link_of(Hop hop) const {
-  if (classes_[hop.link_class].sharing == Sharing::kShared && number_of(hop.to) < number_of(hop.from)) {
-    std::swap(hop.from, hop.to);
-  }
-  return hop;
+ShapedFabric::Place ShapedFabric::place_of(const Hop& hop) const {
+  const uint64_t slot =
+      (2 * static_cast<uint64_t>(hop.wire)) + (is_backwards(hop) && !is_shared(hop) ? 1 : 0);
+  return {((slot >> block_bits_) * classes_.size()) + hop.link_class,
+          static_cast<int32_t>(slot & ((1U << block_bits_) - 1))};
 }
 
-ShapedFabric::Key ShapedFabric::key_of(const Hop& link) {
-  return {number_of(link.from), number_of(link.to), (int64_t{link.link_class} << kIndexBits) + link.cable};
+ShapedFabric::Block& ShapedFabric::block_at(Place place, int32_t link_class) {
+  if (const auto entry = blocks_.find(place.block); entry != blocks_.end()) return entry.value();
+  const Block block{static_cast<LinkId>(id_count()), 0};
+  class_of_block_.push_back(link_class);
+  if (id_count() > std::numeric_limits<LinkId>::max()) throw std::bad_alloc();
+  if (is_adaptive()) flows_.resize(id_count());
+  return blocks_[place.block] = block;
+}
+
+void ShapedFabric::note_first_use(LinkId id, Hop hop) {
+  if (is_shared(hop) && is_backwards(hop)) std::swap(hop.from, hop.to);
+  used_links_.push_back({id, static_cast<int16_t>(hop.from.tier), static_cast<int16_t>(hop.to.tier),
+                         hop.link_class, static_cast<int32_t>(hop.cable), hop.from.index, hop.to.index});
 }
 
 void ShapedFabric::cross(const Hop& hop, Route& route) {
-  const LinkClass& capacity = classes_.at(hop.link_class);
-  const Hop link = link_of(hop);
-  const auto [entry, is_new] = ids_.try_emplace(key_of(link), static_cast<LinkId>(links_.size()));
-  if (is_new) {
-    links_.push_back({link, capacity});
-    flows_.push_back(0);
+  const Place place = place_of(hop);
+  Block& block = block_at(place, hop.link_class);
+  const LinkId id = block.first_id + place.offset;
+  if (const uint64_t bit = uint64_t{1} << place.offset; (block.used & bit) == 0) {
+    block.used |= bit;
+    note_first_use(id, hop);
   }
-  ++flows_[entry->second];
-  route.links.push_back(entry->second);
-  route.latency_s += capacity.latency_s;
-  route.bytes_per_s = std::min(route.bytes_per_s, capacity.bytes_per_s);
+  if (is_adaptive()) ++flows_[id];
+  route.cross(id, classes_[hop.link_class]);
 }
 
 // A limit is a link from a vertex to itself, which a route crosses only if the platform sets it.
 void ShapedFabric::pass(Vertex vertex, int32_t limit_class, Route& route) {
   const LinkClass& limit = classes_[limit_class];
-  if (std::isfinite(limit.bytes_per_s) || limit.latency_s > 0) cross({vertex, vertex, limit_class}, route);
-}
-
-size_t ShapedFabric::KeyHash::operator()(const Key& key) const {
-  uint64_t hash = 0;
-  for (const int64_t part : key) hash = (hash + static_cast<uint64_t>(part)) * kGoldenRatio;
-  return hash;
+  if (std::isfinite(limit.bytes_per_s) || limit.latency_s > 0)
+    cross({vertex, vertex, limit_class, number_of(vertex)}, route);
 }
 
 }  // namespace tracewind::platforms

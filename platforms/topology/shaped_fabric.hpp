@@ -2,10 +2,10 @@
 // machine costs nothing.
 #pragma once
 
-#include <array>
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
@@ -16,36 +16,49 @@ namespace tracewind::platforms {
 // faster.
 enum class Routing : uint8_t { kMinimal, kValiant, kAdaptive, kUgal };
 
+// By place, neighbouring links get neighbouring ids, which leaves some ids unused. Millions of links then
+// cost far fewer cache misses.
+enum class Numbering : uint8_t { kByFirstUse, kByPlace };
+
 class ShapedFabric final : public Fabric, private Loads {
  public:
   ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes, Routing routing,
-               uint64_t seed);
+               uint64_t seed, Numbering numbering);
 
-  Route route(int64_t source, int64_t target) override;
-  void release(const Route& route) override;
+  void route(int64_t source, int64_t target, Route& route) override;
+  void release(const LinkId* links, size_t count) override;
 
  private:
-  using Key = std::array<int64_t, 3>;
-  struct KeyHash {
-    size_t operator()(const Key& key) const;
+  struct Block {
+    LinkId first_id;
+    uint64_t used;  // a bit for each of its links
+  };
+  struct Place {
+    uint64_t block;
+    int32_t offset;
+  };
+  struct BlockHash {
+    size_t operator()(uint64_t block) const { return (block * kGoldenRatio) >> 32; }
   };
 
+  bool is_adaptive() const { return routing_ == Routing::kAdaptive || routing_ == Routing::kUgal; }
   void choose_path(int64_t source, int64_t target);
   void consider_detours(int64_t source, int64_t target);
   double cost_of(const Path& path) const;
   int32_t flows_on(const Hop& hop) const override;
 
-  Hop link_of(Hop hop) const;
-  static Key key_of(const Hop& link);
+  bool is_shared(const Hop& hop) const { return classes_[hop.link_class].sharing == Sharing::kShared; }
+  Place place_of(const Hop& hop) const;
+  Block& block_at(Place place, int32_t link_class);
+  void note_first_use(LinkId id, Hop hop);
   void cross(const Hop& hop, Route& route);
   void pass(Vertex vertex, int32_t limit_class, Route& route);
 
   std::unique_ptr<Topology> topology_;
-  std::vector<LinkClass> classes_;
   Routing routing_;
   Dice dice_;
-  std::unordered_map<Key, LinkId, KeyHash> ids_;
-  std::vector<int32_t> flows_;  // in flight, by link
+  tsl::robin_map<uint64_t, Block, BlockHash> blocks_;
+  std::vector<int32_t> flows_;  // in flight, by link, if the routing is adaptive
   Path path_, detour_;          // kept to save allocations
 };
 

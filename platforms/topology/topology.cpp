@@ -13,7 +13,7 @@ namespace {
 class Ideal final : public Topology {
  public:
   void route(int64_t, int64_t, Path& path) const override {
-    path.push_back({{1, 0}, {1, 0}, kFirstNetworkClass});
+    path.push_back({{1, 0}, {1, 0}, kFirstNetworkClass, 0});
   }
   void route_at_random(int64_t source, int64_t target, Dice&, Path& path) const override {
     route(source, target, path);

@@ -29,6 +29,7 @@ struct Hop {
   Vertex from;
   Vertex to;
   int32_t link_class;
+  int64_t wire;       // the same in both directions, unique in its class, and close for neighbouring nodes
   int64_t cable = 0;  // which of several parallel links
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "platforms/topology/topology.hpp"
@@ -69,14 +70,16 @@ class Torus final : public Topology {
   void between_nodes(int64_t source, int64_t target, Path& path, CrossGrid cross_grid) const {
     const int64_t first = source / nodes_per_switch_;
     const int64_t last = target / nodes_per_switch_;
-    if (switch_tier_ > 0) path.push_back({{0, source}, {switch_tier_, first}, node_class_});
+    if (switch_tier_ > 0) path.push_back({{0, source}, {switch_tier_, first}, node_class_, source});
     if (first != last) cross_grid(first, last);
-    if (switch_tier_ > 0) path.push_back({{switch_tier_, last}, {0, target}, node_class_});
+    if (switch_tier_ > 0) path.push_back({{switch_tier_, last}, {0, target}, node_class_, target});
   }
 
+  // A wire has the number of the switch that it leaves upwards.
   Hop move(int64_t from, const Dimension& dimension, int64_t positions) const {
-    return {
-        {switch_tier_, from}, {switch_tier_, from + (positions * dimension.stride)}, dimension.link_class};
+    const int64_t to = from + (positions * dimension.stride);
+    const int64_t wire = std::abs(positions) == 1 ? std::min(from, to) : std::max(from, to);
+    return {{switch_tier_, from}, {switch_tier_, to}, dimension.link_class, wire};
   }
 
   // In dimension order.

@@ -1,14 +1,17 @@
 tracewind_add_module(replay _engine
   aggregation/streamer.cpp
-  collectives/all_to_all.cpp collectives/collectives.cpp collectives/reductions.cpp collectives/rooted.cpp
-  collectives/menu.cpp collectives/part_sizes.cpp collectives/selection.cpp
+  batches/batched_network.cpp batches/link_levels.cpp
+  border/inputs.cpp border/outputs.cpp
+  collectives/all_to_all.cpp collectives/collectives.cpp collectives/menu.cpp collectives/part_run.cpp
+  collectives/part_sizes.cpp collectives/reductions.cpp collectives/rooted.cpp collectives/selection.cpp
   interpreter/cores.cpp interpreter/interpreter.cpp interpreter/ledger.cpp interpreter/relays.cpp
   interpreter/syncs.cpp
-  network/bursts.cpp network/contention.cpp network/flow_network.cpp network/max_min.cpp network/passage.cpp
-  network/traffic.cpp
+  network/bursts.cpp network/busy_links.cpp network/contention.cpp network/exact_network.cpp
+  network/max_min.cpp network/network.cpp network/passage.cpp network/traffic.cpp
+  skeleton/calls.cpp skeleton/instance.cpp skeleton/partners.cpp skeleton/skeleton_run.cpp
   smpi/collective_calls.cpp smpi/deputies.cpp smpi/platform_file.cpp
   smpi/simulation.cpp smpi/smpi_driver.cpp smpi/wire.cpp
-  library.cpp module.cpp)
+  census.cpp direct_driver.cpp library.cpp module.cpp pairing.cpp)
 target_link_libraries(_engine PRIVATE tracewind_topology PkgConfig::SIMGRID ${CMAKE_DL_LIBS})
 
 # Two machines' binaries differ with their compilers, so a sweep compares the sources, which a wheel does not hold.

@@ -18,6 +18,7 @@ double Library::send_overhead_s(const Transfer& transfer, bool is_blocking) cons
 }
 
 double Library::receive_overhead_s(std::vector<const Transfer*>& received, double from_s) const {
+  if (!has_receive_overhead_) received.clear();
   std::sort(received.begin(), received.end(),
             [](const auto* a, const auto* b) { return a->end_s < b->end_s; });
   double done_s = from_s;

@@ -16,7 +16,10 @@ namespace tracewind::replay {
 class Library {
  public:
   Library(const Messaging& messaging, Driver& driver, size_t ranks)
-      : messaging_(messaging), driver_(driver), ranks_(ranks) {}
+      : messaging_(messaging),
+        driver_(driver),
+        has_receive_overhead_(!messaging.receive_overhead_s.is_zero()),
+        ranks_(ranks) {}
 
   void choose_protocol(Transfer& transfer, bool is_synchronous) const;
 
@@ -72,6 +75,7 @@ class Library {
 
   const Messaging& messaging_;
   Driver& driver_;
+  bool has_receive_overhead_;
   std::vector<Rank> ranks_;
   std::unordered_map<const Transfer*, Handshake> handshakes_;
 };

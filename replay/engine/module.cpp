@@ -1,20 +1,23 @@
 // tracewind.replay._engine; _engine.pyi describes it.
-#include <nanobind/stl/function.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 
-#include "platforms/topology/border.hpp"
-#include "replay/engine/aggregation/streamer.hpp"
+#include "replay/engine/border/inputs.hpp"
+#include "replay/engine/border/outputs.hpp"
+#include "replay/engine/census.hpp"
 #include "replay/engine/collectives/menu.hpp"
+#include "replay/engine/direct_driver.hpp"
 #include "replay/engine/interpreter/interpreter.hpp"
-#include "replay/engine/network/asked_fabric.hpp"
-#include "replay/engine/network/bursts.hpp"
 #include "replay/engine/network/max_min.hpp"
-#include "replay/engine/skeleton/jitter.hpp"
+#include "replay/engine/skeleton/itinerary.hpp"
+#include "replay/engine/skeleton/skeleton_run.hpp"
 #include "replay/engine/smpi/platform_file.hpp"
 #include "replay/engine/smpi/simulation.hpp"
 #include "replay/engine/smpi/smpi_driver.hpp"
@@ -25,123 +28,86 @@ namespace {
 
 namespace nb = nanobind;
 
-BySize by_size_from(nb::handle pieces) {
-  BySize function;
-  for (const auto& [above_bytes, base, per_byte] :
-       nb::cast<std::vector<std::tuple<int64_t, double, double>>>(pieces)) {
-    function.pieces.push_back({above_bytes, base, per_byte});
-  }
-  return function;
-}
-
-Delivery delivery_from(const std::string& name) {
-  if (name == "concurrent") return Delivery::kConcurrent;
-  return name == "in_order" ? Delivery::kInOrder : Delivery::kInTurns;
-}
-
-Messaging messaging_from(nb::handle fields) {
-  return {nb::cast<int64_t>(fields["eager_limit_bytes"]),
-          nb::cast<int64_t>(fields["buffered_limit_bytes"]),
-          nb::cast<std::string>(fields["progress"]) == "in_mpi",
-          delivery_from(nb::cast<std::string>(fields["delivery"])),
-          by_size_from(fields["latency_factor"]),
-          by_size_from(fields["bandwidth_factor"]),
-          by_size_from(fields["send_overhead_s"]),
-          by_size_from(fields["isend_overhead_s"]),
-          by_size_from(fields["receive_overhead_s"]),
-          nb::cast<double>(fields["extra_latency_s"]),
-          nb::cast<double>(fields["window_bytes"]),
-          nb::cast<double>(fields["ack_share"]),
-          nb::cast<std::optional<double>>(fields["rtt_weight_bytes"])};
-}
-
-Plan plan_from(const nb::dict& tables, const nb::dict& settings) {
-  return {to_rows<Task>(tables["tasks"]),
-          to_rows<Pool>(tables["pools"]),
-          to_rows<Sync>(tables["syncs"]),
-          to_rows<Holding>(tables["holdings"]),
-          to_rows<Op>(tables["ops"]),
-          to_rows<Message>(tables["messages"]),
-          to_rows<Choice>(tables["choices"]),
-          to_rows<Collective>(tables["collectives"]),
-          to_rows<Part>(tables["parts"]),
-          to_rows<PairSize>(tables["pair_sizes"]),
-          to_rows<Relay>(tables["relays"]),
-          to_rows<Dependency>(tables["dependencies"]),
-          nb::cast<std::vector<int64_t>>(settings["node_of_rank"]),
-          messaging_from(settings["messaging"]),
-          nb::cast<std::string>(settings["platform_file"])};
-}
-
-// It is given by a function that finds its routes, or by its shape.
-std::unique_ptr<platforms::Fabric> make_fabric(nb::handle description) {
-  if (nb::isinstance<nb::dict>(description)) return platforms::fabric_from(description);
-  return std::make_unique<AskedFabric>(nb::cast<AskedFabric::Router>(description));
-}
-
-nb::dict tables_of(const Results& results, const platforms::Fabric& fabric) {
-  std::vector<platforms::LinkRow> links;
-  links.reserve(fabric.links().size());
-  for (const platforms::Link& link : fabric.links()) links.emplace_back(link.hop);
-  nb::dict tables;
-  tables["ops"] = to_columns(results.ops);
-  tables["breakdown"] = to_columns(results.breakdown);
-  tables["waits"] = to_columns(results.waits);
-  tables["stints"] = to_columns(results.stints);
-  tables["stalls"] = to_columns(results.stalls);
-  tables["flow_delays"] = to_columns(results.flow_delays);
-  tables["flows"] = to_columns(results.flows);
-  tables["relays"] = to_columns(results.relays);
-  tables["flow_links"] = to_columns(results.flow_links);
-  tables["links"] = to_columns(links);
-  tables["link_loads"] = to_columns(results.links);
-  tables["stuck"] = to_columns(results.stuck);
-  return tables;
-}
-
-Aggregation aggregation_from(nb::handle fields) {
-  return {nb::cast<int64_t>(fields["buffer_bytes"]), nb::cast<int64_t>(fields["header_bytes"]),
-          nb::cast<double>(fields["flush_s"]), nb::cast<std::vector<int32_t>>(fields["mesh"])};
-}
-
-// They share the program's fabric, and so its numbers for the links.
-nb::dict burst_tables(nb::handle shipments, const Messaging& messaging, platforms::Fabric& fabric) {
-  const TimedBursts timed = time_bursts(to_rows<Shipment>(shipments), messaging, fabric);
-  nb::dict tables;
-  tables["burst_flows"] = to_columns(timed.results.flows);
-  tables["burst_flow_links"] = to_columns(timed.results.flow_links);
-  tables["burst_flow_delays"] = to_columns(timed.results.flow_delays);
-  tables["burst_loads"] = to_columns(timed.loads);
-  return tables;
-}
-
 // If nobody reads the progress any more, nobody wants the result.
 void print_progress(double share) {
   if (dprintf(STDOUT_FILENO, "%.4f\n", share) < 0) std::_Exit(EXIT_FAILURE);
 }
 
-nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
-  const Plan plan = plan_from(tables, settings);
-  for (const char* name : {"ops", "tasks", "syncs"}) nb::del(tables[name]);  // the largest, now copied
-  const std::unique_ptr<platforms::Fabric> fabric = make_fabric(settings["fabric"]);
+// Never freed: after a fault SMPI's actors are still blocked, and SimGrid aborts if it is taken apart then.
+Driver& make_driver(const nb::dict& settings, const Plan& plan, Traffic& traffic, Network& network) {
   const Solver solver =
       nb::cast<std::string>(settings["solver"]) == "fast" ? Solver::kFast : Solver::kSimgrid;
-  Results results;
-  Traffic traffic(*fabric, plan, results);
-  // Never freed: after a fault its actors are still blocked, and SimGrid aborts if it is taken apart then.
-  static Driver* const driver = make_smpi_driver(plan, traffic, solver).release();
+  static Driver* const driver = nb::cast<std::string>(settings["driver"]) == "direct"
+                                    ? new DirectDriver(network)
+                                    : make_smpi_driver(plan, traffic, network, solver).release();
+  return *driver;
+}
+
+void run_skeleton(const nb::dict& tables, const nb::dict& settings, Driver& driver, Traffic& traffic,
+                  Results& results) {
+  Program program = program_from(tables);
+  for (const char* name : {"messages", "values"}) nb::del(tables[name]);  // the largest, now copied
+  program.jitter = nb::cast<double>(settings["jitter"]);
+  program.seed = nb::cast<uint64_t>(settings["jitter_seed"]);
+  const std::vector<double> runs = count_runs(program.statements);
+  traffic.progress().expect(std::accumulate(runs.begin(), runs.end(), 0.0) *
+                            static_cast<double>(traffic.ranks()));
+  SkeletonRun(program, driver, traffic, results).run();
+}
+
+// Returns the tables that only some plans have.
+nb::dict run_plan(const Plan& plan, const nb::dict& settings, Driver& driver, Traffic& traffic,
+                  Results& results) {
+  traffic.progress().expect(static_cast<double>(plan.ops.size()));
   std::optional<Streamer> streamer;
-  if (!settings["aggregation"].is_none()) {
-    streamer.emplace(aggregation_from(settings["aggregation"]), plan.messaging, plan.node_of_rank.size(),
-                     *driver);
-  }
-  Interpreter(plan, streamer ? *streamer : *driver, traffic, results, print_progress).run();
+  if (!settings["aggregation"].is_none())
+    streamer.emplace(aggregation_from(settings["aggregation"]), plan.messaging, traffic.ranks(), driver);
+  Interpreter(plan, streamer ? *streamer : driver, traffic, results).run();
   nb::dict found;
   if (streamer) found["aggregation"] = to_columns(std::vector{streamer->counts()});
-  if (tables.contains("shipments")) found.update(burst_tables(tables["shipments"], plan.messaging, *fabric));
-  results.links.resize(fabric->links().size());
-  found.update(tables_of(results, *fabric));
   return found;
+}
+
+nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
+  Plan plan;
+  if (!is_skeleton(tables)) {
+    plan = plan_from(tables);
+    for (const char* name : {"ops", "tasks", "syncs"}) nb::del(tables[name]);  // the largest, now copied
+  }
+  read_machine(settings, plan);
+  const auto precision = nb::cast<double>(settings["precision"]);
+  const std::unique_ptr<platforms::Fabric> fabric = make_fabric(
+      settings["fabric"], precision > 0 ? platforms::Numbering::kByPlace : platforms::Numbering::kByFirstUse);
+  Results results;
+  results.keeps_rows = nb::cast<bool>(settings["keeps_rows"]);
+  Progress progress(print_progress);
+  progress.expect(nb::cast<double>(settings["expected_transfers"]));
+  Traffic traffic(*fabric, plan, results, progress);
+  std::unique_ptr<Network> network = make_network(traffic, precision);
+  Driver& driver = make_driver(settings, plan, traffic, *network);
+  nb::dict found;
+  if (is_skeleton(tables)) {
+    run_skeleton(tables, settings, driver, traffic, results);
+  } else {
+    found = run_plan(plan, settings, driver, traffic, results);
+  }
+  network.reset();
+  std::optional<TimedBursts> bursts;  // they share the program's fabric, and so its numbers for the links
+  if (tables.contains("shipments"))
+    bursts = time_bursts(to_rows<Shipment>(tables["shipments"]), plan.messaging, *fabric, precision);
+  found.update(tables_of(results, bursts ? &*bursts : nullptr, *fabric));
+  return found;
+}
+
+nb::dict census(const nb::dict& tables, size_t ranks) {
+  Plan plan;
+  if (!is_skeleton(tables)) read_communication(tables, plan);
+  const Census counted =
+      is_skeleton(tables) ? census_of(program_from(tables), ranks) : census_of(plan, ranks);
+  nb::dict counts;
+  counts["transfers"] = nb::int_(nb::float_(std::round(counted.transfers)));
+  counts["most_in_flight"] = nb::int_(nb::float_(std::round(counted.most_in_flight)));
+  return counts;
 }
 
 nb::list list_algorithms() {
@@ -189,6 +155,7 @@ void bind_solver(nb::module_& module) {
 NB_MODULE(_engine, module) {
   module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
   module.def("simulate", tracewind::replay::simulate);
+  module.def("census", tracewind::replay::census);
   module.def("algorithms", tracewind::replay::list_algorithms);
   module.def("jittered", tracewind::replay::jittered);
   module.def("open_platform_file", tracewind::replay::open_platform_file);

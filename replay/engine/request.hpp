@@ -2,13 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
+#include "replay/engine/flight.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::replay {
-
-struct Transfer;
 
 // A task's coming to an operation that others may be waiting for.
 struct Arrival {
@@ -22,10 +20,14 @@ struct Arrival {
 
 // Why something completed when it did.
 struct Outcome {
-  Arrival last_partner;                 // of the ranks that it depends on
-  const Transfer* last_flow = nullptr;  // the last to end of the flows that it depends on
+  Arrival last_partner;        // of the ranks that it depends on
+  Flight::Shared last_flow{};  // the last to end of the flows that it depends on
 
-  void merge(const Outcome& other);
+  void merge(const Outcome& other) {
+    last_partner.keep_later(other.last_partner);
+    if (other.last_flow && (!last_flow || other.last_flow->end_s > last_flow->end_s))
+      last_flow = other.last_flow;
+  }
 };
 
 class Request;
@@ -51,11 +53,13 @@ class Waiter {
 
 class Request {
  public:
-  bool is_complete() const { return outcome_.has_value(); }
-  Arrival last_partner() const { return outcome_ ? outcome_->last_partner : Arrival{}; }
+  bool is_complete() const { return is_complete_; }
+  Arrival last_partner() const { return outcome_.last_partner; }
+  const Waiter* waiter() const { return waiter_; }
 
   void complete(const Outcome& outcome) {
     outcome_ = outcome;
+    is_complete_ = true;
     if (waiter_ == nullptr) return;
     waiter_->outcome_.merge(outcome);
     if (--waiter_->pending_ == 0) waiter_->resume();
@@ -64,13 +68,14 @@ class Request {
  private:
   friend class Waiter;
 
-  std::optional<Outcome> outcome_;
   Waiter* waiter_ = nullptr;
+  Outcome outcome_;
+  bool is_complete_ = false;
 };
 
 inline void Waiter::await(Request& request) {
-  if (request.outcome_) {
-    outcome_.merge(*request.outcome_);
+  if (request.is_complete_) {
+    outcome_.merge(request.outcome_);
   } else {
     request.waiter_ = this;
     ++pending_;

@@ -26,6 +26,10 @@ struct BreakdownRow {
   int64_t idle_ns = 0;
   int64_t hidden_ns = 0;
 
+  int64_t total_ns() const {
+    return compute_ns + wait_ns + transfer_ns + congestion_ns + overhead_ns + idle_ns;
+  }
+
   template <class Visit>
   static void columns(Visit visit) {
     visit("lane", &BreakdownRow::lane);
@@ -161,6 +165,7 @@ struct LinkLoadRow {
   int64_t flows = 0;
   int64_t busy_ns = 0;
   int64_t saturated_ns = 0;
+  int64_t delay_ns = 0;
 
   template <class Visit>
   static void columns(Visit visit) {
@@ -168,6 +173,28 @@ struct LinkLoadRow {
     visit("flows", &LinkLoadRow::flows);
     visit("busy_ns", &LinkLoadRow::busy_ns);
     visit("saturated_ns", &LinkLoadRow::saturated_ns);
+    visit("delay_ns", &LinkLoadRow::delay_ns);
+  }
+};
+
+// The flows of one path whose slowdowns lie in one bin, as the view `slowdowns` draws them.
+struct FlowTotalRow {
+  int32_t path, bin;
+  int64_t flows = 0;
+  int64_t bytes = 0;
+  int64_t hops = 0;
+  int64_t local_flows = 0;
+  int64_t delay_ns = 0;
+
+  template <class Visit>
+  static void columns(Visit visit) {
+    visit("path", &FlowTotalRow::path);
+    visit("bin", &FlowTotalRow::bin);
+    visit("flows", &FlowTotalRow::flows);
+    visit("bytes", &FlowTotalRow::bytes);
+    visit("hops", &FlowTotalRow::hops);
+    visit("local_flows", &FlowTotalRow::local_flows);
+    visit("delay_ns", &FlowTotalRow::delay_ns);
   }
 };
 
@@ -186,7 +213,10 @@ struct StuckRow {
 };
 
 struct Results {
+  bool keeps_rows = true;  // for each flow, wait and stall
+
   std::vector<OpRow> ops;
+  std::vector<OpRow> ranks;  // a skeleton has these instead
   std::vector<BreakdownRow> breakdown;
   std::vector<WaitRow> waits;
   std::vector<StintRow> stints;
@@ -195,6 +225,7 @@ struct Results {
   std::vector<RelayRow> relays;
   std::vector<FlowLinkRow> flow_links;
   std::vector<FlowDelayRow> flow_delays;
+  std::vector<FlowTotalRow> flow_totals;
   std::vector<LinkLoadRow> links;
   std::vector<StuckRow> stuck;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <stdexcept>
 
 namespace tracewind::replay {
 
@@ -14,6 +15,10 @@ constexpr double kSimultaneousS = 1e-12;
 
 // Results in nanoseconds overflow after 292 years.
 constexpr double kHorizonS = 9e9;
+
+inline void check_horizon(double time_s) {
+  if (time_s > kHorizonS) throw std::overflow_error("the predicted time is centuries");
+}
 
 // Durations are differences of rounded instants, so that they add up exactly.
 inline int64_t to_ns(double instant_s) { return std::llround(instant_s * 1e9); }

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <queue>
-#include <tuple>
-#include <vector>
 
+#include "replay/engine/agenda.hpp"
+#include "replay/engine/cache.hpp"
 #include "replay/engine/request.hpp"
 #include "replay/engine/time.hpp"
 
@@ -14,22 +12,25 @@ namespace tracewind::replay {
 // Resumes waiters at set times, those of one instant in the order in which they were set.
 class Timers {
  public:
-  void set(double time_s, Waiter& waiter) { queue_.emplace(time_s, count_++, &waiter); }
-  bool empty() const { return queue_.empty(); }
-  double next_s() const { return empty() ? kNever : std::get<double>(queue_.top()); }
+  void set(double time_s, Waiter& waiter) { agenda_.push({time_s, count_++, &waiter}); }
+  bool empty() const { return agenda_.empty(); }
+  double next_s() { return agenda_.next_s(); }
 
   void fire(double now_s) {
     while (next_s() <= now_s + kSimultaneousS) {
-      Waiter* waiter = std::get<Waiter*>(queue_.top());
-      queue_.pop();
-      waiter->resume();
+      if (const Timer* soon = agenda_.upcoming(2)) prefetch(soon->waiter, 2 * kCacheLineBytes);
+      agenda_.pop().waiter->resume();
     }
   }
 
  private:
-  using Timer = std::tuple<double, uint64_t, Waiter*>;
+  struct Timer {
+    double time_s;
+    uint64_t order;
+    Waiter* waiter;
+  };
 
-  std::priority_queue<Timer, std::vector<Timer>, std::greater<>> queue_;
+  Agenda<Timer> agenda_;
   uint64_t count_ = 0;
 };
 

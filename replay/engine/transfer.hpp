@@ -2,31 +2,41 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
+#include "replay/engine/cache.hpp"
 #include "replay/engine/request.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::replay {
 
-struct Transfer {
+struct alignas(kCacheLineBytes) Transfer {
   int64_t message = kNone;
   int32_t sender = 0;
   int32_t receiver = 0;
   int32_t path = 0;
+  int32_t hops = 0;
   int64_t bytes = 0;
-  bool is_synchronous = false;
   int64_t new_node = kNone;  // the receiver's, from the moment when this leaves
+  bool is_synchronous = false;
   bool is_eager = false;     // it flows without waiting for its receive
   bool is_buffered = false;  // its send is complete at once
 
-  Request send;
-  Request receive;
+  bool is_sent = false;  // these three are the direct driver's
+  bool is_received = false;
+  bool has_arrived = false;
 
-  Outcome origin;  // what its flow had to wait for before it could start
+  int8_t open_sides = 0;  // these two are `Pairing`'s
+  Transfer* next_unpaired = nullptr;
+
+  Outcome origin;  // what its flow had to wait for before it could start; after `land`, that flow too
   int64_t flow = kNone;
   double start_s = 0;
   double ideal_end_s = 0;  // had it been alone on its route
   double end_s = 0;
+
+  Request send;
+  Request receive;
 
   void note_send(const Outcome& so_far) {
     origin.merge(so_far);
@@ -36,20 +46,14 @@ struct Transfer {
     if (!is_eager) origin.merge(so_far);
   }
 
+  void land() {
+    origin.last_flow = Flight::make(flow, start_s, ideal_end_s, end_s, std::move(origin.last_flow));
+  }
+
   void complete_send() {
-    if (!is_buffered) send.complete(delivery());
+    if (!is_buffered) send.complete(origin);
   }
-  void complete_receive() { receive.complete(delivery()); }
-
- private:
-  Outcome delivery() const { return {origin.last_partner, this}; }
+  void complete_receive() { receive.complete(origin); }
 };
-
-inline void Outcome::merge(const Outcome& other) {
-  last_partner.keep_later(other.last_partner);
-  if (other.last_flow != nullptr && (last_flow == nullptr || other.last_flow->end_s > last_flow->end_s)) {
-    last_flow = other.last_flow;
-  }
-}
 
 }  // namespace tracewind::replay

@@ -147,6 +147,7 @@ void Streamer::Buffer::arrive() {
     item->start_s = flow_.start_s;
     item->ideal_end_s = flow_.ideal_end_s;
     item->end_s = flow_.end_s;
+    item->land();
     if (item->receiver == flow_.receiver) {
       item->complete_send();
       item->complete_receive();
@@ -160,9 +161,7 @@ void Streamer::Buffer::arrive() {
 
 void Streamer::Buffer::forward() {
   for (Transfer* item : items_) {
-    if (item->receiver == flow_.receiver) continue;
-    item->origin.last_flow = &streamer_.legs_.emplace_back(*item);
-    streamer_.enqueue(*item, flow_.receiver);
+    if (item->receiver != flow_.receiver) streamer_.enqueue(*item, flow_.receiver);
   }
   streamer_.spare_.push_back(this);
 }

@@ -119,7 +119,6 @@ class Streamer final : public Driver, private Waiter {
   std::vector<Buffer*> spare_;
   std::unordered_map<int64_t, Buffer*> filling_;  // by stream
   std::deque<Deadline> deadlines_;
-  std::deque<Transfer> legs_;  // the hops that items have behind them, which the ledger follows back
   AggregationCounts counts_;
 };
 

@@ -5,6 +5,12 @@
 namespace tracewind::replay {
 namespace {
 
+// A step for each power of two below the number of ranks.
+template <class Write>
+void by_doubling(Schedule& schedule, const Write& write) {
+  schedule.rounds(doublings_to(schedule.size), [&](int64_t round) { write(int64_t{1} << round); });
+}
+
 // Pairs that have nothing to exchange send nothing.
 void exchange_if_any(Schedule& schedule, const PairBytes& bytes, int64_t to, int64_t from) {
   const int64_t received_bytes = bytes(schedule.wrap(from), schedule.rank);
@@ -32,44 +38,44 @@ int64_t forwarded_bytes(const Schedule& schedule, const Sizes& sizes, int64_t ra
 }  // namespace
 
 void dissemination_barrier(Schedule& schedule) {
-  for (int64_t distance = 1; distance < schedule.size; distance *= 2) {
+  by_doubling(schedule, [&](int64_t distance) {
     schedule.exchange_step(schedule.rank + distance, 0, schedule.rank - distance, 0);
-  }
+  });
 }
 
 void recursive_doubling_allgather(Schedule& schedule, const Blocks& blocks) {
-  for (int64_t held = 1; held < schedule.size; held *= 2) {
+  by_doubling(schedule, [&](int64_t held) {
     const int64_t peer = schedule.rank ^ held;
     schedule.exchange_step(peer, blocks.bytes(schedule.rank / held * held, held), peer,
                            blocks.bytes(peer / held * held, held));
-  }
+  });
 }
 
 void bruck_allgather(Schedule& schedule, const Blocks& blocks) {
   const int64_t rank = schedule.rank;
-  for (int64_t held = 1; held < schedule.size; held *= 2) {
+  by_doubling(schedule, [&](int64_t held) {
     const int64_t count = std::min(held, schedule.size - held);
     schedule.exchange_step(rank - held, blocks.bytes(rank, count), rank + held,
                            blocks.bytes(rank + held, count));
-  }
+  });
 }
 
 void ring_allgather(Schedule& schedule, const Blocks& blocks) {
   const int64_t rank = schedule.rank;
-  schedule.last_rounds(schedule.size - 1, [&](int64_t step) {
+  schedule.rounds(schedule.size - 1, [&](int64_t step) {
     schedule.exchange_step(rank + 1, blocks.bytes(rank - step), rank - 1, blocks.bytes(rank - step - 1));
   });
 }
 
 void bruck_alltoall(Schedule& schedule, const Sizes& sizes) {
-  for (int64_t bit = 1; bit < schedule.size; bit *= 2) {
+  by_doubling(schedule, [&](int64_t bit) {
     schedule.exchange_step(schedule.rank + bit, forwarded_bytes(schedule, sizes, schedule.rank, bit),
                            schedule.rank - bit, forwarded_bytes(schedule, sizes, schedule.rank - bit, bit));
-  }
+  });
 }
 
 void ring_alltoall(Schedule& schedule, const PairBytes& bytes, int64_t radix) {
-  schedule.last_rounds((schedule.size - 1 + radix - 1) / radix, [&](int64_t stage) {
+  schedule.rounds((schedule.size - 1 + radix - 1) / radix, [&](int64_t stage) {
     const int64_t farthest = std::min((stage + 1) * radix, schedule.size - 1);
     for (int64_t distance = (stage * radix) + 1; distance <= farthest; ++distance)
       exchange_if_any(schedule, bytes, schedule.rank + distance, schedule.rank - distance);
@@ -81,7 +87,7 @@ void pairwise_alltoall(Schedule& schedule, const PairBytes& bytes) {
     ring_alltoall(schedule, bytes, 1);
     return;
   }
-  schedule.last_rounds(schedule.size - 1, [&](int64_t step) {
+  schedule.rounds(schedule.size - 1, [&](int64_t step) {
     const int64_t peer = schedule.rank ^ (step + 1);
     exchange_if_any(schedule, bytes, peer, peer);
   });

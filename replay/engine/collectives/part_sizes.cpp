@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "replay/engine/collectives/selection.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::replay {
@@ -30,20 +31,31 @@ Sizes PartSizes::counted_from(const Collective& collective, int32_t origin) cons
           is_uneven};
 }
 
-std::vector<Exchange> PartSizes::listed_exchanges(int64_t part) const {
+int64_t PartSizes::write_step(int64_t part, int64_t step, std::vector<Exchange>& exchanges) const {
+  const Collective& collective = plan_.collectives[plan_.parts[part].collective];
+  Schedule schedule(static_cast<int32_t>(part - collective.first_part), collective.size, collective.root,
+                    step, exchanges);
+  if (collective.op == CollectiveOp::kListed) {
+    write_listed(part, schedule);
+  } else if (!is_empty(collective)) {
+    const Choice* choice = collective.choice == kNone ? nullptr : &plan_.choices[collective.choice];
+    write_schedule(schedule, collective.op, choice, counted_from(collective, collective.root));
+  }
+  return schedule.steps();
+}
+
+void PartSizes::write_listed(int64_t part, Schedule& schedule) const {
   const int64_t first_part = plan_.collectives[plan_.parts[part].collective].first_part;
-  std::vector<Exchange> exchanges;
   const auto add = [&](const std::vector<PairSize>& pairs, auto own, auto peer, bool is_send) {
     auto pair = std::partition_point(pairs.begin(), pairs.end(),
                                      [&](const PairSize& each) { return each.*own < part; });
     for (; pair != pairs.end() && (*pair).*own == part; ++pair) {
-      exchanges.push_back({static_cast<int32_t>((*pair).*peer - first_part), is_send, false, pair->bytes});
+      schedule.exchanges.push_back({static_cast<int32_t>((*pair).*peer - first_part), is_send, pair->bytes});
     }
   };
   add(pairs_by_receiver_, &PairSize::to_part, &PairSize::from_part, false);
   add(plan_.pair_sizes, &PairSize::from_part, &PairSize::to_part, true);
-  if (!exchanges.empty()) exchanges.back().ends_step = true;
-  return exchanges;
+  schedule.end_step();
 }
 
 int64_t PartSizes::pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const {

@@ -1,4 +1,5 @@
-// How many bytes the parts of the plan's collectives have, and have for one another.
+// How many bytes the parts of the plan's collectives have, and have for one another, and what each
+// therefore sends.
 #pragma once
 
 #include <cstdint>
@@ -23,9 +24,11 @@ class PartSizes {
   bool is_empty(const Collective& collective) const {
     return collective.op != CollectiveOp::kBarrier && total_bytes(collective) == 0;
   }
-  std::vector<Exchange> listed_exchanges(int64_t part) const;
+  // One step of the algorithm that its collective has. Returns how many steps there are.
+  int64_t write_step(int64_t part, int64_t step, std::vector<Exchange>& exchanges) const;
 
  private:
+  void write_listed(int64_t part, Schedule& schedule) const;
   int64_t pair_bytes(const Collective& collective, int64_t from_part, int64_t to_part) const;
 
   const Plan& plan_;

@@ -71,7 +71,8 @@ void recursive_doubling_allreduce(Schedule& schedule, int64_t bytes) {
 void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
   const int64_t rank = schedule.rank;
   int64_t core = 1;
-  while (core <= schedule.size / radix) core *= radix;
+  int64_t stages = 0;
+  for (; core <= schedule.size / radix; core *= radix) ++stages;
   if (rank >= core) {
     const int64_t proxy = core - 1 - ((schedule.size - 1 - rank) % core);
     schedule.send_step(proxy, bytes);
@@ -81,7 +82,9 @@ void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
   const int64_t last_outsider = rank + schedule.size - core;
   for (int64_t peer = last_outsider; peer >= core; peer -= core) schedule.receive(peer, bytes);
   schedule.end_step();
-  for (int64_t stride = 1; stride < core; stride *= radix) {
+  schedule.rounds(stages, [&](int64_t stage) {
+    int64_t stride = 1;
+    for (; stage > 0; --stage) stride *= radix;
     const int64_t place = rank / stride % radix;
     const auto member = [&](int64_t offset) {
       return rank + ((((place + offset) % radix) - place) * stride);
@@ -90,8 +93,7 @@ void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
       schedule.receive(member(radix - offset), bytes);
       schedule.send(member(offset), bytes);
     }
-    schedule.end_step();
-  }
+  });
   for (int64_t peer = last_outsider; peer >= core; peer -= core) schedule.send(peer, bytes);
   schedule.end_step();
 }
@@ -100,7 +102,7 @@ void recursive_allreduce(Schedule& schedule, int64_t bytes, int64_t radix) {
 void ring_allreduce(Schedule& schedule, int64_t bytes) {
   const Blocks pieces = Blocks::cut(bytes, schedule.size);
   const int64_t rank = schedule.rank;
-  schedule.last_rounds(2 * (schedule.size - 1), [&](int64_t step) {
+  schedule.rounds(2 * (schedule.size - 1), [&](int64_t step) {
     schedule.exchange_step(rank + 1, pieces.bytes(rank - step), rank - 1, pieces.bytes(rank - step - 1));
   });
 }

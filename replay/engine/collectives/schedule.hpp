@@ -11,22 +11,27 @@ namespace tracewind::replay {
 struct Exchange {
   int32_t peer;
   bool is_send;
-  bool ends_step;
   int64_t bytes;
 };
 
-// Algorithms see ranks counted from the root, so that the root is always 0. Peers wrap round the
-// communicator.
+// An algorithm writes all of its steps, and a schedule keeps only the one that is wanted, or a million ranks'
+// would not fit. Algorithms see ranks counted from the root, so that the root is always 0. Peers wrap round
+// the communicator.
 class Schedule {
  public:
-  Schedule(int32_t comm_rank, int32_t size, int32_t root, int64_t first_round = 0)
-      : rank((comm_rank - root + size) % size), size(size), root_(root), first_round_(first_round) {}
+  Schedule(int32_t comm_rank, int32_t size, int32_t root, int64_t wanted_step,
+           std::vector<Exchange>& exchanges)
+      : rank(comm_rank - root + (comm_rank < root ? size : 0)),
+        size(size),
+        exchanges(exchanges),
+        root_(root),
+        wanted_step_(wanted_step) {
+    exchanges.clear();
+  }
 
   void send(int64_t peer, int64_t bytes) { add(peer, true, bytes); }
   void receive(int64_t peer, int64_t bytes) { add(peer, false, bytes); }
-  void end_step() {
-    if (!exchanges.empty()) exchanges.back().ends_step = true;
-  }
+  void end_step() { ++steps_; }
 
   void send_step(int64_t peer, int64_t bytes) {
     send(peer, bytes);
@@ -41,36 +46,34 @@ class Schedule {
     send_step(to, sent_bytes);
   }
 
-  // Ends an algorithm with rounds that grow in number with the ranks. Only a few are written at a time, or
-  // all ranks' schedules together would be quadratic. The algorithm is asked again from `next_round` on.
-  void last_rounds(int64_t count, const std::function<void(int64_t round)>& write) {
-    constexpr size_t kEnoughExchanges = 16;
-    if (first_round_ > 0) exchanges.clear();
-    for (int64_t round = first_round_; round < count; ++round) {
-      if (round > first_round_ && exchanges.size() >= kEnoughExchanges) {
-        next_round = round;
-        return;
-      }
-      write(round);
-      end_step();
+  // As many steps, of which only the wanted one is written.
+  template <class Write>
+  void rounds(int64_t count, const Write& write) {
+    const int64_t first = steps_;
+    if (first <= wanted_step_ && wanted_step_ < first + count) {
+      steps_ = wanted_step_;
+      write(wanted_step_ - first);
     }
+    steps_ = first + count;
   }
 
-  int64_t wrap(int64_t peer) const { return ((peer % size) + size) % size; }
-  int32_t comm_rank_of(int64_t peer) const { return static_cast<int32_t>(wrap(peer + root_)); }
+  // Written so far, the empty ones too.
+  int64_t steps() const { return steps_; }
+  int64_t wrap(int64_t peer) const { return 0 <= peer && peer < size ? peer : ((peer % size) + size) % size; }
 
   const int64_t rank;
   const int64_t size;
-  std::vector<Exchange> exchanges;
-  int64_t next_round = 0;  // unless 0, more follows
+  std::vector<Exchange>& exchanges;  // with the peers' ranks in the communicator
 
  private:
   void add(int64_t peer, bool is_send, int64_t bytes) {
-    exchanges.push_back({comm_rank_of(peer), is_send, false, bytes});
+    if (steps_ == wanted_step_)
+      exchanges.push_back({static_cast<int32_t>(wrap(peer + root_)), is_send, bytes});
   }
 
   int32_t root_;
-  int64_t first_round_;
+  int64_t wanted_step_;
+  int64_t steps_ = 0;
 };
 
 // A buffer cut into one block for each rank.
@@ -86,7 +89,7 @@ struct Blocks {
 
   // Of `blocks` blocks from `first` on, wrapping round at the end.
   int64_t bytes(int64_t first, int64_t blocks = 1) const {
-    first = ((first % count) + count) % count;
+    if (first < 0 || first >= count) first = ((first % count) + count) % count;
     const int64_t end = first + blocks;
     return (end > count ? total_bytes() + offset_bytes(end - count) : offset_bytes(end)) -
            offset_bytes(first);
@@ -108,6 +111,13 @@ struct Sizes {
 };
 
 inline bool is_power_of_two(int64_t number) { return (number & (number - 1)) == 0; }
+
+// How often 1 must be doubled to reach it.
+inline int64_t doublings_to(int64_t number) {
+  int64_t doublings = 0;
+  while ((int64_t{1} << doublings) < number) ++doublings;
+  return doublings;
+}
 
 inline int64_t floor_power_of_two(int64_t number) {
   int64_t power = 1;

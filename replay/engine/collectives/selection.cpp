@@ -1,6 +1,7 @@
 #include "replay/engine/collectives/selection.hpp"
 
 #include "replay/engine/collectives/algorithms.hpp"
+#include "replay/engine/collectives/menu.hpp"
 
 namespace tracewind::replay {
 namespace {
@@ -73,8 +74,6 @@ void reduce_scatter(Schedule& schedule, const Blocks& blocks) {
   }
 }
 
-}  // namespace
-
 void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes) {
   const Blocks& blocks = sizes.blocks;
   const int64_t bytes = sizes.bytes();
@@ -112,6 +111,16 @@ void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes) {
       return;
   }
   // NOLINTEND(readability-avoid-return-with-void-value)
+}
+
+}  // namespace
+
+void write_schedule(Schedule& schedule, CollectiveOp op, const Choice* choice, const Sizes& sizes) {
+  if (choice == nullptr) {
+    schedule_by_size(schedule, op, sizes);
+  } else {
+    algorithm_menu()[choice->algorithm].write(schedule, sizes, choice->radix);
+  }
 }
 
 }  // namespace tracewind::replay

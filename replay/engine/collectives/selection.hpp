@@ -5,8 +5,8 @@
 
 namespace tracewind::replay {
 
-// Fills the schedule by the algorithm that MPICH picks, at its default thresholds, for this size and rank
+// Without a choice, by the algorithm that MPICH picks, at its default thresholds, for this size and rank
 // count.
-void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes);
+void write_schedule(Schedule& schedule, CollectiveOp op, const Choice* choice, const Sizes& sizes);
 
 }  // namespace tracewind::replay

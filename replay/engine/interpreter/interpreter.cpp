@@ -1,6 +1,5 @@
 #include "replay/engine/interpreter/interpreter.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "replay/engine/time.hpp"
@@ -8,20 +7,16 @@
 namespace tracewind::replay {
 namespace {
 
-constexpr int64_t kOpsPerProgressReport = 4096;
-
 bool awaits_task(const Op& op) { return op.kind == OpKind::kAwaitSync || op.kind == OpKind::kAcquire; }
 bool is_block(const Op& op) { return op.kind == OpKind::kBlock || op.kind == OpKind::kYield; }
 
 }  // namespace
 
-Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results,
-                         Progress progress)
+Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results)
     : plan_(plan),
       driver_(driver),
       traffic_(traffic),
       results_(results),
-      progress_(std::move(progress)),
       ledger_(results),
       library_(plan.messaging, driver, plan.node_of_rank.size()),
       collectives_(plan, driver, library_),
@@ -212,8 +207,7 @@ void Interpreter::TaskRun::charge(const Op& op) {
   } else if (op.kind == OpKind::kCompute) {
     const double hidden_s =
         interpreter_.traffic_.communicating_s(task_.rank, now_s) - communicating_before_s_;
-    account.compute_ns += duration_ns;
-    account.hidden_ns += std::min(to_ns(hidden_s), duration_ns);
+    Ledger::charge_computation(account, duration_ns, hidden_s);
   } else {
     (op.kind == OpKind::kIdle ? account.idle_ns : account.overhead_ns) += duration_ns;
   }
@@ -230,9 +224,7 @@ void Interpreter::TaskRun::pass_op() {
   if (is_block(ops[next_op_])) awaited_ops_.clear();
   if (is_block(ops[next_op_]) && std::exchange(is_in_mpi_, false)) interpreter_.library_.leave(task_.rank);
   interpreter_.results_.ops[next_op_++].end_ns = to_ns(interpreter_.driver_.now_s());
-  if (++interpreter_.ops_done_ % kOpsPerProgressReport == 0) {
-    interpreter_.progress_(static_cast<double>(interpreter_.ops_done_) / static_cast<double>(ops.size()));
-  }
+  interpreter_.traffic_.progress().advance();
 }
 
 }  // namespace tracewind::replay

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <vector>
 
 #include "replay/engine/collectives/collectives.hpp"
@@ -20,10 +19,7 @@ namespace tracewind::replay {
 
 class Interpreter {
  public:
-  // Is told, now and then, the share of the plan's operations that are done.
-  using Progress = std::function<void(double)>;
-
-  Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results, Progress progress);
+  Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results);
 
   // After a deadlock, the results' `stuck` says what each blocked task waits for.
   void run();
@@ -83,7 +79,6 @@ class Interpreter {
   Driver& driver_;
   const Traffic& traffic_;
   Results& results_;
-  Progress progress_;
   Ledger ledger_;
   Library library_;
   std::vector<Transfer> messages_;
@@ -93,7 +88,6 @@ class Interpreter {
   Relays relays_;
   Cores cores_;
   std::deque<TaskRun> tasks_;
-  int64_t ops_done_ = 0;
 };
 
 }  // namespace tracewind::replay

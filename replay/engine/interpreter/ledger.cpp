@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "replay/engine/time.hpp"
-#include "replay/engine/transfer.hpp"
 
 namespace tracewind::replay {
 
@@ -18,18 +17,24 @@ void Ledger::charge_blocked(BreakdownRow& account, BlockedCall call) {
   charge_flows(account, call);
 }
 
+void Ledger::charge_computation(BreakdownRow& account, int64_t duration_ns, double communicating_s) {
+  account.compute_ns += duration_ns;
+  account.hidden_ns += std::min(to_ns(communicating_s), duration_ns);
+}
+
 void Ledger::charge_flows(BreakdownRow& account, const BlockedCall& call) {
   const double arrived_s = call.from_s;
   const auto after_arrival_ns = [&](double time_s) { return to_ns(std::max(time_s, arrived_s)); };
   double next_start_s = call.to_s;
-  for (const Transfer* flow = call.outcome.last_flow; flow != nullptr && flow->end_s > arrived_s;
-       flow = flow->origin.last_flow) {
+  for (const Flight* flow = call.outcome.last_flow.get(); flow != nullptr && flow->end_s > arrived_s;
+       flow = flow->before.get()) {
     const int64_t due_ns = after_arrival_ns(flow->ideal_end_s);
     const int64_t end_ns = after_arrival_ns(flow->end_s);
     account.transfer_ns += due_ns - after_arrival_ns(flow->start_s);
     account.congestion_ns += end_ns - due_ns;
     account.overhead_ns += after_arrival_ns(next_start_s) - end_ns;
-    if (end_ns > due_ns) results_.stalls.push_back({call.op, flow->flow, account.path, due_ns, end_ns});
+    if (end_ns > due_ns && results_.keeps_rows)
+      results_.stalls.push_back({call.op, flow->flow, account.path, due_ns, end_ns});
     next_start_s = flow->start_s;
   }
   account.overhead_ns += after_arrival_ns(next_start_s) - to_ns(arrived_s);
@@ -42,7 +47,8 @@ double Ledger::charge_waits(BreakdownRow& account, const BlockedCall& call) {
     const int64_t wait_ns = to_ns(partner.time_s) - to_ns(until_s);
     if (wait_ns > 0) {
       account.wait_ns += wait_ns;
-      results_.waits.push_back({call.op, partner.op, account.path, to_ns(until_s), wait_ns});
+      if (results_.keeps_rows)
+        results_.waits.push_back({call.op, partner.op, account.path, to_ns(until_s), wait_ns});
     }
     until_s = std::max(until_s, partner.time_s);
   }

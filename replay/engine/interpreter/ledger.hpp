@@ -23,6 +23,9 @@ class Ledger {
 
   BreakdownRow& account(int32_t lane, int32_t path);
 
+  // As much of it is hidden as the rank was communicating meanwhile.
+  static void charge_computation(BreakdownRow& account, int64_t duration_ns, double communicating_s);
+
   // A blocked call first waits: for its senders, then for any other partner. The rest goes to its flows.
   void charge_blocked(BreakdownRow& account, BlockedCall call);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "replay/engine/transfer.hpp"
-
 namespace tracewind::replay {
 
 Syncs::Syncs(const std::vector<Sync>& syncs)

@@ -1,7 +1,6 @@
 // A fabric that asks for the route between two nodes when a flow first needs it, and remembers the answer.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <tuple>
@@ -22,25 +21,25 @@ class AskedFabric final : public platforms::Fabric {
 
   explicit AskedFabric(Router router) : router_(std::move(router)) {}
 
-  platforms::Route route(int64_t source, int64_t target) override {
+  void route(int64_t source, int64_t target, platforms::Route& route) override {
     constexpr int kNodeBits = 32;
     const auto [entry, is_new] = routes_.try_emplace((source << kNodeBits) + target);
     if (is_new) {
       for (const Crossing& crossing : router_(source, target)) cross(crossing, entry->second);
     }
-    return entry->second;
+    route = entry->second;
   }
 
  private:
   void cross(const Crossing& crossing, platforms::Route& route) {
     const auto& [id, bytes_per_s, latency_s, sharing, is_hop] = crossing;
-    if (static_cast<size_t>(id) == links_.size()) {
-      links_.push_back({{}, {bytes_per_s, latency_s, static_cast<platforms::Sharing>(sharing)}});
+    if (static_cast<size_t>(id) == id_count()) {
+      classes_.push_back({bytes_per_s, latency_s, static_cast<platforms::Sharing>(sharing)});
+      class_of_block_.push_back(id);
+      used_links_.emplace_back().id = id;
     }
-    route.links.push_back(id);
+    route.cross(id, classes_[id]);
     route.hops += is_hop ? 1 : 0;
-    route.latency_s += latency_s;
-    route.bytes_per_s = std::min(route.bytes_per_s, bytes_per_s);
   }
 
   Router router_;

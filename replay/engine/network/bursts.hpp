@@ -42,6 +42,6 @@ struct TimedBursts {
 };
 
 TimedBursts time_bursts(const std::vector<Shipment>& shipments, const Messaging& messaging,
-                        platforms::Fabric& fabric);
+                        platforms::Fabric& fabric, double precision);
 
 }  // namespace tracewind::replay

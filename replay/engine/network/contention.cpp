@@ -11,22 +11,19 @@ constexpr double kFull = 1 - 1e-6;  // of a link's capacity: its load is a runni
 
 }  // namespace
 
-void Contention::start(FlowId id, const Passage& passage) {
+void Contention::start(FlowId id, int64_t number, const std::vector<LinkUse>& links,
+                       double alone_bytes_per_s) {
   flows_.resize(std::max(flows_.size(), static_cast<size_t>(id) + 1));
-  links_.resize(fabric_.links().size());
+  links_.resize(traffic_.fabric().id_count());
   Flow& flow = flows_[id];
-  flow.number = passage.flow;
-  flow.links = passage.shared_links;
-  flow.alone_bytes_per_s = passage.ceiling_bytes_per_s;
-  const std::vector<platforms::LinkId>& route = passage.route.links;
-  const auto narrowest = std::min_element(route.begin(), route.end(),
-                                          [&](auto a, auto b) { return capacity_of(a) < capacity_of(b); });
-  flow.narrowest = narrowest == route.end() ? kNone : *narrowest;
+  flow.number = number;
+  flow.links = links;
+  flow.alone_bytes_per_s = alone_bytes_per_s;
 }
 
-void Contention::queue_up(FlowId id, double now_s) {
+void Contention::queue_up(FlowId id, platforms::LinkId narrowest, double now_s) {
   Flow& flow = flows_[id];
-  flow.bottleneck = flow.narrowest;
+  flow.bottleneck = narrowest;
   flow.since_s = now_s;
 }
 
@@ -40,9 +37,7 @@ void Contention::drain(FlowId id, double bytes_per_s, platforms::LinkId bottlene
 void Contention::end(FlowId id, double now_s) {
   drain(id, 0, kNone, now_s);
   Flow& flow = flows_[id];
-  for (const auto& [link, lost_s] : flow.lost_s) {
-    if (to_ns(lost_s) > 0) results_.flow_delays.push_back({flow.number, link, to_ns(lost_s)});
-  }
+  for (const auto& [link, lost_s] : flow.lost_s) traffic_.book_delay(flow.number, link, lost_s);
   flow.lost_s.clear();
 }
 
@@ -60,7 +55,7 @@ void Contention::set_rate(Flow& flow, double bytes_per_s, double now_s) {
   for (const LinkUse use : flow.links) {
     Link& link = links_[use.link];
     if (now_s > link.since_s && link.flows > 1 && link.bytes_per_s >= kFull * capacity_of(use.link))
-      results_.links[use.link].saturated_ns += to_ns(now_s) - to_ns(link.since_s);
+      traffic_.load_of(use.link).saturated_ns += to_ns(now_s) - to_ns(link.since_s);
     link.since_s = now_s;
     link.flows += joins;
     link.bytes_per_s = link.flows > 0 ? link.bytes_per_s + (use.share * (bytes_per_s - flow.bytes_per_s)) : 0;

@@ -10,7 +10,7 @@
 
 #include "platforms/topology/fabric.hpp"
 #include "replay/engine/network/passage.hpp"
-#include "replay/engine/results.hpp"
+#include "replay/engine/network/traffic.hpp"
 
 namespace tracewind::replay {
 
@@ -18,11 +18,11 @@ class Contention {
  public:
   using FlowId = int32_t;  // small, and free again once the flow has ended
 
-  Contention(const platforms::Fabric& fabric, Results& results) : fabric_(fabric), results_(results) {}
+  explicit Contention(Traffic& traffic) : traffic_(traffic) {}
 
-  void start(FlowId id, const Passage& passage);
+  void start(FlowId id, int64_t number, const std::vector<LinkUse>& links, double alone_bytes_per_s);
   // The time behind other flows of its connection is lost to its narrowest link.
-  void queue_up(FlowId id, double now_s);
+  void queue_up(FlowId id, platforms::LinkId narrowest, double now_s);
   void drain(FlowId id, double bytes_per_s, platforms::LinkId bottleneck, double now_s);
   void end(FlowId id, double now_s);
 
@@ -30,7 +30,6 @@ class Contention {
   struct Flow {
     int64_t number = 0;
     std::vector<LinkUse> links;
-    platforms::LinkId narrowest = kNone;
     double alone_bytes_per_s = 0;
     double bytes_per_s = 0;
     platforms::LinkId bottleneck = kNone;
@@ -45,10 +44,9 @@ class Contention {
 
   static void book_loss(Flow& flow, double now_s);
   void set_rate(Flow& flow, double bytes_per_s, double now_s);
-  double capacity_of(platforms::LinkId link) const { return fabric_.links()[link].capacity.bytes_per_s; }
+  double capacity_of(platforms::LinkId link) const { return traffic_.fabric().capacity_of(link).bytes_per_s; }
 
-  const platforms::Fabric& fabric_;
-  Results& results_;
+  Traffic& traffic_;
   std::vector<Flow> flows_;
   std::vector<Link> links_;
 };

@@ -2,6 +2,7 @@
 // field.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -24,6 +25,11 @@ struct BySize {
       if (bytes > each.above_bytes) piece = &each;
     }
     return piece->base + (piece->per_byte * static_cast<double>(bytes));
+  }
+
+  bool is_zero() const {
+    return std::all_of(pieces.begin(), pieces.end(),
+                       [](const Piece& each) { return each.base == 0 && each.per_byte == 0; });
   }
 };
 

@@ -6,51 +6,69 @@ namespace tracewind::replay {
 namespace {
 
 void use_links(const platforms::Fabric& fabric, const platforms::Route& route, double share,
-               Passage& passage) {
-  std::vector<LinkUse>& uses = passage.shared_links;
+               std::vector<LinkUse>& uses) {
   for (const platforms::LinkId link : route.links) {
-    const platforms::LinkClass& capacity = fabric.links()[link].capacity;
-    double load = share;
-    if (capacity.sharing != platforms::Sharing::kFatPipe) {
-      const auto used = std::find_if(uses.begin(), uses.end(), [&](LinkUse use) { return use.link == link; });
-      load = used == uses.end() ? uses.emplace_back(LinkUse{link, share}).share : used->share += share;
-    }
-    passage.ceiling_bytes_per_s = std::min(passage.ceiling_bytes_per_s, capacity.bytes_per_s / load);
+    if (fabric.capacity_of(link).sharing == platforms::Sharing::kFatPipe) continue;
+    const auto used = std::find_if(uses.begin(), uses.end(), [&](LinkUse use) { return use.link == link; });
+    (used == uses.end() ? uses.emplace_back(LinkUse{link, 0}) : *used).share += share;
   }
+}
+
+// A flow can be in its own way, with its acknowledgements or on a detour.
+double rate_alone(const platforms::Fabric& fabric, const Passage& passage, double ack_share) {
+  double bytes_per_s = passage.route.bytes_per_s;
+  if (ack_share == 0 && !passage.route.may_repeat_links) return bytes_per_s;
+  if (ack_share > 0) bytes_per_s = std::min(bytes_per_s, passage.way_back.bytes_per_s / ack_share);
+  std::vector<LinkUse> uses;
+  uses.reserve(passage.route.links.size() + passage.way_back.links.size());
+  list_shared_links(fabric, passage, ack_share, uses);
+  for (const LinkUse use : uses)
+    bytes_per_s = std::min(bytes_per_s, fabric.capacity_of(use.link).bytes_per_s / use.share);
+  return bytes_per_s;
 }
 
 // As with TCP, a flow's share falls as its round trip grows (Velho and Legrand, 2009).
 double weight_of(const platforms::Fabric& fabric, const platforms::Route& route, double rtt_weight_bytes) {
   double delay_s = route.latency_s;
   for (const platforms::LinkId link : route.links)
-    delay_s += rtt_weight_bytes / fabric.links()[link].capacity.bytes_per_s;
+    delay_s += rtt_weight_bytes / fabric.capacity_of(link).bytes_per_s;
   return delay_s > 0 ? 1 / delay_s : 1;
 }
 
 }  // namespace
 
-Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node,
-                     int64_t to_node, int64_t bytes) {
-  Passage passage;
-  passage.route = fabric.route(from_node, to_node);
+void book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node, int64_t to_node,
+                  int64_t bytes, Passage& passage) {
+  fabric.route(from_node, to_node, passage.route);
+  if (messaging.ack_share > 0) {
+    fabric.route(to_node, from_node, passage.way_back);
+    fabric.release(passage.way_back.links.data(), passage.way_back.links.size());
+  }
   const platforms::Route& route = passage.route;
   const int64_t size_bytes = bytes + kEnvelopeBytes;
   passage.latency_s = (route.latency_s * messaging.latency_factor.at(size_bytes)) + messaging.extra_latency_s;
   passage.wire_bytes = static_cast<double>(size_bytes) / messaging.bandwidth_factor.at(size_bytes);
-  passage.ceiling_bytes_per_s = route.bytes_per_s;
-  passage.shared_links.reserve(route.links.size());
-  use_links(fabric, route, 1, passage);
-  if (messaging.ack_share > 0) {
-    const platforms::Route back = fabric.route(to_node, from_node);
-    use_links(fabric, back, messaging.ack_share, passage);
-    fabric.release(back);
-  }
+  passage.ceiling_bytes_per_s = rate_alone(fabric, passage, messaging.ack_share);
   if (messaging.window_bytes > 0 && route.latency_s > 0) {
     passage.ceiling_bytes_per_s =
         std::min(passage.ceiling_bytes_per_s, messaging.window_bytes / (2 * route.latency_s));
   }
   if (messaging.rtt_weight_bytes) passage.weight = weight_of(fabric, route, *messaging.rtt_weight_bytes);
-  return passage;
+}
+
+void list_shared_links(const platforms::Fabric& fabric, const Passage& passage, double ack_share,
+                       std::vector<LinkUse>& uses) {
+  uses.clear();
+  use_links(fabric, passage.route, 1, uses);
+  use_links(fabric, passage.way_back, ack_share, uses);
+}
+
+platforms::LinkId narrowest_link(const platforms::Fabric& fabric, const Passage& passage) {
+  const std::vector<platforms::LinkId>& links = passage.route.links;
+  const auto narrowest = std::min_element(links.begin(), links.end(), [&](auto a, auto b) {
+    return fabric.capacity_of(a).bytes_per_s < fabric.capacity_of(b).bytes_per_s;
+  });
+  return narrowest == links.end() ? kNone : *narrowest;
 }
 
 }  // namespace tracewind::replay

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
@@ -19,20 +18,25 @@ struct LinkUse {
 };
 
 struct Passage {
-  int64_t flow = kNone;
   platforms::Route route;
-  std::vector<LinkUse> shared_links;
+  platforms::Route way_back;  // of its acknowledgements, if they load the links
   double latency_s = 0;
   double wire_bytes = 0;
-  double ceiling_bytes_per_s = 0;     // its rate when it is alone
-  double weight = 1;                  // competing flows' rates are in proportion to this
-  std::optional<int64_t> connection;  // flows on the same one drain one after another
+  double ceiling_bytes_per_s = 0;  // its rate when it is alone
+  double weight = 1;               // competing flows' rates are in proportion to this
 
   double alone_s() const { return latency_s + (wire_bytes / ceiling_bytes_per_s); }
 };
 
 // The route counts as in use until the fabric is told to release it.
-Passage book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node,
-                     int64_t to_node, int64_t bytes);
+void book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node, int64_t to_node,
+                  int64_t bytes, Passage& passage);
+
+// The links on which it competes with other flows, each once.
+void list_shared_links(const platforms::Fabric& fabric, const Passage& passage, double ack_share,
+                       std::vector<LinkUse>& uses);
+
+// Of its route, the one that a flow waits for while it queues on its connection. kNone, if it has no link.
+platforms::LinkId narrowest_link(const platforms::Fabric& fabric, const Passage& passage);
 
 }  // namespace tracewind::replay

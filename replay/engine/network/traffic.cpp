@@ -1,87 +1,109 @@
 #include "replay/engine/network/traffic.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <cmath>
 
 #include "replay/engine/time.hpp"
 
 namespace tracewind::replay {
 namespace {
 
+// As the view `slowdowns` explains.
+int32_t slowdown_bin(int64_t duration_ns, int64_t ideal_ns) {
+  if (ideal_ns == 0 || duration_ns <= ideal_ns) return 0;
+  const double slowdown = 1.01 * static_cast<double>(duration_ns) / static_cast<double>(ideal_ns);
+  return static_cast<int32_t>(4 * std::log2(slowdown));
+}
+
+}  // namespace
+
+Traffic::Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results, Progress& progress)
+    : fabric_(fabric), messaging_(plan.messaging), results_(results), progress_(progress) {
+  ranks_.reserve(plan.node_of_rank.size());
+  for (const int64_t node : plan.node_of_rank) ranks_.push_back({node});
+}
+
+void Traffic::begin(Transfer& transfer, double now_s, Passage& passage) {
+  const int64_t from_node = ranks_[transfer.sender].node;
+  if (transfer.new_node != kNone) ranks_[transfer.receiver].node = transfer.new_node;
+  book_passage(fabric_, messaging_, from_node, ranks_[transfer.receiver].node, transfer.bytes, passage);
+  results_.links.resize(fabric_.id_count());
+  transfer.flow = flows_begun_++;
+  transfer.hops = passage.route.hops;
+  transfer.start_s = now_s;
+  transfer.ideal_end_s = now_s + passage.alone_s();
+  ++flows_in_flight_;
+  count_flow(transfer.sender, +1, now_s);
+  count_flow(transfer.receiver, +1, now_s);
+  if (!results_.keeps_rows) return;
+  results_.flows.push_back({transfer.message, transfer.sender, transfer.receiver, transfer.bytes,
+                            transfer.path, transfer.hops, to_ns(now_s)});
+  int32_t hop = 0;
+  for (const platforms::LinkId link : passage.route.links)
+    results_.flow_links.push_back({transfer.flow, hop++, link});
+}
+
+void Traffic::end(Transfer& transfer, double now_s) {
+  transfer.end_s = now_s;
+  // A difference that is only rounding must not show as a nanosecond of congestion.
+  if (now_s - transfer.ideal_end_s < 10 * kSimultaneousS) transfer.ideal_end_s = now_s;
+  transfer.land();
+  const int64_t start_ns = to_ns(transfer.start_s);
+  const int64_t end_ns = to_ns(now_s);
+  const int64_t ideal_ns = to_ns(transfer.ideal_end_s) - start_ns;
+  add_to_totals(transfer, end_ns - start_ns, ideal_ns);
+  if (results_.keeps_rows) {
+    results_.flows[transfer.flow].end_ns = end_ns;
+    results_.flows[transfer.flow].ideal_ns = ideal_ns;
+  }
+  --flows_in_flight_;
+  count_flow(transfer.sender, -1, now_s);
+  count_flow(transfer.receiver, -1, now_s);
+  progress_.advance();
+}
+
 // Those that serve both directions of a pair have negative numbers.
-std::optional<int64_t> connection_of(const Transfer& transfer, const Plan& plan) {
-  const Delivery delivery = plan.messaging.delivery;
-  if (delivery == Delivery::kConcurrent) return std::nullopt;
-  const auto ranks = static_cast<int64_t>(plan.node_of_rank.size());
-  if (delivery == Delivery::kInOrder || !transfer.is_eager)
+std::optional<int64_t> Traffic::connection_of(const Transfer& transfer) const {
+  if (messaging_.delivery == Delivery::kConcurrent) return std::nullopt;
+  const auto ranks = static_cast<int64_t>(ranks_.size());
+  if (messaging_.delivery == Delivery::kInOrder || !transfer.is_eager)
     return (transfer.sender * ranks) + transfer.receiver;
   const auto [low, high] = std::minmax(transfer.sender, transfer.receiver);
   return -1 - ((low * ranks) + high);
 }
 
-}  // namespace
-
-Passage Traffic::begin(Transfer& transfer, double now_s) {
-  const int64_t from_node = node_of_rank_[transfer.sender];
-  if (transfer.new_node != kNone) node_of_rank_[transfer.receiver] = transfer.new_node;
-  Passage passage =
-      book_passage(fabric_, plan_.messaging, from_node, node_of_rank_[transfer.receiver], transfer.bytes);
-  passage.flow = transfer.flow = static_cast<int64_t>(results_.flows.size());
-  passage.connection = connection_of(transfer, plan_);
-  const platforms::Route& route = passage.route;
-  transfer.start_s = now_s;
-  transfer.ideal_end_s = now_s + passage.alone_s();
-  results_.flows.push_back({transfer.message, transfer.sender, transfer.receiver, transfer.bytes,
-                            transfer.path, route.hops, to_ns(now_s)});
-  links_.resize(fabric_.links().size());
-  results_.links.resize(fabric_.links().size());
-  int32_t hop = 0;
-  for (const platforms::LinkId link : route.links) {
-    results_.flow_links.push_back({passage.flow, hop++, link});
-    results_.links[link].bytes += transfer.bytes;
-    ++results_.links[link].flows;
-    ++links_[link].flows;
-  }
-  ++flows_in_flight_;
-  count_flow(transfer.sender, +1, now_s);
-  count_flow(transfer.receiver, +1, now_s);
-  return passage;
-}
-
-void Traffic::end(Transfer& transfer, const Passage& passage, double now_s) {
-  transfer.end_s = now_s;
-  // A difference that is only rounding must not show as a nanosecond of congestion.
-  if (now_s - transfer.ideal_end_s < 10 * kSimultaneousS) transfer.ideal_end_s = now_s;
-  FlowRow& row = results_.flows[passage.flow];
-  row.end_ns = to_ns(now_s);
-  row.ideal_ns = to_ns(transfer.ideal_end_s) - row.start_ns;
-  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + passage.latency_s), row.end_ns);
-  for (const platforms::LinkId link : passage.route.links) release_link(link, drained_from_ns, row.end_ns);
-  fabric_.release(passage.route);
-  --flows_in_flight_;
-  count_flow(transfer.sender, -1, now_s);
-  count_flow(transfer.receiver, -1, now_s);
+void Traffic::book_delay(int64_t flow, platforms::LinkId link, double lost_s) {
+  const int64_t delay_ns = to_ns(lost_s);
+  if (delay_ns <= 0) return;
+  results_.links[link].delay_ns += delay_ns;
+  if (results_.keeps_rows) results_.flow_delays.push_back({flow, link, delay_ns});
 }
 
 double Traffic::communicating_s(int32_t rank, double now_s) const {
-  const RankLoad& load = ranks_[rank];
+  const Rank& load = ranks_[rank];
   return load.total_s + (load.flows > 0 ? now_s - load.since_s : 0);
 }
 
 void Traffic::count_flow(int32_t rank, int change, double now_s) {
-  ranks_[rank] = {ranks_[rank].flows + change, now_s, communicating_s(rank, now_s)};
+  ranks_[rank] = {ranks_[rank].node, ranks_[rank].flows + change, now_s, communicating_s(rank, now_s)};
 }
 
-void Traffic::release_link(platforms::LinkId link, int64_t drained_from_ns, int64_t end_ns) {
-  auto& spells = links_[link].busy_spells_ns;
-  int64_t& busy_ns = results_.links[link].busy_ns;
-  for (; !spells.empty() && spells.back().second >= drained_from_ns; spells.pop_back()) {
-    busy_ns -= spells.back().second - spells.back().first;
-    drained_from_ns = std::min(drained_from_ns, spells.back().first);
+void Traffic::add_to_totals(const Transfer& transfer, int64_t duration_ns, int64_t ideal_ns) {
+  const int32_t bin = slowdown_bin(duration_ns, ideal_ns);
+  const auto path = static_cast<size_t>(transfer.path - kNone);
+  if (path >= total_rows_.size()) total_rows_.resize(path + 1);
+  std::vector<int32_t>& rows = total_rows_[path];
+  if (static_cast<size_t>(bin) >= rows.size()) rows.resize(bin + 1, kNone);
+  if (rows[bin] == kNone) {
+    rows[bin] = static_cast<int32_t>(results_.flow_totals.size());
+    results_.flow_totals.push_back({transfer.path, bin});
   }
-  busy_ns += end_ns - drained_from_ns;
-  spells.emplace_back(drained_from_ns, end_ns);
-  if (--links_[link].flows == 0) spells.clear();
+  FlowTotalRow& total = results_.flow_totals[rows[bin]];
+  ++total.flows;
+  total.bytes += transfer.bytes;
+  total.hops += transfer.hops;
+  total.local_flows += transfer.hops == 0 ? 1 : 0;
+  total.delay_ns += duration_ns - ideal_ns;
 }
 
 }  // namespace tracewind::replay

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
+#include "replay/engine/cache.hpp"
 #include "replay/engine/network/passage.hpp"
 #include "replay/engine/plan.hpp"
+#include "replay/engine/progress.hpp"
 #include "replay/engine/results.hpp"
 #include "replay/engine/transfer.hpp"
 
@@ -15,45 +17,50 @@ namespace tracewind::replay {
 
 class Traffic {
  public:
-  Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results)
-      : fabric_(fabric),
-        plan_(plan),
-        results_(results),
-        node_of_rank_(plan.node_of_rank),
-        ranks_(plan.node_of_rank.size()) {}
+  Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results, Progress& progress);
 
-  Passage begin(Transfer& transfer, double now_s);
-  void end(Transfer& transfer, const Passage& passage, double now_s);
+  // Fills in `passage`.
+  void begin(Transfer& transfer, double now_s, Passage& passage);
+  void end(Transfer& transfer, double now_s);
+  void prefetch_ranks_of(const Transfer& transfer) const {
+    prefetch(&ranks_[transfer.sender]);
+    prefetch(&ranks_[transfer.receiver]);
+  }
 
-  const platforms::Fabric& fabric() const { return fabric_; }
-  Results& results() const { return results_; }
+  // Flows on the same one drain one after another.
+  std::optional<int64_t> connection_of(const Transfer& transfer) const;
+
+  LinkLoadRow& load_of(platforms::LinkId link) { return results_.links[link]; }
+  // What a flow lost while this link was its bottleneck.
+  void book_delay(int64_t flow, platforms::LinkId link, double lost_s);
+
+  platforms::Fabric& fabric() const { return fabric_; }
+  const Messaging& messaging() const { return messaging_; }
+  Progress& progress() const { return progress_; }
+  size_t ranks() const { return ranks_.size(); }
   int64_t flows_in_flight() const { return flows_in_flight_; }
 
   // For how long, so far, the rank has had a flow to or from it in flight.
   double communicating_s(int32_t rank, double now_s) const;
 
  private:
-  struct RankLoad {
+  struct alignas(kCacheLineBytes / 2) Rank {
+    int64_t node;
     int64_t flows = 0;
     double since_s = 0;
     double total_s = 0;
   };
-  // A link is busy while bytes drain through it, which a flow's latency puts off. Flows end in order of time
-  // but do not start to drain in that order, so busy spells are merged until the link has no flow left.
-  struct LinkLoad {
-    int64_t flows = 0;
-    std::vector<std::pair<int64_t, int64_t>> busy_spells_ns;
-  };
 
   void count_flow(int32_t rank, int change, double now_s);
-  void release_link(platforms::LinkId link, int64_t drained_from_ns, int64_t end_ns);
+  void add_to_totals(const Transfer& transfer, int64_t duration_ns, int64_t ideal_ns);
 
   platforms::Fabric& fabric_;
-  const Plan& plan_;
+  const Messaging& messaging_;
   Results& results_;
-  std::vector<int64_t> node_of_rank_;
-  std::vector<RankLoad> ranks_;
-  std::vector<LinkLoad> links_;
+  Progress& progress_;
+  std::vector<Rank> ranks_;
+  std::vector<std::vector<int32_t>> total_rows_;  // by path and bin
+  int64_t flows_begun_ = 0;
   int64_t flows_in_flight_ = 0;
 };
 

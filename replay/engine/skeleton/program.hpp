@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replay/engine/plan.hpp"
+#include "store/none.hpp"
 
 namespace tracewind::replay {
 
@@ -90,8 +91,15 @@ struct Program {
   std::vector<ListedMessage> messages;
   std::vector<Choice> choices;
   std::vector<double> rank_scales;  // of computation
-  double jitter;                    // a share
-  uint64_t seed;
+  double jitter = 0;                // a share
+  uint64_t seed = 0;
+
+  // 0 for no operand.
+  int64_t value_of(int32_t operand, int32_t rank) const {
+    if (operand == kNone) return 0;
+    const auto [first, end] = operands[operand];
+    return values[end - first == 1 ? first : first + rank];
+  }
 };
 
 }  // namespace tracewind::replay

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +25,7 @@ class Clockwork final : public compat::Model {
   }
 
   void update_actions_state(double now_s, double) override {
-    if (now_s > kHorizonS) throw std::overflow_error("the predicted time is centuries");
+    check_horizon(now_s);
     advance_(now_s);
   }
 

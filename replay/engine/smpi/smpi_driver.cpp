@@ -26,16 +26,17 @@ namespace {
 
 class SmpiDriver final : public Driver {
  public:
-  SmpiDriver(const Plan& plan, Traffic& traffic, Solver solver)
+  SmpiDriver(const Plan& plan, Traffic& traffic, Network& network, Solver solver)
       : traffic_(traffic),
         mpi_(plan.node_of_rank.size()),
         simulation_(std::min(plan.messaging.eager_limit_bytes, MpiCalls::kMostBytes + 1), solver,
                     plan.platform_file,
-                    [this](compat::SimgridRoute& links, double& latency_s) { route_flow(links, latency_s); }),
-        wire_(solver == Solver::kFast ? make_fast_wire(traffic.fabric(), traffic.results())
-                                      : make_reference_wire(traffic.fabric())) {
+                    [this](compat::SimgridRoute& links, double& latency_s) {
+                      wire_->describe(*posting_->transfer, links, latency_s);
+                    }),
+        wire_(solver == Solver::kFast ? make_fast_wire(network) : make_reference_wire(traffic)) {
     compat::set_factors([this](auto&&... flow) { return start_flow(flow...); },
-                        [this] { return is_token_ ? 1 : wire_->latency_factor(posting_->passage); });
+                        [this] { return is_token_ ? 1 : wire_->latency_factor(*posting_->transfer); });
     compat::on_flow_end([this](compat::Action& flow) { end_flow(flow); });
     simulation_.add_clockwork([this](double now_s) { return next_event_s(now_s); },
                               [this](double now_s) { advance(now_s); });
@@ -64,7 +65,6 @@ class SmpiDriver final : public Driver {
   struct Envelope {
     Transfer* transfer = nullptr;
     MpiCalls::Handles handles;
-    Passage passage;
     bool has_arrived = false;
     int open_sides = 2;
   };
@@ -80,7 +80,7 @@ class SmpiDriver final : public Driver {
 
   Envelope& envelope_of(Transfer& transfer) {
     const auto [entry, is_new] = envelopes_.try_emplace(&transfer);
-    if (is_new) entry->second = {&transfer, mpi_.open(transfer), {}};
+    if (is_new) entry->second = {&transfer, mpi_.open(transfer)};
     return entry->second;
   }
 
@@ -125,16 +125,11 @@ class SmpiDriver final : public Driver {
     return transfer;
   }
 
-  void route_flow(compat::SimgridRoute& links, double& latency_s) {
-    posting_->passage = traffic_.begin(*posting_->transfer, now_s());
-    wire_->describe(posting_->passage, links, latency_s);
-  }
-
   double start_flow(compat::Action& flow, const compat::s4u::Host* source, const compat::s4u::Host* target) {
     is_token_ = deputies_ && deputies_->carry(flow, source, target);
     if (is_token_) return 1;
     in_flight_[&flow] = posting_;
-    return wire_->carry(posting_->passage, flow);
+    return wire_->carry(*posting_->transfer, flow);
   }
 
   void end_flow(compat::Action& flow) {
@@ -142,7 +137,7 @@ class SmpiDriver final : public Driver {
     if (!entry) return;
     Envelope& envelope = *entry.mapped();
     envelope.has_arrived = true;
-    traffic_.end(*envelope.transfer, envelope.passage, now_s());
+    wire_->note_end(*envelope.transfer);
     if (!envelope.transfer->is_eager) calls_.push_back({Step::kFinishSend, &envelope});
     if (envelope.handles.receive != MPI_REQUEST_NULL) calls_.push_back({Step::kFinishReceive, &envelope});
   }
@@ -196,8 +191,9 @@ class SmpiDriver final : public Driver {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Solver solver) {
-  return std::make_unique<SmpiDriver>(plan, traffic, solver);
+std::unique_ptr<Driver> make_smpi_driver(const Plan& plan, Traffic& traffic, Network& network,
+                                         Solver solver) {
+  return std::make_unique<SmpiDriver>(plan, traffic, network, solver);
 }
 
 std::vector<std::string> smpi_algorithms(CollectiveOp op) {

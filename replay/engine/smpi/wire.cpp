@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "replay/engine/network/flow_network.hpp"
+#include "replay/engine/network/busy_links.hpp"
 #include "replay/engine/time.hpp"
 
 namespace tracewind::replay {
@@ -13,43 +14,59 @@ namespace {
 // SimGrid's flow is only a token, with no links and a latency that never runs out. Our network ends it.
 class FastWire final : public Wire {
  public:
-  FastWire(const platforms::Fabric& fabric, Results& results) : network_(fabric, results) {}
+  explicit FastWire(Network& network) : network_(network) {}
 
-  void describe(const Passage&, compat::SimgridRoute&, double& latency_s) override {
+  void describe(Transfer& transfer, compat::SimgridRoute&, double& latency_s) override {
+    network_.start(transfer, compat::s4u::Engine::get_clock());
     latency_s += 2 * kHorizonS;
   }
-  double carry(const Passage& passage, compat::Action& flow) override {
-    network_.start(passage, compat::s4u::Engine::get_clock(),
-                   [&flow] { flow.finish(compat::Action::State::FINISHED); });
+  double carry(const Transfer& transfer, compat::Action& flow) override {
+    tokens_[&transfer] = &flow;
     return 1;
   }
-  double latency_factor(const Passage&) const override { return 1; }
+  double latency_factor(const Transfer&) const override { return 1; }
+  void note_end(Transfer& transfer) override { tokens_.erase(&transfer); }
 
   double next_event_s(double now_s) override { return network_.next_event_s(now_s); }
-  void advance(double now_s) override { network_.advance(now_s); }
+  void advance(double now_s) override {
+    arrived_.clear();
+    network_.advance(now_s, arrived_);
+    for (const Transfer* transfer : arrived_) tokens_.at(transfer)->finish(compat::Action::State::FINISHED);
+  }
 
  private:
-  FlowNetwork network_;
+  Network& network_;
+  std::unordered_map<const Transfer*, compat::Action*> tokens_;
+  std::vector<Transfer*> arrived_;
 };
 
 // SimGrid weighs a flow's share by its route's latency. So each route claims the latency that gives its
 // weight, and the latency factor puts the true value back.
 class ReferenceWire final : public Wire {
  public:
-  explicit ReferenceWire(const platforms::Fabric& fabric) : fabric_(fabric) {
+  explicit ReferenceWire(Traffic& traffic) : fabric_(traffic.fabric()), busy_links_(traffic) {
     link_zone_->set_network_model(compat::root_zone().get_impl()->get_network_model());
   }
 
-  void describe(const Passage& passage, compat::SimgridRoute& links, double& latency_s) override {
-    while (links_.size() < fabric_.links().size()) add_link(fabric_.links()[links_.size()].capacity);
+  void describe(Transfer& transfer, compat::SimgridRoute& links, double& latency_s) override {
+    Passage& passage = passages_[&transfer];
+    busy_links_.begin(transfer, compat::s4u::Engine::get_clock(), passage);
+    while (links_.size() < fabric_.id_count())
+      add_link(fabric_.capacity_of(static_cast<platforms::LinkId>(links_.size())));
     for (const platforms::LinkId link : passage.route.links)
       links.link_list_.push_back(links_[link]->get_impl());
     latency_s += 1 / passage.weight;
   }
-  double carry(const Passage& passage, compat::Action& flow) override {
-    return flow.get_cost() / passage.wire_bytes;
+  double carry(const Transfer& transfer, compat::Action& flow) override {
+    return flow.get_cost() / passages_.at(&transfer).wire_bytes;
   }
-  double latency_factor(const Passage& passage) const override { return passage.latency_s * passage.weight; }
+  double latency_factor(const Transfer& transfer) const override {
+    const Passage& passage = passages_.at(&transfer);
+    return passage.latency_s * passage.weight;
+  }
+  void note_end(Transfer& transfer) override {
+    busy_links_.end(transfer, compat::s4u::Engine::get_clock(), passages_.extract(&transfer).mapped());
+  }
 
   double next_event_s(double) override { return kNever; }
   void advance(double) override {}
@@ -66,6 +83,8 @@ class ReferenceWire final : public Wire {
   }
 
   const platforms::Fabric& fabric_;
+  BusyLinks busy_links_;
+  std::unordered_map<const Transfer*, Passage> passages_;
   // A sealed zone takes no new links, and one without a parent is never sealed. It lives as long as SimGrid
   // does.
   compat::Zone* link_zone_ = new compat::Zone("tracewind/links", nullptr);
@@ -74,12 +93,10 @@ class ReferenceWire final : public Wire {
 
 }  // namespace
 
-std::unique_ptr<Wire> make_fast_wire(const platforms::Fabric& fabric, Results& results) {
-  return std::make_unique<FastWire>(fabric, results);
-}
+std::unique_ptr<Wire> make_fast_wire(Network& network) { return std::make_unique<FastWire>(network); }
 
-std::unique_ptr<Wire> make_reference_wire(const platforms::Fabric& fabric) {
-  return std::make_unique<ReferenceWire>(fabric);
+std::unique_ptr<Wire> make_reference_wire(Traffic& traffic) {
+  return std::make_unique<ReferenceWire>(traffic);
 }
 
 }  // namespace tracewind::replay

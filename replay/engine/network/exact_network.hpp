@@ -1,48 +1,37 @@
-// The fast network: a flow waits out its route's latency, then drains at its max-min rate. On a
-// connection it also waits for the flows ahead of it.
+// The network whose rates are max-min fair at every moment.
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <list>
-#include <optional>
-#include <unordered_map>
 #include <vector>
 
-#include "platforms/topology/fabric.hpp"
+#include "replay/engine/network/busy_links.hpp"
+#include "replay/engine/network/connections.hpp"
 #include "replay/engine/network/contention.hpp"
 #include "replay/engine/network/max_min.hpp"
-#include "replay/engine/network/passage.hpp"
+#include "replay/engine/network/network.hpp"
 
 namespace tracewind::replay {
 
-class FlowNetwork {
+class ExactNetwork final : public Network {
  public:
-  FlowNetwork(const platforms::Fabric& fabric, Results& results)
-      : fabric_(fabric), contention_(fabric, results) {}
+  explicit ExactNetwork(Traffic& traffic) : traffic_(traffic), busy_links_(traffic), contention_(traffic) {}
 
-  void start(const Passage& passage, double now_s, std::function<void()> on_end);
-
-  // Brings the rates up to date, and returns when the next flow starts to drain or ends.
-  double next_event_s(double now_s);
-
-  // Handles the events that are due.
-  void advance(double now_s);
+  void start(Transfer& transfer, double now_s) override;
+  double next_event_s(double now_s) override;
+  void advance(double now_s, std::vector<Transfer*>& arrived) override;
 
  private:
   using FlowId = MaxMinSolver::FlowId;
 
   struct Flow {
-    std::vector<MaxMinSolver::Load> loads;
-    double weight = 1;  // the solver's rate is for each unit of this
-    double ceiling_bytes_per_s = 0;
     double bytes_left = 0;  // as of `updated_s`
     double updated_s = 0;
     double bytes_per_s = 0;
-    std::optional<int64_t> connection;
-    bool is_draining = false;
     uint64_t event = 0;  // the only one of its events that still holds
-    std::function<void()> on_end;
+    bool is_draining = false;
+    Transfer* transfer = nullptr;
+    std::vector<MaxMinSolver::Load> loads;
+    Passage passage;  // the solver's rate is for each unit of its weight
   };
   struct Event {
     double time_s;
@@ -64,13 +53,15 @@ class FlowNetwork {
   Event pop_event();
   bool is_outdated(const Event& event) const { return flows_[event.flow].event != event.number; }
 
-  const platforms::Fabric& fabric_;
+  Traffic& traffic_;
+  BusyLinks busy_links_;
   MaxMinSolver solver_;
   Contention contention_;
   std::vector<Flow> flows_;
   std::vector<FlowId> free_ids_;
-  std::unordered_map<int64_t, std::list<FlowId>> queues_;  // by connection; the first of each drains
-  std::vector<Event> events_;                              // a heap, the earliest on top
+  Connections<FlowId> connections_;
+  std::vector<LinkUse> uses_;  // kept to save allocations
+  std::vector<Event> events_;  // a heap, the earliest on top
   uint64_t event_count_ = 0;
 };
 

@@ -1,0 +1,140 @@
+#include "replay/engine/batches/link_levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace tracewind::replay {
+namespace {
+
+// Positive floats sort as their bits do, so the least of these is found without a branch.
+uint64_t packed(Limit limit) {
+  uint32_t bits = 0;
+  std::memcpy(&bits, &limit.level, sizeof bits);
+  return (uint64_t{bits} << 32) + static_cast<uint32_t>(limit.link);
+}
+
+Limit unpacked(uint64_t both) {
+  Limit limit{0, static_cast<platforms::LinkId>(both)};
+  const auto bits = static_cast<uint32_t>(both >> 32);
+  std::memcpy(&limit.level, &bits, sizeof bits);
+  return limit;
+}
+
+}  // namespace
+
+void LinkLevels::add_new_links() {
+  const platforms::Fabric& fabric = traffic_.fabric();
+  while (links_.size() < fabric.id_count()) {
+    const platforms::LinkClass& capacity = fabric.capacity_of(static_cast<platforms::LinkId>(links_.size()));
+    links_.emplace_back().capacity = capacity.sharing == platforms::Sharing::kFatPipe
+                                         ? kUnlimited
+                                         : static_cast<float>(capacity.bytes_per_s);
+  }
+}
+
+void LinkLevels::prefetch_links(Crossings crossings) const {
+  for (uint32_t index = 0; index < crossings.count; ++index) {
+    prefetch(&links_[crossings.links[index]]);
+    prefetch(&traffic_.load_of(crossings.links[index]));
+  }
+}
+
+// A spell adds to a link's times by taking off its start, and later adding its end.
+bool LinkLevels::join(Crossings crossings, float weight, int64_t bytes, int64_t now_ns) {
+  bool meets_others = false;
+  for (uint32_t index = 0; index < crossings.count; ++index) {
+    Link& link = links_[crossings.links[index]];
+    if (index < crossings.on_route) {
+      LinkLoadRow& totals = traffic_.load_of(crossings.links[index]);
+      totals.bytes += bytes;
+      ++totals.flows;
+      totals.busy_ns -= link.carried++ == 0 ? now_ns : 0;
+    }
+    if (link.capacity == kUnlimited) continue;
+    const float load_before = std::exchange(link.load, link.load + load_of(crossings, index, weight));
+    if (++link.sharers == 1) continue;
+    meets_others = true;
+    link.level = std::max(link.capacity, link.sharers == 2 ? 0 : link.level * load_before) / link.load;
+    link.limited_load = link.taken_elsewhere = link.fastest = 0;
+  }
+  return meets_others;
+}
+
+bool LinkLevels::leave(Crossings crossings, float weight, int64_t now_ns) {
+  bool met_others = false;
+  for (uint32_t index = 0; index < crossings.count; ++index) {
+    const platforms::LinkId id = crossings.links[index];
+    Link& link = links_[id];
+    if (index < crossings.on_route) traffic_.load_of(id).busy_ns += --link.carried == 0 ? now_ns : 0;
+    if (link.capacity == kUnlimited) continue;
+    const float load_before = link.load;
+    // Weights can differ by so much that what is left would be all rounding.
+    link.load =
+        --link.sharers == 0 ? 0 : std::max(link.load - load_of(crossings, index, weight), link.load * 1e-6F);
+    met_others |= link.sharers > 0;
+    link.level = link.sharers < 2 ? kUnlimited : link.level * load_before / link.load;
+    if (link.sharers == 1) set_saturated(id, false, now_ns);
+  }
+  return met_others;
+}
+
+Limit LinkLevels::limit_of(Crossings crossings) const {
+  uint64_t lowest = packed({kUnlimited, kNone});
+  for (uint32_t index = 0; index < crossings.count; ++index)
+    lowest = std::min(lowest, packed({links_[crossings.links[index]].level, crossings.links[index]}));
+  return unpacked(lowest);
+}
+
+double LinkLevels::pass_over(const DrainingFlows& flows, int64_t now_ns) {
+  shared_.resize(links_.size() + 1);
+  met_ = 0;
+  flows.for_each([&](const DrainingFlow& flow, Crossings crossings) { gather(flow, crossings); });
+  double moved = 0;
+  for (size_t index = 0; index < met_; ++index) moved += settle(shared_[index], now_ns);
+  return moved;
+}
+
+// It has no branch that depends on a link. So an unshared link gathers too, and `join` forgets that.
+void LinkLevels::gather(const DrainingFlow& flow, Crossings crossings) {
+  float level = static_cast<float>(flow.ceiling_bytes_per_s) / flow.weight;
+  for (uint32_t index = 0; index < crossings.count; ++index)
+    level = std::min(level, links_[crossings.links[index]].level);
+  size_t met = met_;
+  for (uint32_t index = 0; index < crossings.count; ++index) {
+    Link& link = links_[crossings.links[index]];
+    shared_[met] = crossings.links[index];
+    met += static_cast<size_t>(link.sharers > 1) & static_cast<size_t>(link.fastest == 0);
+    const float load = load_of(crossings, index, flow.weight);
+    const float limited_load = load * static_cast<float>(link.level <= level);
+    link.limited_load += limited_load;
+    link.taken_elsewhere += (load - limited_load) * level;
+    link.fastest = std::max(link.fastest, level);
+  }
+  met_ = met;
+}
+
+double LinkLevels::settle(platforms::LinkId id, int64_t now_ns) {
+  Link& link = links_[id];
+  const float spare = link.capacity - link.taken_elsewhere;
+  const float mean_load = link.load / static_cast<float>(link.sharers);
+  const bool limits = link.limited_load > 0;
+  // A link that limits no flow offers what is spare to its fastest.
+  const float offer = limits ? spare / link.limited_load : link.fastest + (spare / mean_load);
+  const float level = std::max(offer, link.capacity / link.load);
+  const float moved =
+      limits ? link.limited_load / mean_load * std::abs(level - link.level) / std::max(level, link.level)
+             : static_cast<float>(link.sharers) * std::max(1 - (level / link.fastest), 0.0F);
+  set_saturated(id, limits || level <= link.fastest, now_ns);
+  link.level = level;
+  link.limited_load = link.taken_elsewhere = link.fastest = 0;
+  return moved;
+}
+
+void LinkLevels::set_saturated(platforms::LinkId id, bool is_saturated, int64_t now_ns) {
+  if (static_cast<bool>(links_[id].is_saturated) == is_saturated) return;
+  links_[id].is_saturated = is_saturated ? 1 : 0;
+  traffic_.load_of(id).saturated_ns += is_saturated ? -now_ns : now_ns;
+}
+
+}  // namespace tracewind::replay

@@ -1,0 +1,31 @@
+// Reads the engine's inputs from Python's dicts. _engine.pyi describes them.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <memory>
+
+#include "platforms/topology/shaped_fabric.hpp"
+#include "replay/engine/aggregation/streamer.hpp"
+#include "replay/engine/plan.hpp"
+#include "replay/engine/skeleton/program.hpp"
+
+namespace tracewind::replay {
+
+inline bool is_skeleton(const nanobind::dict& tables) { return tables.contains("statements"); }
+
+// These two fill a part of a plan each.
+void read_communication(const nanobind::dict& tables, Plan& plan);
+void read_machine(const nanobind::dict& settings, Plan& plan);
+
+// Without its machine.
+Plan plan_from(const nanobind::dict& tables);
+// Without its jitter.
+Program program_from(const nanobind::dict& tables);
+
+Aggregation aggregation_from(nanobind::handle fields);
+
+// It is given by a function that finds its routes, or by its shape.
+std::unique_ptr<platforms::Fabric> make_fabric(nanobind::handle description, platforms::Numbering numbering);
+
+}  // namespace tracewind::replay
