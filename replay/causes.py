@@ -51,10 +51,12 @@ def stalls_table(layout: Layout, found: dict[str, Columns]) -> pa.Table:
 def worst_links(found: dict[str, Columns]) -> Array:
     """For each flow, the link that cost it the most, or NONE."""
     delays = found["flow_delays"]
-    worst_first = np.argsort(-delays["delay_ns"], kind="stable")
-    delayed, worst = np.unique(delays["flow"][worst_first], return_index=True)
-    link_of_flow = np.full(len(found["flows"]["bytes"]), NONE, np.int32)
-    link_of_flow[delayed] = delays["link_id"][worst_first[worst]]
+    most_ns = np.full(len(found["flows"]["bytes"]), np.iinfo(np.int64).min)
+    np.maximum.at(most_ns, delays["flow"], delays["delay_ns"])
+    worst = np.flatnonzero(delays["delay_ns"] == most_ns[delays["flow"]])
+    delayed, first = np.unique(delays["flow"][worst], return_index=True)
+    link_of_flow = np.full(len(most_ns), NONE, np.int32)
+    link_of_flow[delayed] = delays["link_id"][worst[first]]
     return link_of_flow
 
 

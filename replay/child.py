@@ -5,7 +5,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,11 @@ def engine_kept_loaded() -> Iterator[EngineServer]:
             yield server
         finally:
             _server.reset(token)
+
+
+def engine_at_hand() -> AbstractContextManager[object]:
+    """Lets the engine load while a plan is being made, unless it is kept loaded already."""
+    return nullcontext() if _server.get() else engine_kept_loaded()
 
 
 def simulate(

@@ -1,5 +1,6 @@
 """How a plan divides a run among tasks and cores: `ByThread` for plain MPI, tasks/ for OpenMP, charm/ for Charm++."""
 
+from itertools import compress
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -42,10 +43,10 @@ class ByThread:
 
     def __init__(self, timeline: Timeline, communicating_positions: Array) -> None:
         self._timeline = timeline
-        communicating = set(np.unique(timeline.lane_index(communicating_positions)).tolist())
-        self.lanes = [
-            lane for index, lane in enumerate(timeline.lanes) if lane.thread == 0 or index in communicating
-        ]
+        acts = np.array([lane.thread == 0 for lane in timeline.lanes], bool)
+        if not acts.all():
+            acts[timeline.lane_index(communicating_positions)] = True
+        self.lanes = list(compress(timeline.lanes, acts))
         self.turn_at = np.arange(len(timeline))
 
     def recorded_edges(self, is_spinning: Array) -> Columns:

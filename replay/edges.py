@@ -43,6 +43,6 @@ def scaled_edges(
     duration_ns = recorded["duration_ns"] if held_ns is None else held_ns
     work_ns = duration_ns * scales.by_path[path]
     for lane in lanes:
-        if lane.rank is not None:
+        if lane.rank is not None and scales.by_rank[lane.rank] != 1:
             work_ns[lane.first : lane.end] *= scales.by_rank[lane.rank]
     return {"kind": kind, "path": path, "duration_ns": np.where(kind == OpKind.COMPUTE, work_ns, duration_ns)}

@@ -31,6 +31,7 @@ class EngineServer:
             stderr=subprocess.DEVNULL,
             process_group=0,
             text=True,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # NumPy's threads would only spin
         )
 
     @property

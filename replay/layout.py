@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 import pyarrow as pa
 
-from ..store.columns import NONE, Columns, to_arrow
+from ..store.columns import Columns, to_arrow
 from .timeline import Array, Lane, Timeline
 
 if TYPE_CHECKING:
@@ -51,9 +51,10 @@ class SameLayout:
         self.elapsed_ns = int(self.time_ns.max(initial=0))
         self.lane_locations = np.array([lane.location for lane in plan.lanes], np.int64)
         finish_together(self.time_ns, plan.lanes, self.elapsed_ns)
-        mains = {lane.rank: np.arange(lane.first, lane.end) for lane in plan.lanes if lane.thread == 0}
-        for lane in set(plan.timeline.lanes) - set(plan.lanes):
-            follow(self.time_ns, plan.timeline, lane, mains)
+        if len(plan.lanes) < len(plan.timeline.lanes):
+            mains = {lane.rank: np.arange(lane.first, lane.end) for lane in plan.lanes if lane.thread == 0}
+            for lane in set(plan.timeline.lanes) - set(plan.lanes):
+                follow(self.time_ns, plan.timeline, lane, mains)
 
     def locations(self, recorded: pa.Table) -> pa.Table:
         return recorded
@@ -97,8 +98,8 @@ class SameLayout:
 
 def spans_table(spans: Columns) -> pa.Table:
     """A replay has no CPU times."""
-    cpu_times = dict.fromkeys(("cpu_start_ns", "cpu_end_ns"), np.full(len(spans["span"]), NONE))
-    return to_arrow(spans | cpu_times, set(cpu_times))
+    table, nulls = to_arrow(spans), pa.nulls(len(spans["span"]), pa.int64())
+    return table.append_column("cpu_start_ns", nulls).append_column("cpu_end_ns", nulls)
 
 
 def finish_together(time_ns: Array, lanes: list[Lane], elapsed_ns: int) -> None:

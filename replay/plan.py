@@ -141,8 +141,10 @@ class Plan:
     def reaching_ops(self, positions: Array) -> Array:
         """The operation at whose end each position is reached."""
         turn_at = self.division.turn_at
-        places = 2 * turn_at[self.positions] + self._is_past
-        return np.searchsorted(places, 2 * turn_at[positions], "right") - 1
+        # Operations are in the order of their turns, so it is the last of those that are due by then.
+        due_by = np.bincount(turn_at[self.positions] + self._is_past, minlength=len(turn_at)).cumsum()
+        ops: Array = due_by[turn_at[positions]] - 1
+        return ops
 
     def turns_due(self, ops: Array) -> Array:
         """The turn of the first position that is still to be reached as each operation begins."""

@@ -63,6 +63,8 @@ class _Record:
 def spinning_positions(stored: pa.Table, count: int) -> Array:
     """Whether the time that leads up to each position lies in a try that a spin loop had to repeat."""
     tries = to_columns(stored.select(["span", "retry_span"]).drop_null())
+    if not len(tries["span"]):
+        return np.zeros(count, bool)
     changes = np.bincount(tries["span"] + 1, minlength=count + 1)
     changes -= np.bincount(tries["retry_span"] + 1, minlength=count + 1)
     return changes.cumsum()[:count] > 0
@@ -207,12 +209,14 @@ class _Planner:
         writes = (each for each in operations if each.writes and self._is_passive(each))
         by_target = _grouped(sorted(writes, key=lambda write: write.start_ns), lambda write: write.target)
         writes_to = {group[0].target: group for group in by_target}
-        is_sync = timeline.calls_named("MPI_Win_sync")
-        for lane in timeline.lanes:
+        if not writes_to:
+            return
+        syncs = np.flatnonzero(timeline.calls_named("MPI_Win_sync"))
+        for span, index in zip(syncs.tolist(), timeline.lane_index(syncs).tolist(), strict=True):
+            lane = timeline.lanes[index]
             incoming = writes_to.get(lane.rank, []) if lane.rank is not None else []
-            for span in (lane.first + np.flatnonzero(is_sync[lane.first : lane.end])).tolist():
-                if write := self._write_that_ends(span, lane, incoming):
-                    self._relays.wait_in(span, self._relays.join(after=[write.arrival]))
+            if write := self._write_that_ends(span, lane, incoming):
+                self._relays.wait_in(span, self._relays.join(after=[write.arrival]))
 
     def _write_that_ends(self, spin: int, lane: Lane, incoming: list[_Record]) -> _Record | None:
         """If none came during a long spin, the rank lost its core after its last call, and saw the next write."""

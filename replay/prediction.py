@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..platforms import Messaging, Platform, load_platform
 from ..store.catalog import Draft
+from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.manifest import Manifest
 from ..store.phases import PhaseRules, regrouped
@@ -19,7 +20,7 @@ from .aggregation import aggregation_for
 from .applicability import check_keys, needs_rows, ranks_in_replay
 from .assumptions import HELD_COMPUTATION, list_problems
 from .checkpoints import InterruptedResults, protection_for
-from .child import ENGINE, diagnose, simulate
+from .child import ENGINE, diagnose, engine_at_hand, simulate
 from .computation import compute_scales
 from .deadlock import deadlock_error
 from .machine_tables import link_batches, placed_locations
@@ -131,10 +132,8 @@ class Prediction:
         return held
 
     def run(self, draft: Draft, on_progress: Callable[[float], None], study: str | None = None) -> Run:
-        job = self._planner.job(wants_rows=True)
-        self._method = job.method
         (draft.directory / "platform.xml").write_bytes(self.platform.xml)
-        results = self._simulate(job, draft.directory, on_progress)
+        job, results = self._replay(draft.directory, on_progress, wants_rows=True)
         write_tables(draft.directory, chain(results.tables(self.platform), self._machine_tables(results)))
         problems = list_problems(
             self.source, self.platform, self.placement, job, results.found["flow_totals"]
@@ -149,17 +148,22 @@ class Prediction:
 
     def elapsed_ns(self, scratch: Path, on_progress: Callable[[float], None]) -> int:
         """Replays, and keeps only the time."""
-        job = self._planner.job(wants_rows=False)
-        self._method = job.method
-        return self._simulate(job, scratch, on_progress).elapsed_ns
+        _, results = self._replay(scratch, on_progress, wants_rows=False)
+        return results.elapsed_ns
 
     def plan(self) -> Plan | NativePlan:
         return self._planner.job(wants_rows=False).plan
 
-    def _simulate(
-        self, job: Job, scratch: Path, on_progress: Callable[[float], None]
-    ) -> Results | SkeletonResults:
-        plan = job.plan
+    def _replay(
+        self, scratch: Path, on_progress: Callable[[float], None], *, wants_rows: bool
+    ) -> tuple[Job, Results | SkeletonResults]:
+        with engine_at_hand():
+            job = self._planner.job(wants_rows=wants_rows)
+            self._method = job.method
+            found = self._simulate(job, scratch, on_progress)
+        return job, self._results(job, found)
+
+    def _simulate(self, job: Job, scratch: Path, on_progress: Callable[[float], None]) -> dict[str, Columns]:
         settings = {
             "fabric": self.platform.network.describe_fabric(),
             "node_of_rank": self.placement.nodes,
@@ -168,8 +172,11 @@ class Prediction:
             "aggregation": asdict(self._aggregation) if self._aggregation else None,
             **job.settings,
         }
-        tables = plan.tables | ({"shipments": self._protection.shipments()} if self._protection else {})
-        found = simulate(tables, settings, scratch, on_progress, plan.algorithms.read_log)
+        tables = job.plan.tables | ({"shipments": self._protection.shipments()} if self._protection else {})
+        return simulate(tables, settings, scratch, on_progress, job.plan.algorithms.read_log)
+
+    def _results(self, job: Job, found: dict[str, Columns]) -> Results | SkeletonResults:
+        plan = job.plan
         if isinstance(plan, NativePlan):
             return SkeletonResults(plan, found, self._planner.paths)
         if len(found["stuck"]["op"]):

@@ -1,7 +1,6 @@
 """Cuts a run down to some of its time steps."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -132,7 +131,7 @@ def _no_such_phase(phase: str | None, counts: dict[str, int], asker: str = "step
 def _cut_main(lane: Lane, entries: Array, steps: slice) -> Lane:
     # The position after an entry is the first whose time lies in that step.
     starts = np.append(_own(entries, lane) + 1, lane.finishes)
-    return replace(lane, resumes=int(starts[steps.start]), finishes=int(starts[steps.stop or -1]))
+    return lane._replace(resumes=int(starts[steps.start]), finishes=int(starts[steps.stop or -1]))
 
 
 def _cut_beside(lane: Lane, main: Lane, timeline: Timeline) -> Lane:
@@ -142,4 +141,4 @@ def _cut_beside(lane: Lane, main: Lane, timeline: Timeline) -> Lane:
     starts = lane.first + np.flatnonzero(timeline.is_outermost_enter[own])
     first, end = np.append(starts, lane.end)[np.searchsorted(timeline.wall_ns[starts], window_ns)].tolist()
     end = max(end, lane.first + 1)
-    return replace(lane, resumes=min(first + 1, end), finishes=end)
+    return lane._replace(resumes=min(first + 1, end), finishes=end)

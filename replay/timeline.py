@@ -1,10 +1,10 @@
 """A run's Enters and Leaves as arrays, indexed by position: the form in which a replay times them."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..store.columns import NONE, read_columns, to_columns
@@ -15,8 +15,7 @@ Array = NDArray[Any]
 POLLS = ("MPI_Test", "MPI_Testany", "MPI_Testsome", "MPI_Testall", "MPI_Iprobe", "MPI_Improbe")
 
 
-@dataclass(frozen=True)
-class Lane:
+class Lane(NamedTuple):
     """One location's stretch of the timeline. Positions from `resumes` up to `finishes` have a duration."""
 
     location: int
@@ -84,33 +83,21 @@ class Timeline:
 
     def _find_lanes(self, locations: pa.Table) -> list[Lane]:
         location_at = self.by_position(self.spans["location"], self.spans["location"])
-        firsts = np.flatnonzero(np.diff(location_at, prepend=location_at[:1] - 1)).tolist()
-        after_init = self._positions_after("end_position", "MPI_Init", "MPI_Init_thread")
-        after_finalize = self._positions_after("span", "MPI_Finalize")
-        described = {row["location"]: row for row in locations.to_pylist()}
-        lanes = []
-        for first, end in zip(firsts, [*firsts[1:], len(self)], strict=False):
-            location = int(location_at[first])
-            rank, thread = described[location]["rank"], described[location]["thread"]
-            resumes, finishes = after_init.get(location, first + 1), after_finalize.get(location, end)
-            lanes.append(
-                Lane(
-                    location,
-                    rank,
-                    thread,
-                    described[location]["kind"] == "stream",
-                    first,
-                    end,
-                    resumes,
-                    finishes,
-                )
-            )
-        return lanes
-
-    def _positions_after(self, edge: str, *names: str) -> dict[int, int]:
-        chosen = self.paths_named(*names)[self.spans["path"]]
-        positions = self.spans[edge][chosen] + 1
-        return dict(zip(self.spans["location"][chosen].tolist(), positions.tolist(), strict=True))
+        first = np.flatnonzero(
+            np.append(np.ones(min(len(self), 1), bool), location_at[1:] != location_at[:-1])
+        )
+        end = np.append(first, len(self))[1:]
+        resumes, finishes = first + 1, end.copy()
+        for limits, edge, names in (
+            (resumes, "end_position", ("MPI_Init", "MPI_Init_thread")),
+            (finishes, "span", ("MPI_Finalize",)),
+        ):
+            positions = self.spans[edge][self.paths_named(*names)[self.spans["path"]]]
+            limits[np.searchsorted(first, positions, "right") - 1] = positions + 1
+        rows = locations.take(pc.index_in(location_at[first], locations["location"].combine_chunks()))
+        described = (rows["location"], rows["rank"], rows["thread"], pc.equal(rows["kind"], "stream"))
+        extents = (each.tolist() for each in (first, end, resumes, finishes))
+        return list(map(Lane, *(column.to_pylist() for column in described), *extents))
 
 
 def ranges(firsts: Array, counts: Array) -> Array:

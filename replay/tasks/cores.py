@@ -1,7 +1,5 @@
 """The cores that run a rank's tasks, and the locations that stand for them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 
@@ -104,7 +102,7 @@ def timed_with_main_threads(timeline: Timeline, graph: TaskGraph) -> list[Lane]:
         resumes, finishes = np.searchsorted(
             timeline.wall_ns[lane.first : lane.end], window_ns, "right"
         ).tolist()
-        return replace(lane, resumes=lane.first + resumes, finishes=lane.first + finishes)
+        return lane._replace(resumes=lane.first + resumes, finishes=lane.first + finishes)
 
     return [timed(lane) for lane in timeline.lanes]
 
