@@ -1,6 +1,5 @@
 """Sets runs side by side: where each one's time goes, in all and by phase, and its busiest links."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import combinations
@@ -208,10 +207,9 @@ _LINKS = f"""
 def check_timed(run: Run) -> None:
     """Refuses a skeleton, where times are needed."""
     if run.manifest.kind == "synthetic":
-        name = shlex.quote(run.name)
         raise TracewindError(
-            f"'{run.name}' is a skeleton, which has no times until it is replayed. Give `compare` or `analyze` a "
-            f"--platform, or use the replay from: tracewind replay {name} --platform NAME"
+            f"'{run.name}' is a skeleton, which has no times until it is replayed. Add --platform NAME; "
+            "`tracewind platform list` names some."
         )
 
 

@@ -32,6 +32,8 @@ class Verdict(Tabular):
     @property
     def finding(self) -> str:
         """The verdict as a sentence."""
+        if self.trusted and any(problem.code == "summary" for problem in self.problems):
+            return f"{self.run} can be replayed. It covers the whole program, but keeps only totals."
         if self.trusted:
             return f"{self.run} can be replayed, and nothing is missing."
         if self.replayable:

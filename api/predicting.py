@@ -14,6 +14,7 @@ from .border import public
 from .reporter import SILENT, Reporter
 
 _MOST_SEEDS = 1_000
+_NEEDS_A_PLATFORM = "applies to a replay, and none is asked for. Add --platform, or drop it."
 
 
 @public
@@ -33,7 +34,7 @@ def replay(
     `phases` regroups call paths, for the scenario's keys and in the stored replay.
     """
     store, names = find_runs(run, store)
-    [prediction] = _prepare(store, names, [platform], settings, phases or {}, allow_incomplete)
+    [prediction] = prepare(store, names, [platform], settings, phases or {}, allow_incomplete)
     return store_replay(store, prediction, name, reporter)
 
 
@@ -54,21 +55,16 @@ def compare(
     With more than one of `seeds`, counted from the scenario's, the result holds the spread too.
     """
     store, names = find_runs(runs, store)
-    platforms = (
-        platforms if isinstance(platforms, Sequence) and not isinstance(platforms, str) else [platforms]
-    )
+    platforms = platform_list(platforms, settings)
     if not names:
         raise TracewindError("There is no run to compare. Name one or more.")
     if not 1 <= seeds <= _MOST_SEEDS:
         raise TracewindError(f"--seeds {seeds} does not fit. Ask for 1 to {_MOST_SEEDS:,}.")
     if not platforms:
-        if settings or seeds > 1:
-            option = "--set" if settings else "--seeds"
-            raise TracewindError(
-                f"{option} applies to a replay, and none is asked for. Add --platform, or drop it."
-            )
+        if seeds > 1:
+            raise TracewindError(f"--seeds {_NEEDS_A_PLATFORM}")
         return compare_runs([store.open(name) for name in names], phases)
-    predictions = _prepare(store, names, platforms, settings, phases or {}, allow_incomplete)
+    predictions = prepare(store, names, platforms, settings, phases or {}, allow_incomplete)
     replays = [
         [store_replay(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions
@@ -76,7 +72,16 @@ def compare(
     return compare_over_seeds(replays) if seeds > 1 else compare_runs([replay for [replay] in replays])
 
 
-def _prepare(
+def platform_list(platforms: PathLike | Sequence[PathLike], settings: Settings) -> Sequence[PathLike]:
+    """One, several or none; but `settings` need one."""
+    if not isinstance(platforms, Sequence) or isinstance(platforms, str):
+        return [platforms]
+    if settings and not platforms:
+        raise TracewindError(f"--set {_NEEDS_A_PLATFORM}")
+    return platforms
+
+
+def prepare(
     store: Store,
     runs: Sequence[str],
     platforms: Sequence[PathLike],

@@ -3,7 +3,7 @@ import click
 from .. import api
 from ..store.display import printable
 from ..store.units import format_size
-from .options import json_option, phases_option
+from .options import allow_incomplete_option, json_option, phases_option, settings_option
 from .output.terminal import TerminalReporter, print_json
 
 
@@ -12,7 +12,16 @@ from .output.terminal import TerminalReporter, print_json
 @click.option(
     "-o", "--output", required=True, metavar="FILE.html", help="An earlier report there is replaced."
 )
+@click.option(
+    "--platform",
+    "platforms",
+    multiple=True,
+    metavar="NAME|FILE.xml",
+    help="Replay the runs on this machine, and show the replays. May be repeated.",
+)
+@settings_option
 @phases_option
+@allow_incomplete_option
 @click.option(
     "--window",
     metavar="START:END",
@@ -25,7 +34,10 @@ def command(
     store: str | None,
     runs: tuple[str, ...],
     output: str,
+    platforms: tuple[str, ...],
+    settings: dict[str, str],
     phases: dict[str, str],
+    allow_incomplete: bool,
     window: str | None,
     force: bool,
     as_json: bool,
@@ -36,7 +48,16 @@ def command(
       tracewind report melt-torus melt-dragonfly -o melt.html
     """
     path = api.report(
-        runs, output, phases=phases, window=window, force=force, store=store, reporter=TerminalReporter()
+        runs,
+        output,
+        platforms=platforms,
+        settings=settings,
+        phases=phases,
+        allow_incomplete=allow_incomplete,
+        window=window,
+        force=force,
+        store=store,
+        reporter=TerminalReporter(),
     )
     size_bytes = path.stat().st_size
     if as_json:

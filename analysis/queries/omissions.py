@@ -53,7 +53,7 @@ def _readings(session: Session, statement: Statement, names: set[str]) -> Iterat
     if statement.tree is None:
         yield from ((view, names) for view in views)
         return
-    kept = {}
+    kept: dict[int, set[str]] = {}
     for select in statement.nodes("SELECT_NODE"):
         for tables in _groups(select["from_table"]):
             chosen = names.intersection(

@@ -123,6 +123,7 @@ def test_runs_marks_a_summary_and_gives_a_skeleton_no_time(module_lab, store):
 
 def test_both_pass_the_check(store):
     assert all(api.check(name, store=store).replayable for name in ("program", "brief"))
+    assert "keeps only totals" in api.check("brief", store=store).finding
 
 
 @pytest.mark.parametrize(
@@ -153,3 +154,19 @@ def test_a_skeleton_has_no_times_to_compare_analyze_or_report(store, tmp_path):
     ):
         with pytest.raises(api.TracewindError, match=r"'program' is a skeleton.*--platform"):
             attempt()
+
+
+def test_with_a_platform_it_is_replayed_first(lab):
+    run, ring, page = (
+        api.store_skeleton(crossing(), store=lab.store),
+        lab.platform(),
+        lab.directory / "page.html",
+    )
+
+    api.report(run, page, platforms=ring, settings={"detail": "summary"})
+    [compared] = api.compare(run, ring, settings={"detail": "summary"}).runs
+
+    [shown] = set(lab.store.names()) - {run.name, compared.run}
+    assert f"<title>{shown}" in page.read_text(encoding="utf-8")
+    assert lab.store.open(shown).manifest.elapsed_ns == compared.elapsed_ns == 2 * MS + 2_000
+    assert compared.caveat == "a summary"

@@ -57,7 +57,7 @@ def dragonfly(sizes: Sequence[int], links: Sequence[Ends]) -> Layout:
     ]
     caption = _CAPTION
     if len(groups) == 1:
-        labels, caption = [], f"Only group {min(groups)} is in use. {_CAPTION}"
+        labels, caption = [], f"These links all lie in group {min(groups)}. {_CAPTION}"
     strokes = [stroke(*ends) for ends in links]
     spacing = math.tau / slots / nodes_per_router
     return Layout("dragonfly", caption, strokes, list(map(place_of, sorted(used))), labels, spacing)

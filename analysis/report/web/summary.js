@@ -78,8 +78,8 @@ function againstBest(run, runs, ties) {
 function flags(run) {
   const warnings = run.problems.filter((problem) => problem.severity === "warning").length;
   const flag = (className, text) => [" ", element("a", { className, href: "#provenance" }, text)];
-  const kind = [run.precision > 0 && flag("", `within ${Number((100 * run.precision).toPrecision(6))}%`), isSummary(run) && flag("", "summary")];
-  return [kind, !run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
+  const method = [isSummary(run) && "summary", run.precision > 0 && `within ${Number((100 * run.precision).toPrecision(6))}%`].filter(Boolean).join(", ");
+  return [method && flag("", method), !run.complete && flag("error", "✕ incomplete"), warnings > 0 && flag("warning", `△ ${counted(warnings, "warning")}`)];
 }
 
 // A box to tick for each run. The last tick cannot be taken away.
