@@ -74,7 +74,7 @@ def _measure_fresh(case: Case, program: Program, baseline: Snapshot | None, sour
                 if baseline
                 else 0
             )
-        precision = case.scenario.precision or 0.0
+        precision = max(prediction.method.precision for prediction in series.predictions)
         snapshot = replace(_snapshot(case, series.recordings, held_ns, precision), computation=computation)
         if is_decided(case, baseline, snapshot, margin) if baseline else is_precise(case, snapshot):
             break

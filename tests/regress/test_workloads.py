@@ -52,6 +52,23 @@ def test_a_skeletons_traffic_is_that_of_its_replayed_rows(lab, seed):
 
 
 @pytest.mark.parametrize(
+    ("added_ns", "status"),
+    [(0, "passed"), (500, "inconclusive"), (4_000, "inconclusive"), (6_000, "failed"), (-6_000, "improved")],
+)
+def test_a_change_within_the_precisions_error_decides_nothing(suite, kept_engine, added_ns, status):
+    """The replay takes 100 us, so that with the tolerance of 1% and two errors of 2% the line is at about 5 us."""
+    work_ns = 100_000 - alone_ns(1_000)
+    suite.set_cases(LONE | {"set": {"work_s": f"{work_ns}ns", "precision": "2%"}})
+    suite.update()
+    suite.set_cases(LONE | {"set": {"work_s": f"{work_ns + added_ns}ns", "precision": "2%"}})
+
+    case = suite.result()
+
+    assert case.status == status
+    assert any("open by 4% either way" in note for note in case.notes) == (status == "inconclusive")
+
+
+@pytest.mark.parametrize(
     ("case", "message"),
     [
         ({"workload": "halo"}, "has no ranks"),

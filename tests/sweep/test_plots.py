@@ -40,3 +40,16 @@ def test_the_page_draws_each_axis_with_the_others_held(lab):
         assert [line["y"] for line in page.plotted("elapsed-bandwidth")[0]] == lines(1_000_000)
         page.press("Dark")
         assert "<svg" in page.saved_svg("causes-platform")[1]
+
+
+def test_ranks_are_on_a_logarithmic_axis_and_a_precision_is_an_error_bar(lab):
+    text = 'workload = "lone.py"\nplatform = "ring.xml"\n[set]\nsize_bytes = 984\nprecision = "2%"\n'
+    axes = '[axes]\nranks = [2, 4]\nextra_latency = ["0ns", "10ns"]'
+    sweep(lab, text + axes, jobs=1, plots=lab.directory / "plots.html")
+
+    with chromium() as browser:
+        page = OpenReport(browser, lab.directory / "plots.html")
+        [line, _], layout = page.plotted("elapsed-ranks")
+        assert (line["x"], line["y"], layout["xaxis"]["type"]) == ([2, 4], [2, 4], "log")
+        assert line["error_y"]["array"] == pytest.approx([0.04, 0.08])
+        assert page.text("#points").count("(tie)") == 4

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.dask_cluster import can_hide_folders, dask_cluster
 from support.studies import ENVELOPE, LONE_SKELETON, replays, sweep, write_study
 from tracewind import api
 from tracewind.datasets.workloads import WORKLOADS
@@ -111,3 +112,29 @@ def test_the_scenarios_seed_is_not_taken_for_the_jitters(lab):
     study = write_study(lab, LONE + 'ranks = 2\n[set]\njitter = "10%"\n[axes]\nseed = [1]')
 
     assert "That is drawn by `workload.seed`" in lab.cli("sweep", study).stderr
+
+
+def test_points_within_their_errors_of_the_best_are_a_tie(lab):
+    """They take 100, 103 and 105 us, and each may be off by 2%."""
+    text = (
+        LONE + 'ranks = 2\n[set]\nsize_bytes = 984\nwork_s = "98us"\nprecision = "2%"\ndetail = "summary"\n'
+    )
+    study = write_study(lab, text + '[axes]\nextra_latency = ["0us", "3us", "5us"]')
+
+    done = lab.cli("sweep", study, "--jobs", 1)
+
+    rows = [line.split()[1:3] for line in done.stdout.splitlines() if "study-" in line]
+    assert rows == [["100.0", "tie"], ["103.0", "tie"], ["105.0", "+5.00%"]]
+    assert "precision=exact" in done.stderr
+
+
+def test_a_dask_worker_is_sent_each_skeleton(lab, tmp_path_factory):
+    if not can_hide_folders(lab.directory):
+        pytest.skip("this machine allows no mount namespaces")
+    text = LONE + '[set]\nsize_bytes = 984\ndetail = "summary"\n[axes]\nranks = [2, 4]'
+
+    with dask_cluster(tmp_path_factory.mktemp("dask")) as cluster:
+        cluster.add_workers(1, hidden=lab.directory)
+        found = sweep(lab, text, scheduler=cluster.address)
+
+    assert found["elapsed_ns"] == [2_000, 4_000]
