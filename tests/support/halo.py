@@ -59,15 +59,25 @@ class Halo:
             yield "waitall"
         yield "finalize"
 
-    def run_in_stock_simgrid(self, directory, platform_file, config):
-        """The elapsed nanoseconds, with rank r on the host node-r."""
+    def for_stock_simgrid(self):
+        """The hosts and each rank's actions, with rank r on the host node-r."""
         ranks = range(self.ranks)
-        hosts = [f"node-{rank}" for rank in ranks]
-        return run_smpirun(directory, platform_file, hosts, map(self._actions, ranks), config)
+        return [f"node-{rank}" for rank in ranks], map(self._actions, ranks)
+
+    def run_in_stock_simgrid(self, directory, platform_file, config):
+        return run_smpirun(directory, platform_file, *self.for_stock_simgrid(), config)
 
 
 def run_smpirun(directory, platform_file, hosts, actions_by_rank, config):
-    """The elapsed nanoseconds. smpirun takes no model from a file's <config>."""
+    """The elapsed nanoseconds."""
+    command = prepare_smpirun(directory, platform_file, hosts, actions_by_rank, config)
+    return simulated_ns(
+        subprocess.run(command, cwd=directory, capture_output=True, text=True, check=True).stderr
+    )
+
+
+def prepare_smpirun(directory, platform_file, hosts, actions_by_rank, config):
+    """The command, which is to run in `directory`. smpirun takes no model from a file's <config>."""
     directory.mkdir()
     for rank, actions in enumerate(actions_by_rank):
         (directory / str(rank)).write_text("".join(f"{rank} {action}\n" for action in actions))
@@ -76,6 +86,8 @@ def run_smpirun(directory, platform_file, hosts, actions_by_rank, config):
     config = config | {"surf/precision": 1e-12}
     command = ["smpirun", "-np", str(len(hosts)), "-platform", platform_file, "-hostfile", "hosts"]
     command += ["-replay", "index", "--log=root.fmt:%.12r%e%m%n"]
-    command += (f"--cfg={key}:{value}" for key, value in config.items())
-    log = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=True).stderr
+    return [*command, *(f"--cfg={key}:{value}" for key, value in config.items())]
+
+
+def simulated_ns(log):
     return float(re.search(r"^(\S+) Simulation time", log, re.MULTILINE)[1]) * 1e9
