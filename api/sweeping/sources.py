@@ -1,5 +1,6 @@
 """The runs that a study replays. Each that must be made is named after its content, and so is made once."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from itertools import product
@@ -60,42 +61,47 @@ def _converted(trace: Choice, store: Store, reporter: Reporter) -> Run:
     return _found_or_made(stem, content, store, make)
 
 
-def _skeletons(study: Study, store: Store, reporter: Reporter) -> Sources:
-    """All jobs are checked before the first is synthesised."""
-    axes, faults = study.program_axes, Faults()
-    combinations = list(product(*(axis.choices for axis in axes)))
-
-    def refuse_faults() -> None:
-        if faults:
-            raise faults.error(
-                f"{study.file}: {len(faults):,} of {counted(len(combinations), 'skeleton')} cannot be made, "
-                "so no point was replayed."
-            )
-
-    jobs = []
-    for choices in combinations:
-        chosen = {axis.key: choice for axis, choice in zip(axes, choices, strict=True)}
-        labels = {axis.key: chosen[axis.key].label for axis in axes if axis.is_swept}
+def checked_jobs(study: Study) -> dict[tuple[str, ...], Job]:
+    """Keyed like `Sources`. It builds nothing, and so is quick at any size."""
+    axes, jobs, faults = study.program_axes, {}, Faults()
+    for choices in product(*(axis.choices for axis in axes)):
+        key = tuple(choice.label for choice in choices)
         try:
-            jobs.append((tuple(choice.label for choice in choices), labels, _job(study, chosen)))
+            jobs[key] = _job(study, {axis.key: choice for axis, choice in zip(axes, choices, strict=True)})
         except TracewindError as error:
-            faults.add(str(error), labels)
-    refuse_faults()
+            faults.add(str(error), _labels(study, key))
+    _refuse(faults, study)
+    return jobs
 
+
+def _skeletons(study: Study, store: Store, reporter: Reporter) -> Sources:
+    jobs, faults = checked_jobs(study), Faults()
     sources: Sources = {}
     by_content: dict[str, Run] = {}
     with reporter.working(f"Preparing {counted(len(jobs), 'skeleton')}") as on_progress:
-        for done, (key, labels, job) in enumerate(jobs, start=1):
+        for done, (key, job) in enumerate(jobs.items(), start=1):
             try:
                 if (content := synthesis_digest(job)) not in by_content:
                     by_content[content] = _synthesised(job, content, store)
-                    _check_source(by_content[content], study)
                 sources[key] = by_content[content]
+                _check_source(sources[key], study)
             except TracewindError as error:
-                faults.add(str(error), labels)
+                faults.add(str(error), _labels(study, key))
             on_progress(done / len(jobs))
-    refuse_faults()
+    _refuse(faults, study)
     return sources
+
+
+def _labels(study: Study, key: tuple[str, ...]) -> dict[str, str]:
+    return {axis.key: label for axis, label in zip(study.program_axes, key, strict=True) if axis.is_swept}
+
+
+def _refuse(faults: Faults, study: Study) -> None:
+    if faults:
+        skeletons = counted(math.prod(len(axis.choices) for axis in study.program_axes), "skeleton")
+        raise faults.error(
+            f"{study.file}: {len(faults):,} of {skeletons} cannot be made, so no point was replayed."
+        )
 
 
 def _job(study: Study, chosen: Mapping[str, Choice]) -> Job:
