@@ -10,17 +10,14 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..platforms import ZonedNetwork
-from ..store.columns import Columns, to_arrow, to_columns
+from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.findings import Finding
 from ..store.memory import release_unused_memory
 from ..store.native import NativePart
-from .engine_server import EngineServer, worker_command
+from .engine_server import EngineServer, worker_command, worker_environment
 from .exchange import LOG, PLAN, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
-from .flow_totals import flow_totals
 
 ENGINE = NativePart(
     "replay engine", "tracewind.replay._engine", "replay", "SimGrid 3.32 or later", "libsimgrid-dev"
@@ -66,16 +63,7 @@ def simulate(
         for table, columns in read_tables(directory / PLAN).items():
             plan[table].update(columns)
         release_unused_memory()
-        return _with_totals(_results(directory, settings, on_progress, on_exit))
-
-
-def _with_totals(found: dict[str, Columns]) -> dict[str, Columns]:
-    """For an engine that does not sum its rows itself."""
-    if "flow_totals" not in found:
-        found["flow_totals"] = to_columns(flow_totals(to_arrow(found["flows"])))
-        delay_ns = found["link_loads"]["delay_ns"] = np.zeros_like(found["link_loads"]["bytes"])
-        np.add.at(delay_ns, found["flow_delays"]["link_id"], found["flow_delays"]["delay_ns"])
-    return found
+        return _results(directory, settings, on_progress, on_exit)
 
 
 def ask_for_routes(network: ZonedNetwork, pairs: list[tuple[int, int]], directory: Path) -> Columns:
@@ -117,7 +105,12 @@ def _run_new_process(directory: Path, on_progress: Callable[[float], None]) -> i
     with (
         (directory / LOG).open("wb") as stderr,
         subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, process_group=0
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            process_group=0,
+            env=worker_environment(),
         ) as worker,
     ):
         try:

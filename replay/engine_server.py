@@ -19,6 +19,12 @@ def worker_command(*arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", f"{__package__}.worker", str(os.getpid()), *arguments]
 
 
+def worker_environment() -> dict[str, str]:
+    """Huge pages spare a large replay many cache misses, and the threads of NumPy's BLAS would only spin."""
+    tunables = filter(None, ("glibc.malloc.hugetlb=1", os.environ.get("GLIBC_TUNABLES")))  # the last one wins
+    return os.environ | {"GLIBC_TUNABLES": ":".join(tunables), "OPENBLAS_NUM_THREADS": "1"}
+
+
 class EngineServer:
     """Serves the thread that made it, and dies with that thread."""
 
@@ -31,7 +37,7 @@ class EngineServer:
             stderr=subprocess.DEVNULL,
             process_group=0,
             text=True,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # NumPy's threads would only spin
+            env=worker_environment(),
         )
 
     @property

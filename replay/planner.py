@@ -123,11 +123,8 @@ class Planner:
 
     def _unrolling_key(self, plan: Plan | NativePlan) -> str | None:
         """A setting that a skeleton's statements cannot follow."""
-        from . import _engine
-
         scenario = self.scenario
         is_set = {
-            "this engine": not hasattr(_engine, "census"),
             "balance.PHASE": scenario.balanced,
             "overlap.PHASE": scenario.overlapped,
             "steps": scenario.steps is not None,

@@ -8,6 +8,8 @@ from ..store.columns import Columns
 from ..store.run import Run
 from .skeleton import Counts
 
+_MESSAGES_AT_ONCE = 8  # of a rank, where nothing tells
+
 
 @dataclass(frozen=True)
 class Size:
@@ -35,11 +37,14 @@ class Size:
 
     def counted_in(self, tables: dict[str, Columns]) -> "Size":
         """With the transfers of a plan."""
-        from . import _engine
+        from ._engine import census
 
-        if not hasattr(_engine, "census"):
-            return replace(self, transfers=self.messages + self.pairs, most_in_flight=self.ranks)
-        return replace(self, **_engine.census(tables, self.ranks))
+        counts = census(tables, self.ranks)
+        # Only a skeleton tells which of its messages travel together.
+        messages = 0 if self.is_of_skeleton else min(self.messages, _MESSAGES_AT_ONCE * self.ranks)
+        return replace(
+            self, transfers=counts["transfers"], most_in_flight=max(counts["most_in_flight"], messages)
+        )
 
     def guessed_in(self, recording: Run) -> "Size":
         """With the transfers that a recording is likely to have, where a plan would take too long."""
@@ -50,5 +55,5 @@ class Size:
         return replace(
             self,
             transfers=transfers,
-            most_in_flight=min(transfers, self.ranks * (self.ranks if dense else 8)),
+            most_in_flight=min(transfers, self.ranks * (self.ranks if dense else _MESSAGES_AT_ONCE)),
         )

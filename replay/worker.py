@@ -65,6 +65,8 @@ def _simulate(directory: Path, settings: dict[str, Any]) -> dict[str, Columns]:
     if "zones" not in settings["fabric"]:
         return _engine.simulate(plan, settings | {"platform_file": ""})
     fabric = _StockFabric(settings["fabric"]["zones"], directory)
+    if settings["driver"] == "direct":  # SMPI loads the file itself
+        _engine.open_platform_file(str(fabric.platform_file))
     found = _engine.simulate(plan, settings | {"fabric": fabric, "platform_file": str(fabric.platform_file)})
     return found | {"links": link_columns(fabric.links)}
 

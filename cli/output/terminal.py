@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
@@ -15,8 +14,6 @@ from rich.console import Console
 from rich.progress import (
     BarColumn,
     Progress,
-    ProgressColumn,
-    Task,
     TaskProgressColumn,
     TextColumn,
     TimeElapsedColumn,
@@ -27,6 +24,7 @@ from rich.text import Text
 from ...api import Reporter
 from ...store.display import printable
 from ...store.problems import Problem
+from .time_left import LoggedProgress, Pace
 
 _UNWRAPPED_WIDTH = 10_000
 _SEVERITY_LABELS = {"info": ("Note", "dim"), "warning": ("Warning", "yellow"), "error": ("Incomplete", "red")}
@@ -96,46 +94,18 @@ class TerminalReporter(Reporter):
 
     @contextmanager
     def working(self, description: str) -> Iterator[Callable[[float], None]]:
+        pace = Pace()
         if not sys.stderr.isatty():
             say(description)
-            yield _LoggedProgress()
+            yield LoggedProgress(pace, say)
             return
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             TaskProgressColumn(),
             TimeElapsedColumn(),
-            _TimeLeftColumn(),
+            TextColumn("{task.fields[left]}", style="dim", markup=False),
         )
         with Progress(*columns, console=stderr(), transient=True) as progress:
-            task = progress.add_task(printable(description), total=None)
-            yield lambda share: progress.update(task, total=1, completed=share)
-
-
-def _time_left(elapsed_s: float, share: float) -> str:
-    """Empty while it is too early to tell."""
-    if elapsed_s < 2 or not 0 < share < 1:
-        return ""
-    left_s = elapsed_s * (1 - share) / share
-    unit, unit_s = ("h", 3600) if left_s > 7200 else ("min", 60) if left_s > 120 else ("s", 1)
-    return f"about {max(round(left_s / unit_s), 1):,} {unit} left"
-
-
-class _TimeLeftColumn(ProgressColumn):
-    def render(self, task: Task) -> Text:
-        return Text(_time_left(task.elapsed or 0, task.completed), style="dim")
-
-
-class _LoggedProgress:
-    """For a log file: a line now and then, and none for quick work."""
-
-    _PERIOD_S = 10
-
-    def __init__(self) -> None:
-        self._started_s = self._last_s = time.monotonic()
-
-    def __call__(self, share: float) -> None:
-        if time.monotonic() - self._last_s >= self._PERIOD_S:
-            self._last_s = time.monotonic()
-            left = _time_left(self._last_s - self._started_s, share)
-            say(f"  {share:.0%}{left and f', {left}'}")
+            task = progress.add_task(printable(description), total=None, left="")
+            yield lambda share: progress.update(task, total=1, completed=share, left=pace.time_left(share))

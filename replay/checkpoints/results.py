@@ -11,7 +11,6 @@ from ...store.columns import Columns, with_columns
 from ...store.errors import TracewindError
 from ...store.problems import Problem
 from ...store.schema import TABLES
-from ..flow_totals import flow_totals
 from ..plan import Plan
 from ..results import Results
 from ..scenario import Scenario
@@ -20,6 +19,7 @@ from .bursts import Bursts
 from .charges import Charges
 from .clock import Clock
 from .course import Cost, Course, Kind, Rules
+from .flow_totals import flow_totals
 from .protection import HORIZON_NS, Protection, to_ns
 from .storage import SAVING
 from .stretches import moved_time

@@ -1,9 +1,9 @@
-"""Flows summed by call path and slowdown, as the engine gives them where it keeps no rows."""
+"""Sums flows by call path and slowdown as the engine does, which has seen neither the pauses nor their bursts."""
 
 import numpy as np
 import pyarrow as pa
 
-from ..store.columns import to_columns
+from ...store.columns import to_columns
 
 _BINS_PER_DOUBLING = 4
 _SLACK = 1.01  # sharing does not slow a flow's latency, so two on one link take just under twice as long
