@@ -86,7 +86,7 @@ function elapsedFigure(along) {
   const build = () => {
     const layout = frame(along, positions, `elapsed (${unit.name})`, isWide ? "log" : "linear");
     // Perfect strong scaling is then a straight line.
-    if (along.key === "ranks") layout.yaxis.type = "log";
+    if (along.key === "ranks") Object.assign(layout.yaxis, { type: "log", minorloglabels: "complete" });
     return { data: lines.map(series), layout };
   };
   const isCut = across?.labels.length > MOST_LINES;
