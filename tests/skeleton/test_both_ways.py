@@ -7,6 +7,7 @@ import pytest
 from support.programs import MACHINES
 from support.skeletons import random_skeleton
 from tracewind import api
+from tracewind.replay import planner
 
 pytestmark = pytest.mark.usefixtures("kept_engine")
 
@@ -50,18 +51,39 @@ def assert_alike(summary, full):
             assert found[key] == pytest.approx(expected[key], abs=rounding), (table, key)
 
 
+@pytest.fixture
+def both_ways(lab, monkeypatch):
+    def replayed(skeleton, platform, **settings):
+        run = api.store_skeleton(skeleton, store=lab.store)
+        full = lab.replay(run, platform, detail="full", precision="exact", **settings)
+        monkeypatch.delattr(planner, "unrolled")  # or the two could agree by being the same
+        return lab.replay(run, platform, detail="summary", precision="exact", **settings), full
+
+    return replayed
+
+
 @pytest.mark.parametrize("engine", ["smpi", "direct"])
 @pytest.mark.parametrize("case", CASES)
-def test_both_give_the_same_time_breakdown_and_links(lab, case, engine):
+def test_both_give_the_same_time_breakdown_and_links(lab, both_ways, case, engine):
     seed = 2 * list(CASES).index(case) + (engine == "direct")
     config, settings = CASES[case]
     platform = lab.platform(*MACHINES[seed % 3], config=config)
-    run = api.store_skeleton(random_skeleton(seed, ranks=6 + seed), store=lab.store)
 
-    summary, full = (
-        lab.replay(run, platform, detail=detail, engine=engine, precision="exact", **settings)
-        for detail in ("summary", "full")
-    )
+    summary, full = both_ways(random_skeleton(seed, ranks=6 + seed), platform, engine=engine, **settings)
 
     assert full.row_count("flows") > 100
     assert_alike(summary, full)
+
+
+def test_they_agree_where_all_ranks_act_at_once_and_wait_in_the_next_repeat(lab, both_ways):
+    s = api.Skeleton(12)
+    with s.repeat(3):
+        s.wait()
+        s.exchange(*(((s.rank + step) % 12, 100_000) for step in (1, -1, 3, 1)), blocking=False)
+        s.exchange()
+        with s.repeat(2):
+            s.allreduce(8, blocking=False)
+            s.alltoallv(1000, groups=s.rank % 2)
+    s.wait()
+
+    assert_alike(*both_ways(s, lab.platform(*MACHINES[2]), routing="ugal"))
