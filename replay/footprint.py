@@ -1,33 +1,20 @@
 """The memory that a replay takes at its peak, in both of its processes. benchmarks/replay_memory.py measures it."""
 
+import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ..platforms import Placement, Platform, ShapedNetwork
-from ..store.columns import Columns
 from ..store.errors import TracewindError
 from ..store.units import format_size
+from .reach import Reach
 from .size import Size
 
-_FIXED_BYTES = 250_000_000
-_PLANNED_BYTES = {
-    "ranks": 500,
-    "spans": 300,
-    "messages": 400,
-    "parts": 500,
-    "pairs": 200,
-    "rma": 3_000,
-    "turns": 24,
-}
-_ACTOR_BYTES = 60_000
-_RANK_BYTES = 500
-_FLOW_BYTES, _FLOW_HOP_BYTES = 300, 20  # while it is in flight
-_ROW_BYTES, _ROW_HOP_BYTES = 300, 40  # of a transfer
-_LINK_BYTES, _LINKS_PER_NODE = 200, 4
-
-_ROUTES_SAMPLED = 32
-_ZONED_HOPS = 6  # only SimGrid knows these routes
+_FIXED_BYTES = 200_000_000
+_PLANNED_BYTES = {"spans": 280, "messages": 300, "parts": 400, "pairs": 200, "rma": 3_000, "turns": 16}
+_ACTOR_BYTES = 20_000
+_RANK_BYTES = 700
+_FLOW_BYTES, _FLOW_HOP_BYTES = 650, 16  # while it is in flight
+_ROW_BYTES, _ROW_HOP_BYTES = 120, 28  # of a transfer
+_LINK_BYTES = 300
 
 
 class NotEnoughMemoryError(TracewindError):
@@ -37,8 +24,7 @@ class NotEnoughMemoryError(TracewindError):
 @dataclass(frozen=True)
 class Footprint:
     size: Size
-    hops: float  # of a transfer, on average
-    nodes: int
+    reach: Reach
     has_actors: bool
     keeps_rows: bool
     has_full_plan: bool  # and not just a skeleton's statements
@@ -78,35 +64,23 @@ class Footprint:
     @property
     def _machine_bytes(self) -> float:
         rank_bytes = _RANK_BYTES + (_ACTOR_BYTES if self.has_actors else 0)
-        links = min(self.size.transfers * self.hops, self.nodes * _LINKS_PER_NODE)
+        # As many as so many crossings would meet, if each took one at random.
+        links = -self.reach.links * math.expm1(-self.size.transfers * self.reach.hops / self.reach.links)
         return self.size.ranks * rank_bytes + links * _LINK_BYTES
 
     @property
     def _flow_bytes(self) -> float:
-        return self.size.most_in_flight * (_FLOW_BYTES + self.hops * _FLOW_HOP_BYTES)
+        return self.size.most_in_flight * (_FLOW_BYTES + self.reach.hops * _FLOW_HOP_BYTES)
 
     @property
     def _row_bytes(self) -> float:
-        return self.size.transfers * (_ROW_BYTES + self.hops * _ROW_HOP_BYTES) * self.keeps_rows
+        return self.size.transfers * (_ROW_BYTES + self.reach.hops * _ROW_HOP_BYTES) * self.keeps_rows
 
 
 def check_planning(size: Size, available_bytes: int) -> None:
     """For a recording, whose transfers are known only once it has a plan."""
     if (needed_bytes := _FIXED_BYTES + _planned_bytes(size)) > available_bytes:
         raise _refusal(needed_bytes, available_bytes, [])
-
-
-def mean_hops(platform: Platform, placement: Placement, size: Size, messages: Columns | None) -> float:
-    """From a sample of routes. A collective's partners, and unknown ones, are taken to be any two ranks."""
-    if not isinstance(network := platform.network, ShapedNetwork):
-        return _ZONED_HOPS
-    chance = np.random.default_rng(0)
-    pairs = chance.integers(len(placement.nodes), size=(2, _ROUTES_SAMPLED))
-    if messages and len(messages["sender"]):
-        listed = round(_ROUTES_SAMPLED * size.messages / max(size.transfers, size.messages, 1))
-        rows = chance.integers(len(messages["sender"]), size=listed)
-        pairs[:, :listed] = messages["sender"][rows], messages["receiver"][rows]
-    return float(np.mean([network.count_hops(*ends) for ends in placement.nodes[pairs.T].tolist()]))
 
 
 def _planned_bytes(size: Size) -> int:

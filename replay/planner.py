@@ -10,9 +10,10 @@ from ..store.memory import available_bytes
 from ..store.program import read_program
 from ..store.run import Run
 from .computation import ComputeScales
-from .footprint import Footprint, check_planning, mean_hops
+from .footprint import Footprint, check_planning
 from .method import Method, check_smpi_algorithms, choose_method
 from .plan import Plan
+from .reach import reach_of
 from .scenario import Scenario
 from .size import Size
 from .skeleton import NativePlan, counts_of, unrolled
@@ -113,8 +114,7 @@ class Planner:
         key = self._unrolling_key(plan) if isinstance(plan, NativePlan) else None
         return Footprint(
             size,
-            mean_hops(self.platform, self.placement, size, plan.tables["messages"] if plan else None),
-            nodes=len(self.placement.nodes_in_use),
+            reach_of(self.platform, self.placement, size, plan.tables["messages"] if plan else None),
             has_actors=method.driver == "smpi",
             keeps_rows=method.keeps_rows,
             has_full_plan=not self._is_skeleton or method.keeps_rows or key is not None,

@@ -20,7 +20,7 @@ from . import _engine
 from .engine_server import ENDED, STARTED
 from .exchange import LOG, PLAN, PLATFORM, REFUSAL, RESULTS, SETTINGS, read_tables, write_tables
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_THP_DISABLE = 1, 41
 
 
 class _StockFabric:
@@ -61,6 +61,9 @@ class _StockFabric:
 
 
 def _simulate(directory: Path, settings: dict[str, Any]) -> dict[str, Columns]:
+    if settings["driver"] == "smpi" and sys.platform == "linux":
+        # Huge pages would make all of each actor's stack resident, of which it touches little.
+        ctypes.CDLL(None).prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     plan = read_tables(directory / PLAN)
     if "zones" not in settings["fabric"]:
         return _engine.simulate(plan, settings | {"platform_file": ""})

@@ -58,6 +58,11 @@ class Dragonfly(Shape):
         return self.groups * self.chassis * self.routers
 
     @property
+    def most_links(self) -> int:
+        between_groups = self.groups * (self.groups - 1) * (self.global_cables if self.is_spread else 1)
+        return 2 * self.nodes + self.switches * (self.routers + self.chassis - 2) + between_groups
+
+    @property
     def diameter_hops(self) -> int:
         across_group = (self.routers > 1) + (self.chassis > 1)
         return 2 + (2 * across_group + 1 if self.groups > 1 else across_group)

@@ -55,6 +55,13 @@ class FatTree(Shape):
         return sum(math.prod(self.parents[:tier]) * math.prod(self.children[tier:]) for tier in tiers)
 
     @property
+    def most_links(self) -> int:
+        return 2 * sum(
+            math.prod(self.parents[: tier + 1]) * math.prod(self.children[tier:]) * cables
+            for tier, cables in enumerate(self.cables)
+        )
+
+    @property
     def diameter_hops(self) -> int:
         return 2 * max((tier for tier, count in enumerate(self.children, start=1) if count > 1), default=0)
 

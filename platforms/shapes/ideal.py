@@ -16,6 +16,7 @@ class Ideal(Shape):
     sizes = ()
     nodes = MAX_NODES
     switches = 0
+    most_links = 1
     diameter_hops = 1
     routings: ClassVar[Mapping[str, Routing]] = {
         method.name.lower(): Routing(Method.MINIMAL, "the one route that there is") for method in Method

@@ -55,6 +55,11 @@ class Shape(ABC):
 
     @property
     @abstractmethod
+    def most_links(self) -> int:
+        """With each direction as one. A route may never take some of them."""
+
+    @property
+    @abstractmethod
     def diameter_hops(self) -> int:
         """The longest minimal route."""
 

@@ -62,6 +62,10 @@ class Torus(Shape):
         return math.prod(self.extents)
 
     @property
+    def most_links(self) -> int:
+        return 2 * (self.switches * (len(self.extents) + self.nodes_per_switch))
+
+    @property
     def diameter_hops(self) -> int:
         across = sum(extent // 2 if wraps else extent - 1 for extent, wraps in self._dimensions)
         return across + (2 if self.nodes_per_switch else 0)

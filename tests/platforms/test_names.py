@@ -1,7 +1,7 @@
 """Names that are spelled in bulk, beside those of single routes, which other tests hold to SimGrid's."""
 
 import math
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -46,3 +46,15 @@ def test_nodes_take_their_numbers_from_the_radical():
     names = hosts.names_of_all(np.array([7, 0, 3, 2, 4]))
 
     assert names.to_pylist() == ["a-13.lab", "a-3.lab", "a-40.lab", "a-5.lab", "a-10.lab"]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [("TORUS", "3,4", 12), ("FAT_TREE", "2;2,4;1,2;1,1", 8), ("DRAGONFLY", "3,1;2,1;2,1;2", 24)],
+)
+def test_a_shape_counts_the_links_that_its_routes_take(shape):
+    network = read_platform("small", cluster_xml(*shape).encode(), "small").network
+
+    links = {link.name for pair in permutations(range(shape[2]), 2) for link in network.route(*pair)}
+
+    assert network.shape.most_links == len(links)
