@@ -17,6 +17,8 @@ from .shapes import Shape
 from .shapes.bisection import severed
 from .shapes.shape import Method
 
+_MOST_TIERS = 2**16
+
 
 def unlimited(name: str) -> LinkClass:
     return LinkClass(name, math.inf, 0, Sharing.FATPIPE)
@@ -91,15 +93,20 @@ class ShapedNetwork:
         return [self._link(**row) for row in to_arrow(native_links).to_pylist()]
 
     def tabulate_links(self, native_links: Columns) -> pa.Table:
-        tiers, indices = (
-            [native_links[f"{end}_{part}"] for end in ("source", "target")] for part in ("tier", "index")
-        )
-        source, target = map(self._vertex_names, tiers, indices)
+        ends = [
+            native_links[f"{end}_index"] * _MOST_TIERS + native_links[f"{end}_tier"]
+            for end in ("source", "target")
+        ]
+        # A switch has many links, and is spelled once for all of them.
+        vertices = pa.array(np.concatenate(ends)).dictionary_encode()
+        indices, tiers = np.divmod(vertices.dictionary.to_numpy(), _MOST_TIERS)
+        both = self._vertex_names(tiers, indices).take(vertices.indices)
+        source, target = both[: len(ends[0])], both[len(ends[0]) :]
         kind, cable = native_links["link_class"], native_links["cable"]
         is_shared = np.array([each.sharing is Sharing.SHARED for each in self.link_classes])[kind]
         classes = {name: values.take(kind) for name, values in class_columns(self.link_classes).items()}
-        arrows = pa.array(["->", "<->"]).take(is_shared.view(np.int8))
-        is_inner = (tiers[0] == tiers[1]) & (indices[0] == indices[1])
+        arrows = pa.array(["->", "<->"]).take(is_shared.view(np.int8)) if is_shared.any() else "->"
+        is_inner = ends[0] == ends[1]
         forms = (
             (is_inner, (source, ":", classes["class"])),
             (~is_inner & (cable == 0), (source, arrows, target)),

@@ -48,7 +48,7 @@ class Results:
         yield "flow_links", to_arrow(self.found["flow_links"])
 
     def locations(self) -> pa.Table:
-        return self.layout.locations(self._plan.timeline.run.table("locations"))
+        return self.layout.locations(self._plan.timeline.locations)
 
     def problems(self, platform: Platform) -> list[Problem]:
         return []

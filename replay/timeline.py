@@ -31,7 +31,8 @@ class Lane(NamedTuple):
 class Timeline:
     def __init__(self, run: Run, paths: pa.Table) -> None:
         self.spans = read_columns(run, "spans", "span", "end_position", "location", "path", "depth")
-        self.run, self.paths = run, paths
+        self.paths, self.locations = paths, run.table("locations")
+        self.run = Run(run.directory, run.manifest)  # as it is stored, so that unrolled tables can be freed
         self.wall_ns = self.work_ns = self.by_position(
             *read_columns(run, "spans", "start_ns", "end_ns").values()
         )
@@ -44,7 +45,7 @@ class Timeline:
         # The time that leads up to an Enter or a Leave is charged to this path.
         lead_in = to_columns(self.paths.select(["lead_in"]))["lead_in"]
         self.charged_path = self.by_position(lead_in[self.spans["path"]], self.spans["path"])
-        self.lanes = self._find_lanes(run.table("locations"))
+        self.lanes = self._find_lanes(self.locations)
 
     def __len__(self) -> int:
         return len(self.wall_ns)
