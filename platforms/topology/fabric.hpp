@@ -64,8 +64,9 @@ class Fabric {
  public:
   virtual ~Fabric() = default;
 
-  // Routes one flow. Adaptive routing counts it on its links until they are released.
-  virtual void route(int64_t source, int64_t target, Route& route) = 0;
+  // Routes one flow. Adaptive routing counts it on its links until they are released. Random routing draws by
+  // `flow_key`, so that a flow keeps its route when a small change makes it start before another.
+  virtual void route(int64_t source, int64_t target, uint64_t flow_key, Route& route) = 0;
   virtual void release(const LinkId*, size_t) {}
 
   // Of the links that routes have crossed so far, all ids are below this one. Some may be left unused.

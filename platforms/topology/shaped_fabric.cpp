@@ -20,12 +20,12 @@ bool is_backwards(const Hop& hop) { return number_of(hop.to) < number_of(hop.fro
 
 ShapedFabric::ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes,
                            Routing routing, uint64_t seed, Numbering numbering)
-    : topology_(std::move(topology)), routing_(routing), dice_(seed) {
+    : topology_(std::move(topology)), routing_(routing), seed_(scrambled(seed)) {
   classes_ = std::move(classes);
   block_bits_ = numbering == Numbering::kByPlace ? kMostBlockBits : 0;
 }
 
-void ShapedFabric::route(int64_t source, int64_t target, Route& route) {
+void ShapedFabric::route(int64_t source, int64_t target, uint64_t flow_key, Route& route) {
   route.clear();
   route.may_repeat_links = routing_ == Routing::kValiant || routing_ == Routing::kUgal;
   if (source == target) {
@@ -33,6 +33,7 @@ void ShapedFabric::route(int64_t source, int64_t target, Route& route) {
     pass({0, source}, kMemoryClass, route);
     return;
   }
+  dice_ = Dice(scrambled(seed_ + flow_key));
   choose_path(source, target);
   route.hops = static_cast<int32_t>(path_.size());
   pass({0, source}, kInjectionClass, route);

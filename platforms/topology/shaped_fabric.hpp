@@ -25,7 +25,7 @@ class ShapedFabric final : public Fabric, private Loads {
   ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes, Routing routing,
                uint64_t seed, Numbering numbering);
 
-  void route(int64_t source, int64_t target, Route& route) override;
+  void route(int64_t source, int64_t target, uint64_t flow_key, Route& route) override;
   void release(const LinkId* links, size_t count) override;
 
  private:
@@ -56,7 +56,8 @@ class ShapedFabric final : public Fabric, private Loads {
 
   std::unique_ptr<Topology> topology_;
   Routing routing_;
-  Dice dice_;
+  uint64_t seed_;
+  Dice dice_{0};
   tsl::robin_map<uint64_t, Block, BlockHash> blocks_;
   std::vector<int32_t> flows_;  // in flight, by link, if the routing is adaptive
   Path path_, detour_;          // kept to save allocations

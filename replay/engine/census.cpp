@@ -14,6 +14,7 @@ namespace tracewind::replay {
 namespace {
 
 constexpr int64_t kStepsFollowed = 16'384;  // in one collective
+constexpr size_t kSidesLikeAStep = 16;      // in the work of writing them
 constexpr int64_t kFewestFollowed = 4;      // of its members
 
 // `write_step` takes a member, a step and a list to fill, and returns the number of steps.
@@ -33,7 +34,7 @@ Census count_collective(int32_t size, int32_t root, const WriteStep& write_step)
     }
     census.transfers += stands_for * static_cast<double>(sides) / 2;
     census.most_in_flight += stands_for * static_cast<double>(widest) / 2;
-    return std::max<int64_t>(steps, 1);
+    return std::max<int64_t>(steps, 1) + static_cast<int64_t>(sides / kSidesLikeAStep);
   };
   const int64_t others = size - 1;  // the root can be unlike all of them
   const int64_t followed = std::min(others, std::max(kStepsFollowed / follow(0, 1), kFewestFollowed));

@@ -32,6 +32,7 @@ double Library::receive_overhead_s(std::vector<const Transfer*>& received, doubl
 }
 
 void Library::send(Transfer& transfer, const Outcome& so_far) {
+  transfer.serial = ranks_[transfer.sender].sends++;
   transfer.note_send(so_far);
   if (needs_handshake(transfer)) {
     post_side(transfer);

@@ -46,6 +46,7 @@ class Library {
  private:
   struct Rank {
     int32_t threads_inside = 0;
+    int64_t sends = 0;
     Arrival last_entry;
     std::vector<Waiter*> stalled;
   };

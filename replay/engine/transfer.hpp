@@ -18,6 +18,7 @@ struct alignas(kCacheLineBytes) Transfer {
   int32_t hops = 0;
   int64_t bytes = 0;
   int64_t new_node = kNone;  // the receiver's, from the moment when this leaves
+  int64_t serial = 0;        // tells it from its sender's others, whatever their timing
   bool is_synchronous = false;
   bool is_eager = false;     // it flows without waiting for its receive
   bool is_buffered = false;  // its send is complete at once
@@ -32,11 +33,14 @@ struct alignas(kCacheLineBytes) Transfer {
   Outcome origin;  // what its flow had to wait for before it could start; after `land`, that flow too
   int64_t flow = kNone;
   double start_s = 0;
-  double ideal_end_s = 0;  // had it been alone on its route
+  double draining_from_s = 0;  // the end of its latency
+  double ideal_end_s = 0;      // had it been alone on its route
   double end_s = 0;
 
   Request send;
   Request receive;
+
+  uint64_t key() const { return (static_cast<uint64_t>(sender) << 40) + static_cast<uint64_t>(serial); }
 
   void note_send(const Outcome& so_far) {
     origin.merge(so_far);

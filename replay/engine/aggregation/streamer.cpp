@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "platforms/topology/dice.hpp"
+
 namespace tracewind::replay {
 namespace {
 
@@ -97,6 +99,7 @@ void Streamer::Buffer::open(int32_t sender, int32_t receiver, const Transfer& fi
   flow_.sender = sender;
   flow_.receiver = receiver;
   flow_.path = first_item.path;
+  flow_.serial = static_cast<int64_t>(platforms::scrambled(first_item.key()));
   items_.clear();
   forwarding_s = 0;
 }

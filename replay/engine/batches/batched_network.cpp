@@ -8,8 +8,8 @@ namespace tracewind::replay {
 namespace {
 
 // benchmarks/precision.py shows that these keep the elapsed time within the precision.
-constexpr double kBatchPerPrecision = 10;
-constexpr double kUnsettledPerPrecision = 5;
+constexpr double kBatchPerPrecision = 4;
+constexpr double kUnsettledPerPrecision = 1;
 constexpr int kMostPasses = 20;
 
 constexpr int64_t kFewRemoved = 4096;
@@ -30,8 +30,7 @@ void BatchedNetwork::start(Transfer& transfer, double now_s) {
   Approach& approach = approaches_.take();
   approach.transfer = &transfer;
   approach.bytes = transfer.bytes;
-  approach.start_s = now_s;
-  approach.due_s = now_s + passage_.latency_s;
+  approach.latency_s = passage_.latency_s;
   approach.wire_bytes = passage_.wire_bytes;
   approach.ceiling_bytes_per_s = passage_.ceiling_bytes_per_s;
   approach.weight = static_cast<float>(passage_.weight);
@@ -40,7 +39,7 @@ void BatchedNetwork::start(Transfer& transfer, double now_s) {
   approach.links_on_route = static_cast<uint32_t>(route.size());
   approach.links.assign(route.begin(), route.end());
   approach.links.insert(approach.links.end(), passage_.way_back.links.begin(), passage_.way_back.links.end());
-  starts_.push({approach.due_s, transfer.flow, &approach});
+  starts_.push({transfer.draining_from_s, transfer.flow, &approach});
 }
 
 double BatchedNetwork::next_event_s(double now_s) {
@@ -67,7 +66,7 @@ void BatchedNetwork::queue_up(Approach& approach, double now_s) {
 
 void BatchedNetwork::start_draining(Approach& approach, double now_s) {
   if (approach.narrowest != kNone)
-    traffic_.book_delay(approach.transfer->flow, approach.narrowest, now_s - approach.due_s);
+    traffic_.book_delay(*approach.transfer, approach.narrowest, now_s - approach.transfer->draining_from_s);
   const Crossings crossings = approach.crossings();
   const bool meets_others = levels_.join(crossings, approach.weight, approach.bytes, to_ns(now_s));
   DrainingFlow flow{};
@@ -79,7 +78,7 @@ void BatchedNetwork::start_draining(Approach& approach, double now_s) {
   flow.bottleneck = kNone;
   if (meets_others) {
     set_rate(flow, levels_.limit_of(crossings), now_s);
-    cadence_.note_change(now_s, flow.end_s() - approach.start_s);
+    cadence_.note_change(now_s, approach.latency_s, flow.end_s() - now_s);
   }
   ends_.push({flow.end_s(), flows_.add(approach.sender, flow, crossings)});
   approaches_.give_back(approach);
@@ -91,10 +90,11 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
   Transfer& transfer = *flow.transfer;
   if (flow.bottleneck != kNone) {
     const double lost_s = now_s - flow.updated_s - (flow.bytes_left / flow.ceiling_bytes_per_s);
-    traffic_.book_delay(transfer.flow, flow.bottleneck, flow.lost_s + lost_s);
+    traffic_.book_delay(transfer, flow.bottleneck, flow.lost_s + lost_s);
   }
   if (levels_.leave(crossings, flow.weight, to_ns(now_s)))
-    cadence_.note_change(now_s, now_s - transfer.start_s);
+    cadence_.note_change(now_s, transfer.draining_from_s - transfer.start_s,
+                         now_s - transfer.draining_from_s);
   traffic_.fabric().release(crossings.links, crossings.on_route);
   traffic_.end(transfer, now_s);
   flows_.remove(handle);
@@ -106,16 +106,21 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
 
 void BatchedNetwork::solve(double now_s) {
   const double settled = kUnsettledPerPrecision * precision_ * static_cast<double>(flows_.count());
-  for (int pass = 0; pass < kMostPasses; ++pass) {
-    if (levels_.pass_over(flows_, to_ns(now_s)) <= settled) break;
-  }
   const double changed_s = cadence_.mean_change_s(now_s);
-  ends_.clear();
-  flows_.sweep([&](DrainingFlow& flow, Crossings crossings, DrainingFlows::Handle handle) {
-    set_rate(flow, levels_.limit_of(crossings), std::max(changed_s, flow.updated_s));
-    ends_.push({std::max(flow.end_s(), now_s), handle});
-  });
-  cadence_.restart(traffic_.flows_in_flight());
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    ends_.clear();
+    flows_.sweep([&](platforms::LinkId link) { levels_.prefetch_level(link); },
+                 [&](DrainingFlow& flow, Crossings crossings, DrainingFlows::Handle handle) {
+                   const Limit limit = levels_.limit_of(crossings);
+                   set_rate(flow, limit, std::max(changed_s, flow.updated_s));
+                   levels_.gather(
+                       crossings, flow.weight,
+                       std::min(limit.level, static_cast<float>(flow.ceiling_bytes_per_s) / flow.weight));
+                   ends_.push({std::max(flow.end_s(), now_s), handle});
+                 });
+    if (levels_.settle(to_ns(now_s)) <= settled) break;
+  }
+  cadence_.restart(flows_.count());
 }
 
 // A flow at a third of the rate that it would have alone loses two thirds of each second to its bottleneck.
@@ -126,7 +131,7 @@ void BatchedNetwork::set_rate(DrainingFlow& flow, Limit limit, double from_s) {
   flow.bytes_per_s = std::min<double>(flow.ceiling_bytes_per_s, limit.level * flow.weight);
   if (flow.bytes_per_s == flow.ceiling_bytes_per_s || limit.link == flow.bottleneck) return;
   if (flow.bottleneck != kNone)
-    traffic_.book_delay(flow.transfer->flow, flow.bottleneck, std::exchange(flow.lost_s, 0));
+    traffic_.book_delay(*flow.transfer, flow.bottleneck, std::exchange(flow.lost_s, 0));
   flow.bottleneck = limit.link;
 }
 

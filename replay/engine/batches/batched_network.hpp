@@ -31,7 +31,7 @@ class BatchedNetwork final : public Network {
   struct alignas(kCacheLineBytes) Approach {
     Transfer* transfer;
     int64_t bytes;
-    double start_s, due_s;
+    double latency_s;
     double wire_bytes;
     double ceiling_bytes_per_s;
     float weight;

@@ -64,24 +64,20 @@ class DrainingFlows {
   }
   Crossings crossings_of(Handle handle) { return groups_[handle >> kIndexBits].crossings_of(at(handle)); }
 
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (const Group& group : groups_) {
-      for (const DrainingFlow& flow : group.flows) {
-        if (flow.transfer != nullptr) visit(flow, group.crossings_of(flow));
-      }
-    }
-  }
-
-  // The same, but it closes the gaps as it goes, and tells each flow's new handle.
-  template <class Visit>
-  void sweep(const Visit& visit) {
+  // Visits each flow, with its new handle, and closes the gaps as it goes. Each link is announced a little
+  // before.
+  template <class Announce, class Visit>
+  void sweep(const Announce& announce, const Visit& visit) {
     for (size_t index = 0; index < groups_.size(); ++index) {
       Group& group = groups_[index];
+      size_t announced = 0;
       size_t flows = 0;
       uint32_t links = 0;
       for (const DrainingFlow& old : group.flows) {
         if (old.transfer == nullptr) continue;
+        for (const size_t end = std::min(old.first_link + kLinksAhead, group.links.size()); announced < end;
+             ++announced)
+          announce(group.links[announced]);
         DrainingFlow& flow = group.flows[flows] = old;
         for (uint32_t link = 0; link < flow.link_count; ++link)
           group.links[links + link] = group.links[flow.first_link + link];
@@ -97,6 +93,7 @@ class DrainingFlows {
  private:
   static constexpr int kGroupBits = 8;
   static constexpr int kIndexBits = 32;
+  static constexpr size_t kLinksAhead = 64;
 
   struct Group {
     std::vector<DrainingFlow> flows;

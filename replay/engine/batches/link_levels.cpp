@@ -7,6 +7,17 @@
 namespace tracewind::replay {
 namespace {
 
+constexpr size_t kLinksAhead = 24;
+constexpr float kFarBelow = 1e-30F;
+
+// How much a flow counts as held by a link, given the ratio of its level to the link's: 1 at the link's, and
+// under half at 90% of it.
+float nearness(float ratio) {
+  const float squared = ratio * ratio;
+  const float fourth = squared * squared;
+  return fourth * fourth;
+}
+
 // Positive floats sort as their bits do, so the least of these is found without a branch.
 uint64_t packed(Limit limit) {
   uint32_t bits = 0;
@@ -25,6 +36,7 @@ Limit unpacked(uint64_t both) {
 
 void LinkLevels::add_new_links() {
   const platforms::Fabric& fabric = traffic_.fabric();
+  shared_.resize(fabric.id_count() + 1);
   while (links_.size() < fabric.id_count()) {
     const platforms::LinkClass& capacity = fabric.capacity_of(static_cast<platforms::LinkId>(links_.size()));
     links_.emplace_back().capacity = capacity.sharing == platforms::Sharing::kFatPipe
@@ -56,7 +68,7 @@ bool LinkLevels::join(Crossings crossings, float weight, int64_t bytes, int64_t 
     if (++link.sharers == 1) continue;
     meets_others = true;
     link.level = std::max(link.capacity, link.sharers == 2 ? 0 : link.level * load_before) / link.load;
-    link.limited_load = link.taken_elsewhere = link.fastest = 0;
+    link.near_load = link.taken = link.fastest = 0;
   }
   return meets_others;
 }
@@ -86,49 +98,46 @@ Limit LinkLevels::limit_of(Crossings crossings) const {
   return unpacked(lowest);
 }
 
-double LinkLevels::pass_over(const DrainingFlows& flows, int64_t now_ns) {
-  shared_.resize(links_.size() + 1);
-  met_ = 0;
-  flows.for_each([&](const DrainingFlow& flow, Crossings crossings) { gather(flow, crossings); });
+double LinkLevels::settle(int64_t now_ns) {
   double moved = 0;
-  for (size_t index = 0; index < met_; ++index) moved += settle(shared_[index], now_ns);
+  for (size_t index = 0; index < met_; ++index) {
+    prefetch_level(shared_[std::min(index + kLinksAhead, met_ - 1)]);
+    moved += settle(shared_[index], now_ns);
+  }
+  met_ = 0;
   return moved;
 }
 
 // It has no branch that depends on a link. So an unshared link gathers too, and `join` forgets that.
-void LinkLevels::gather(const DrainingFlow& flow, Crossings crossings) {
-  float level = static_cast<float>(flow.ceiling_bytes_per_s) / flow.weight;
-  for (uint32_t index = 0; index < crossings.count; ++index)
-    level = std::min(level, links_[crossings.links[index]].level);
+void LinkLevels::gather(Crossings crossings, float weight, float level) {
   size_t met = met_;
   for (uint32_t index = 0; index < crossings.count; ++index) {
     Link& link = links_[crossings.links[index]];
     shared_[met] = crossings.links[index];
     met += static_cast<size_t>(link.sharers > 1) & static_cast<size_t>(link.fastest == 0);
-    const float load = load_of(crossings, index, flow.weight);
-    const float limited_load = load * static_cast<float>(link.level <= level);
-    link.limited_load += limited_load;
-    link.taken_elsewhere += (load - limited_load) * level;
+    const float load = load_of(crossings, index, weight);
+    link.near_load += load * nearness(level / link.level);
+    link.taken += load * level;
     link.fastest = std::max(link.fastest, level);
   }
   met_ = met;
 }
 
+// Newton's step from the fastest flow's level. Counting only the flows at that very level would overshoot,
+// and never settle, where a thousand others lie just below it.
 double LinkLevels::settle(platforms::LinkId id, int64_t now_ns) {
   Link& link = links_[id];
-  const float spare = link.capacity - link.taken_elsewhere;
+  const float spare = link.capacity - link.taken;
   const float mean_load = link.load / static_cast<float>(link.sharers);
-  const bool limits = link.limited_load > 0;
-  // A link that limits no flow offers what is spare to its fastest.
-  const float offer = limits ? spare / link.limited_load : link.fastest + (spare / mean_load);
-  const float level = std::max(offer, link.capacity / link.load);
-  const float moved =
-      limits ? link.limited_load / mean_load * std::abs(level - link.level) / std::max(level, link.level)
-             : static_cast<float>(link.sharers) * std::max(1 - (level / link.fastest), 0.0F);
-  set_saturated(id, limits || level <= link.fastest, now_ns);
+  const float held_load = std::clamp(
+      link.near_load / std::max(nearness(link.fastest / link.level), kFarBelow), mean_load, link.load);
+  const float level = std::max(link.fastest + (spare / held_load), link.capacity / link.load);
+  const bool holds_flows = link.fastest >= link.level || spare <= 0;
+  const float step = std::abs(level - link.fastest) / std::max(level, link.fastest);
+  set_saturated(id, holds_flows, now_ns);
   link.level = level;
-  link.limited_load = link.taken_elsewhere = link.fastest = 0;
-  return moved;
+  link.near_load = link.taken = link.fastest = 0;
+  return holds_flows ? step * held_load / mean_load : 0;
 }
 
 void LinkLevels::set_saturated(platforms::LinkId id, bool is_saturated, int64_t now_ns) {

@@ -1,8 +1,8 @@
 // Nearly max-min rates, found by streaming over the flows, with no list of a link's flows.
 //
 // As in max_min.hpp, a link has a level, and a flow takes the lowest on its route. In a pass every flow tells
-// its links what it takes. Then each link shares what the flows that are limited elsewhere leave among those
-// that it limits itself. Passes start from the last levels, so one or two usually do.
+// its links what it takes. Then each link moves its level, so that the flows that it holds back would just
+// fill it. Passes start from the last levels, so one or two usually do.
 #pragma once
 
 #include <cstdint>
@@ -25,6 +25,7 @@ class LinkLevels {
       : traffic_(traffic), ack_share_(static_cast<float>(traffic.messaging().ack_share)) {}
 
   void add_new_links();
+  void prefetch_level(platforms::LinkId link) const { prefetch(&links_[link]); }
   void prefetch_links(Crossings crossings) const;
 
   // These two adjust the levels roughly, and keep the links' totals. They return whether another flow is
@@ -33,8 +34,10 @@ class LinkLevels {
   bool leave(Crossings crossings, float weight, int64_t now_ns);
 
   Limit limit_of(Crossings crossings) const;
-  // Returns the share by which it has moved the flows' rates, summed over the flows.
-  double pass_over(const DrainingFlows& flows, int64_t now_ns);
+  // A pass gathers what each flow takes, and then settles the links. That returns the share by which it has
+  // moved the flows' rates, summed over the flows.
+  void gather(Crossings crossings, float weight, float level);
+  double settle(int64_t now_ns);
 
  private:
   static constexpr float kUnlimited = std::numeric_limits<float>::infinity();
@@ -44,8 +47,8 @@ class LinkLevels {
     float capacity = 0;
     float load = 0;  // what a level of one would take
 
-    float limited_load = 0;  // these three are gathered in a pass
-    float taken_elsewhere = 0;
+    float near_load = 0;  // these three are gathered in a pass
+    float taken = 0;
     float fastest = 0;
 
     int32_t sharers = 0;
@@ -56,7 +59,6 @@ class LinkLevels {
   float load_of(Crossings crossings, uint32_t index, float weight) const {
     return index < crossings.on_route ? weight : weight * ack_share_;
   }
-  void gather(const DrainingFlow& flow, Crossings crossings);
   double settle(platforms::LinkId id, int64_t now_ns);
   void set_saturated(platforms::LinkId id, bool is_saturated, int64_t now_ns);
 

@@ -21,7 +21,7 @@ class AskedFabric final : public platforms::Fabric {
 
   explicit AskedFabric(Router router) : router_(std::move(router)) {}
 
-  void route(int64_t source, int64_t target, platforms::Route& route) override {
+  void route(int64_t source, int64_t target, uint64_t, platforms::Route& route) override {
     constexpr int kNodeBits = 32;
     const auto [entry, is_new] = routes_.try_emplace((source << kNodeBits) + target);
     if (is_new) {

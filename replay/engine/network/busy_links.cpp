@@ -19,7 +19,7 @@ void BusyLinks::begin(Transfer& transfer, double now_s, Passage& passage) {
 void BusyLinks::end(Transfer& transfer, double now_s, const Passage& passage) {
   const std::vector<platforms::LinkId>& links = passage.route.links;
   const int64_t end_ns = to_ns(now_s);
-  const int64_t drained_from_ns = std::min(to_ns(transfer.start_s + passage.latency_s), end_ns);
+  const int64_t drained_from_ns = std::min(to_ns(transfer.draining_from_s), end_ns);
   for (const platforms::LinkId link : links) release_link(link, drained_from_ns, end_ns);
   traffic_.fabric().release(links.data(), links.size());
   traffic_.end(transfer, now_s);

@@ -11,12 +11,12 @@ constexpr double kFull = 1 - 1e-6;  // of a link's capacity: its load is a runni
 
 }  // namespace
 
-void Contention::start(FlowId id, int64_t number, const std::vector<LinkUse>& links,
+void Contention::start(FlowId id, const Transfer& transfer, const std::vector<LinkUse>& links,
                        double alone_bytes_per_s) {
   flows_.resize(std::max(flows_.size(), static_cast<size_t>(id) + 1));
   links_.resize(traffic_.fabric().id_count());
   Flow& flow = flows_[id];
-  flow.number = number;
+  flow.transfer = &transfer;
   flow.links = links;
   flow.alone_bytes_per_s = alone_bytes_per_s;
 }
@@ -37,7 +37,7 @@ void Contention::drain(FlowId id, double bytes_per_s, platforms::LinkId bottlene
 void Contention::end(FlowId id, double now_s) {
   drain(id, 0, kNone, now_s);
   Flow& flow = flows_[id];
-  for (const auto& [link, lost_s] : flow.lost_s) traffic_.book_delay(flow.number, link, lost_s);
+  for (const auto& [link, lost_s] : flow.lost_s) traffic_.book_delay(*flow.transfer, link, lost_s);
   flow.lost_s.clear();
 }
 

@@ -20,7 +20,8 @@ class Contention {
 
   explicit Contention(Traffic& traffic) : traffic_(traffic) {}
 
-  void start(FlowId id, int64_t number, const std::vector<LinkUse>& links, double alone_bytes_per_s);
+  void start(FlowId id, const Transfer& transfer, const std::vector<LinkUse>& links,
+             double alone_bytes_per_s);
   // The time behind other flows of its connection is lost to its narrowest link.
   void queue_up(FlowId id, platforms::LinkId narrowest, double now_s);
   void drain(FlowId id, double bytes_per_s, platforms::LinkId bottleneck, double now_s);
@@ -28,7 +29,7 @@ class Contention {
 
  private:
   struct Flow {
-    int64_t number = 0;
+    const Transfer* transfer = nullptr;
     std::vector<LinkUse> links;
     double alone_bytes_per_s = 0;
     double bytes_per_s = 0;

@@ -23,8 +23,8 @@ void ExactNetwork::start(Transfer& transfer, double now_s) {
   flow.bytes_left = passage.wire_bytes;
   flow.bytes_per_s = 0;
   flow.is_draining = false;
-  contention_.start(id, transfer.flow, uses_, passage.ceiling_bytes_per_s);
-  schedule(id, now_s + passage.latency_s);
+  contention_.start(id, transfer, uses_, passage.ceiling_bytes_per_s);
+  schedule(id, transfer.draining_from_s);
 }
 
 double ExactNetwork::next_event_s(double now_s) {

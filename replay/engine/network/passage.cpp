@@ -38,14 +38,14 @@ double weight_of(const platforms::Fabric& fabric, const platforms::Route& route,
 }  // namespace
 
 void book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node, int64_t to_node,
-                  int64_t bytes, Passage& passage) {
-  fabric.route(from_node, to_node, passage.route);
+                  const Transfer& transfer, Passage& passage) {
+  fabric.route(from_node, to_node, transfer.key(), passage.route);
   if (messaging.ack_share > 0) {
-    fabric.route(to_node, from_node, passage.way_back);
+    fabric.route(to_node, from_node, ~transfer.key(), passage.way_back);
     fabric.release(passage.way_back.links.data(), passage.way_back.links.size());
   }
   const platforms::Route& route = passage.route;
-  const int64_t size_bytes = bytes + kEnvelopeBytes;
+  const int64_t size_bytes = transfer.bytes + kEnvelopeBytes;
   passage.latency_s = (route.latency_s * messaging.latency_factor.at(size_bytes)) + messaging.extra_latency_s;
   passage.wire_bytes = static_cast<double>(size_bytes) / messaging.bandwidth_factor.at(size_bytes);
   passage.ceiling_bytes_per_s = rate_alone(fabric, passage, messaging.ack_share);

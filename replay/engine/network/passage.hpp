@@ -6,6 +6,7 @@
 
 #include "platforms/topology/fabric.hpp"
 #include "replay/engine/network/messaging.hpp"
+#include "replay/engine/transfer.hpp"
 #include "store/none.hpp"
 
 namespace tracewind::replay {
@@ -30,7 +31,7 @@ struct Passage {
 
 // The route counts as in use until the fabric is told to release it.
 void book_passage(platforms::Fabric& fabric, const Messaging& messaging, int64_t from_node, int64_t to_node,
-                  int64_t bytes, Passage& passage);
+                  const Transfer& transfer, Passage& passage);
 
 // The links on which it competes with other flows, each once.
 void list_shared_links(const platforms::Fabric& fabric, const Passage& passage, double ack_share,

@@ -26,11 +26,12 @@ Traffic::Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results, 
 void Traffic::begin(Transfer& transfer, double now_s, Passage& passage) {
   const int64_t from_node = ranks_[transfer.sender].node;
   if (transfer.new_node != kNone) ranks_[transfer.receiver].node = transfer.new_node;
-  book_passage(fabric_, messaging_, from_node, ranks_[transfer.receiver].node, transfer.bytes, passage);
+  book_passage(fabric_, messaging_, from_node, ranks_[transfer.receiver].node, transfer, passage);
   results_.links.resize(fabric_.id_count());
   transfer.flow = flows_begun_++;
   transfer.hops = passage.route.hops;
   transfer.start_s = now_s;
+  transfer.draining_from_s = now_s + passage.latency_s;
   transfer.ideal_end_s = now_s + passage.alone_s();
   ++flows_in_flight_;
   count_flow(transfer.sender, +1, now_s);
@@ -72,11 +73,11 @@ std::optional<int64_t> Traffic::connection_of(const Transfer& transfer) const {
   return -1 - ((low * ranks) + high);
 }
 
-void Traffic::book_delay(int64_t flow, platforms::LinkId link, double lost_s) {
+void Traffic::book_delay(const Transfer& transfer, platforms::LinkId link, double lost_s) {
   const int64_t delay_ns = to_ns(lost_s);
   if (delay_ns <= 0) return;
   results_.links[link].delay_ns += delay_ns;
-  if (results_.keeps_rows) results_.flow_delays.push_back({flow, link, delay_ns});
+  if (results_.keeps_rows) results_.flow_delays.push_back({transfer.flow, link, delay_ns});
 }
 
 double Traffic::communicating_s(int32_t rank, double now_s) const {

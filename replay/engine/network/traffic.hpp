@@ -32,7 +32,7 @@ class Traffic {
 
   LinkLoadRow& load_of(platforms::LinkId link) { return results_.links[link]; }
   // What a flow lost while this link was its bottleneck.
-  void book_delay(int64_t flow, platforms::LinkId link, double lost_s);
+  void book_delay(const Transfer& transfer, platforms::LinkId link, double lost_s);
 
   platforms::Fabric& fabric() const { return fabric_; }
   const Messaging& messaging() const { return messaging_; }
