@@ -35,7 +35,7 @@ _MOST_USERS = 2
 _MOST_RANKS_IN_A_RING = 512  # its flows grow with their square
 # Brief trials take only the first of these that differ from the baseline.
 _LIKELY_PLACEMENTS = ("block", "cyclic")
-_MOST_BRIEF_ALGORITHMS = 2
+_MOST_BRIEF_ALGORITHMS = 3
 _LINEAR_IN_RANKS = ("ring", "ring-4", "scatter_ring", "pairwise", "burst", "linear")
 
 

@@ -194,6 +194,8 @@ def unexplained_waiting(evidence: Evidence, trials: Trials | None, found: list[C
     details = ["They depend on one another in a chain, or the imbalance is spread over many phases."]
     if evidence.is_summary:
         details.append("Or the slowest rank changes from step to step, which a summary does not show.")
+        if not trials:
+            details.append("Or the network delays some more than others, which only a replay can tell.")
     for wait in [wait for wait in evidence.waits if wait["pattern"] != "wait_for_core"][:1]:
         wait_ns = wait["wait_ns"] / evidence.summary.threads
         if evidence.model is not Model.MPI and wait_ns < _LEAST_PART * stake_ns:

@@ -109,3 +109,17 @@ def test_no_gain_is_claimed_within_the_precisions_error(lab):
 def test_a_limit_that_cannot_be_kept_is_refused(lab, options, complaint):
     with pytest.raises(api.TracewindError, match=complaint):
         analyze(lab, crossing(), **options)
+
+
+def test_a_recordings_summary_is_balanced_in_a_replay(lab):
+    def program(mpi):
+        with mpi.region("forces"):
+            mpi.compute(5 * MS if mpi.rank == 2 else MS)
+        mpi.collective("barrier")
+
+    run = lab.record(4, program)
+
+    cause = api.analyze(run, lab.platform(), settings=SUMMARY).causes[0]
+
+    assert (cause.ranks, cause.gains[0].settings) == ([2], {"balance.forces": "true"})
+    assert cause.gains[0].saved_ns == pytest.approx(3 * MS, rel=0.01)
