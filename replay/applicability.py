@@ -70,6 +70,8 @@ def needs_rows(run: Run, scenario: Scenario) -> str | None:
     """What the replay has that a summary could not show."""
     if model_of(run) is not Model.MPI:
         return f"the tasks of the run '{run.name}'"
+    if scenario.is_balancing:
+        return "where a balancer moves ranks"
     return "checkpoints and failures" if scenario.checkpoint != "none" or scenario.has_failures else None
 
 

@@ -74,7 +74,8 @@ def test_a_summarys_collective_gets_another_algorithm(lab):
 
     cause = cause_of(diagnosis, "collective")
     assert "'solve' makes 24 flows of 8 MB" in cause.details[0]
-    assert cause.gains[0].settings == {"allreduce": "rabenseifner"}
+    assert cause.gains[0].settings == {"allreduce": "ring"}
+    assert cause.gains[0].elapsed_ns == pytest.approx(2 * 7 * MS, rel=0.01)
 
 
 def test_a_stored_summary_is_judged_without_any_replay(lab):
@@ -123,3 +124,10 @@ def test_a_recordings_summary_is_balanced_in_a_replay(lab):
 
     assert (cause.ranks, cause.gains[0].settings) == ([2], {"balance.forces": "true"})
     assert cause.gains[0].saved_ns == pytest.approx(3 * MS, rel=0.01)
+
+
+def test_a_summary_is_refused_where_it_would_hide_that_ranks_moved(lab):
+    moving = {"ranks_per_core": 2, "step_phase": "halo", "balancer": "greedy"}
+
+    with pytest.raises(api.TracewindError, match="A summary cannot show where a balancer moves ranks"):
+        analyze(lab, crossing(), settings=SUMMARY | moving)
