@@ -10,7 +10,8 @@ namespace tracewind::platforms {
 namespace {
 
 constexpr int kIndexBits = 48;
-constexpr int kMostBlockBits = 6;  // as Block::used has 64
+constexpr int kMostBlockBits = 6;                    // as Block::used has 64
+constexpr uint64_t kKeyStride = 0xD1B54A32D192ED03;  // odd, and unrelated to the stride between draws
 constexpr int kDetoursConsidered = 2;
 
 int64_t number_of(Vertex vertex) { return (int64_t{vertex.tier} << kIndexBits) + vertex.index; }
@@ -20,7 +21,7 @@ bool is_backwards(const Hop& hop) { return number_of(hop.to) < number_of(hop.fro
 
 ShapedFabric::ShapedFabric(std::unique_ptr<Topology> topology, std::vector<LinkClass> classes,
                            Routing routing, uint64_t seed, Numbering numbering)
-    : topology_(std::move(topology)), routing_(routing), seed_(scrambled(seed)) {
+    : topology_(std::move(topology)), routing_(routing), seed_(seed) {
   classes_ = std::move(classes);
   block_bits_ = numbering == Numbering::kByPlace ? kMostBlockBits : 0;
 }
@@ -33,7 +34,7 @@ void ShapedFabric::route(int64_t source, int64_t target, uint64_t flow_key, Rout
     pass({0, source}, kMemoryClass, route);
     return;
   }
-  dice_ = Dice(scrambled(seed_ + flow_key));
+  dice_ = Dice(seed_ + (flow_key * kKeyStride));
   choose_path(source, target);
   route.hops = static_cast<int32_t>(path_.size());
   pass({0, source}, kInjectionClass, route);

@@ -2,6 +2,7 @@
 
 import random
 from itertools import pairwise
+from statistics import median
 
 import pytest
 
@@ -33,12 +34,14 @@ def elapsed_ns(lab, recording, platform, **settings):
     return lab.replay(recording, platform, **settings).manifest.elapsed_ns
 
 
-def test_valiant_and_ugal_beat_minimal_routing_where_each_group_sends_to_the_next(lab):
+def test_valiant_and_ugal_beat_minimal_routing_where_each_group_sends_to_the_next(lab, kept_engine):
     platform = lab.platform("DRAGONFLY", "9,1;1,1;8,1;2", 144, own=SPREAD, lat="0s")
     recording = lab.record(144, permutation(lambda rank: (rank + 16) % 144, 144))
 
-    minimal, valiant, ugal = (
-        elapsed_ns(lab, recording, platform, routing=routing) for routing in ("minimal", "valiant", "ugal")
+    minimal = elapsed_ns(lab, recording, platform)
+    valiant, ugal = (  # one draw in twenty crowds some link with a dozen flows
+        median(elapsed_ns(lab, recording, platform, routing=routing, seed=seed) for seed in range(5))
+        for routing in ("valiant", "ugal")
     )
 
     assert minimal == 16 * SIZE_BYTES
