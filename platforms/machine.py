@@ -40,6 +40,10 @@ class Network(Protocol):
     def is_random(self) -> bool:
         """Whether its routes depend on the seed."""
 
+    @property
+    def is_adaptive(self) -> bool:
+        """Whether its routes depend on the flows in flight."""
+
     def adjusted(self, change: LinkChange) -> "Network":
         """The same with every link changed, but for those inside a node."""
 

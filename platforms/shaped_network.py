@@ -54,6 +54,10 @@ class ShapedNetwork:
         return self.shape.routings[self.routing].method in (Method.VALIANT, Method.UGAL)
 
     @property
+    def is_adaptive(self) -> bool:
+        return self.shape.routings[self.routing].method in (Method.ADAPTIVE, Method.UGAL)
+
+    @property
     def link_classes(self) -> tuple[LinkClass, ...]:
         return (self.loopback, *self.limits, *self.cables)
 

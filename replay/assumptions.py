@@ -35,7 +35,7 @@ def list_problems(
         *platform.problems,
         *job.plan.algorithms.problems,
         *(problem for problem in own if problem.count),
-        *job.method.problems(),
+        *job.method.problems(has_adaptive_routes=platform.network.is_adaptive),
     ]
 
 

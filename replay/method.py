@@ -30,13 +30,17 @@ class Method:
     def detail(self) -> str:
         return "full" if self.keeps_rows else "summary"
 
-    def problems(self) -> list[Problem]:
+    def problems(self, *, has_adaptive_routes: bool) -> list[Problem]:
+        routes = (
+            "Adaptive routes may differ too, as with another seed, which can change the time by more still. "
+        )
         batches = Problem(
             "batched_rates",
             "info",
             int(self.precision > 0),
             f"Rates were solved in batches, so the elapsed time may be off by about {format_share(self.precision)}, "
-            "and the time of one rank or one flow by more. precision=exact removes that error, and is slower.",
+            "and the time of one rank or one flow by more. "
+            f"{routes if has_adaptive_routes else ''}precision=exact has no such error, and is slower.",
         )
         summary = Problem(
             "summary",

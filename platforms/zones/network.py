@@ -46,6 +46,10 @@ class ZonedNetwork:
         return False
 
     @property
+    def is_adaptive(self) -> bool:
+        return False
+
+    @property
     def loopback_is_assumed(self) -> bool:
         """Whether it is for any node in use."""
         looped = self.hosts_with_a_route_to_themselves()

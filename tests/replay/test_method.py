@@ -79,6 +79,13 @@ def test_only_a_replay_in_batches_says_so(lab):
     ]
 
 
+@pytest.mark.parametrize(("routing", "is_said"), [("valiant", False), ("ugal", True)])
+def test_batches_do_not_vouch_for_adaptive_routes(lab, routing, is_said):
+    [problem] = lab.replay(ring(lab, 8), precision="1%", routing=routing).problems()
+
+    assert ("Adaptive routes may differ" in problem.message) == is_said
+
+
 @pytest.mark.parametrize(
     ("ranks", "settings", "words"),
     [
@@ -114,7 +121,7 @@ def test_a_summary_of_tasks_is_refused(lab):
 @pytest.mark.parametrize(
     ("source", "settings", "remedy"),
     [
-        (lambda lab: all_to_all(lab, 6_000), {"alltoall": "burst"}, "in flight at once.*alltoall=ring-4"),
+        (lambda lab: all_to_all(lab, 200_000), {"alltoall": "burst"}, "in flight at once.*alltoall=ring-4"),
         (lambda lab: ring(lab, 100_000, 1_000), {"detail": "full"}, "Set detail=summary, which needs about"),
         (
             lambda lab: ring(lab, 100_000, 1_000),
