@@ -8,13 +8,13 @@ from ..store.units import format_size
 from .reach import Reach
 from .size import Size
 
-_FIXED_BYTES = 200_000_000
+_FIXED_BYTES = 220_000_000
 _PLANNED_BYTES = {"spans": 280, "messages": 300, "parts": 400, "pairs": 200, "rma": 3_000, "turns": 16}
 _ACTOR_BYTES = 20_000
-_RANK_BYTES = 700
-_FLOW_BYTES, _FLOW_HOP_BYTES = 650, 16  # while it is in flight
+_RANK_BYTES = 400
+_FLOW_BYTES, _FLOW_HOP_BYTES = 650, 12  # while it is in flight
 _ROW_BYTES, _ROW_HOP_BYTES = 120, 28  # of a transfer
-_LINK_BYTES = 300
+_LINK_BYTES = 220
 
 
 class NotEnoughMemoryError(TracewindError):
@@ -43,7 +43,7 @@ class Footprint:
         stays_planned = not self.size.is_of_skeleton or self.unrolling_key is not None
         summary = replace(self, keeps_rows=False, has_full_plan=stays_planned)
         if may_summarize and summary.total_bytes <= available_bytes:
-            remedies.append(f"Set detail=summary, which needs about {format_size(summary.total_bytes)}.")
+            remedies.append(f"Set detail=summary, which needs about {_roughly(summary.total_bytes)}.")
         elif self.unrolling_key and self._plan_bytes > self._flow_bytes:
             remedies.append(
                 f"Drop {self.unrolling_key}, for which the skeleton is unrolled into all its calls."
@@ -87,9 +87,13 @@ def _planned_bytes(size: Size) -> int:
     return sum(getattr(size, rows) * each for rows, each in _PLANNED_BYTES.items())
 
 
+def _roughly(size_bytes: int) -> str:
+    return format_size(float(f"{size_bytes:.2g}"))
+
+
 def _refusal(needed_bytes: int, available_bytes: int, remedies: list[str]) -> NotEnoughMemoryError:
     lines = [
-        f"This replay needs about {format_size(needed_bytes)} of memory, and {format_size(available_bytes)} is "
+        f"This replay needs about {_roughly(needed_bytes)} of memory, and {format_size(available_bytes)} is "
         "available, so it was not started.",
         *remedies,
         f"{'Or replay' if remedies else 'Replay'} fewer ranks or steps, or free memory. To try all the same, set "

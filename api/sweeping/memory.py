@@ -6,7 +6,7 @@ from pathlib import Path
 from .fingerprints import digest
 from .point import Point
 
-_SERVER_BYTES = 100_000_000  # a worker's engine server, which a single replay does not have
+_LIBRARY_BYTES = 130_000_000  # a worker's memory is measured with its libraries, in each of its processes
 
 
 def kind_of(point: Point) -> str:
@@ -17,4 +17,4 @@ def kind_of(point: Point) -> str:
 
 def guess_bytes(point: Point) -> int:
     with tempfile.TemporaryDirectory(prefix="tracewind-") as scratch:
-        return _SERVER_BYTES + point.prediction_in(Path(scratch)).likely_bytes()
+        return _LIBRARY_BYTES + point.prediction_in(Path(scratch)).likely_bytes()
