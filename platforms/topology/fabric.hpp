@@ -41,12 +41,19 @@ struct UsedLink {
   }
 };
 
+// A stretch of a route's links that many routes have in common.
+struct Trunk {
+  uint64_t key = 0;
+  size_t first = 0, end = 0;
+};
+
 struct Route {
   std::vector<LinkId> links;
   int32_t hops = 0;  // links between two vertices: not loopbacks or limiters
   double latency_s = 0;
   double bytes_per_s = std::numeric_limits<double>::infinity();  // of the slowest link
   bool may_repeat_links = true;
+  Trunk trunk{};  // empty, if it has none
 
   void cross(LinkId link, const LinkClass& capacity) {
     links.push_back(link);

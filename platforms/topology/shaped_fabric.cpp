@@ -39,10 +39,14 @@ void ShapedFabric::route(int64_t source, int64_t target, uint64_t flow_key, Rout
   route.hops = static_cast<int32_t>(path_.size());
   pass({0, source}, kInjectionClass, route);
   pass({0, source}, kLimiterClass, route);
+  Trunk trunk{static_cast<uint64_t>((path_.front().to.index << 32) + path_.back().from.index),
+              route.links.size() + 1};
   for (const Hop& hop : path_) {
+    trunk.end = route.links.size();
     cross(hop, route);
     pass(hop.to, kLimiterClass, route);
   }
+  if (routing_ == Routing::kMinimal && topology_->has_trunks()) route.trunk = trunk;
   pass({0, target}, kEjectionClass, route);
 }
 

@@ -54,6 +54,9 @@ class Topology {
   virtual void route_at_random(int64_t source, int64_t target, Dice& dice, Path& path) const = 0;
   // A minimal route that takes the less loaded link wherever it has a choice.
   virtual void route_by_load(int64_t source, int64_t target, const Loads& loads, Path& path) const = 0;
+
+  // Whether `route` joins all nodes of one switch to all of another by the same, often long, way.
+  virtual bool has_trunks() const { return false; }
 };
 
 // `sizes` are the numbers of the shape, in the order that each topology's constructor documents.

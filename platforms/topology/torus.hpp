@@ -43,6 +43,8 @@ class Torus final : public Topology {
     });
   }
 
+  bool has_trunks() const override { return nodes_per_switch_ > 1; }
+
  private:
   struct Dimension {
     int64_t extent, stride;

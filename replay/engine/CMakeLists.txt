@@ -1,6 +1,6 @@
 tracewind_add_module(replay _engine
   aggregation/streamer.cpp
-  batches/batched_network.cpp batches/link_levels.cpp
+  batches/batched_network.cpp batches/link_levels.cpp batches/trunks.cpp
   border/inputs.cpp border/outputs.cpp
   collectives/all_to_all.cpp collectives/collectives.cpp collectives/menu.cpp collectives/part_run.cpp
   collectives/part_sizes.cpp collectives/reductions.cpp collectives/rooted.cpp collectives/selection.cpp

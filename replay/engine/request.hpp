@@ -53,29 +53,35 @@ class Waiter {
 
 class Request {
  public:
-  bool is_complete() const { return is_complete_; }
-  Arrival last_partner() const { return outcome_.last_partner; }
+  bool is_complete() const { return outcome_ != nullptr; }
+  Arrival last_partner() const { return is_complete() ? outcome_->last_partner : Arrival{}; }
   const Waiter* waiter() const { return waiter_; }
 
+  // `outcome` must stay as it is for as long as the request can be awaited.
   void complete(const Outcome& outcome) {
-    outcome_ = outcome;
-    is_complete_ = true;
+    outcome_ = &outcome;
     if (waiter_ == nullptr) return;
     waiter_->outcome_.merge(outcome);
     if (--waiter_->pending_ == 0) waiter_->resume();
+  }
+  void complete(Outcome&&) = delete;
+
+  // Nothing has held it up.
+  void complete_freely() {
+    static const Outcome kUnhindered;
+    complete(kUnhindered);
   }
 
  private:
   friend class Waiter;
 
   Waiter* waiter_ = nullptr;
-  Outcome outcome_;
-  bool is_complete_ = false;
+  const Outcome* outcome_ = nullptr;
 };
 
 inline void Waiter::await(Request& request) {
-  if (request.is_complete_) {
-    outcome_.merge(request.outcome_);
+  if (request.is_complete()) {
+    outcome_.merge(*request.outcome_);
   } else {
     request.waiter_ = this;
     ++pending_;

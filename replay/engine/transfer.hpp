@@ -10,7 +10,7 @@
 
 namespace tracewind::replay {
 
-struct alignas(kCacheLineBytes) Transfer {
+struct alignas(kCacheLineBytes / 2) Transfer {
   int64_t message = kNone;
   int32_t sender = 0;
   int32_t receiver = 0;
@@ -44,7 +44,7 @@ struct alignas(kCacheLineBytes) Transfer {
 
   void note_send(const Outcome& so_far) {
     origin.merge(so_far);
-    if (is_buffered) send.complete({});
+    if (is_buffered) send.complete_freely();
   }
   void note_receive(const Outcome& so_far) {
     if (!is_eager) origin.merge(so_far);

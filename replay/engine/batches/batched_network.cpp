@@ -1,6 +1,7 @@
 #include "replay/engine/batches/batched_network.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -8,25 +9,31 @@ namespace tracewind::replay {
 namespace {
 
 // benchmarks/precision.py shows that these keep the elapsed time within the precision.
-constexpr double kBatchPerPrecision = 4;
+constexpr double kBatchPerPrecision = 3;
 constexpr double kUnsettledPerPrecision = 1;
-constexpr int kMostPasses = 20;
 
 constexpr int64_t kFewRemoved = 4096;
+
+// In small batches the error grows like their share, and in large ones like its square.
+double batch_share(double precision) {
+  constexpr double kSmall = 0.01;
+  return kBatchPerPrecision * std::min(precision, std::sqrt(precision * kSmall));
+}
 
 }  // namespace
 
 BatchedNetwork::BatchedNetwork(Traffic& traffic, double precision)
     : traffic_(traffic),
       precision_(precision),
-      cadence_(kBatchPerPrecision * precision),
+      cadence_(batch_share(precision)),
       levels_(traffic),
+      trunks_(levels_),
       flows_(traffic.ranks()) {}
 
 void BatchedNetwork::start(Transfer& transfer, double now_s) {
   traffic_.begin(transfer, now_s, passage_);
   levels_.add_new_links();
-  const std::vector<platforms::LinkId>& route = passage_.route.links;
+  const platforms::Route& route = passage_.route;
   Approach& approach = approaches_.take();
   approach.transfer = &transfer;
   approach.bytes = transfer.bytes;
@@ -36,8 +43,11 @@ void BatchedNetwork::start(Transfer& transfer, double now_s) {
   approach.weight = static_cast<float>(passage_.weight);
   approach.sender = transfer.sender;
   approach.narrowest = traffic_.connection_of(transfer) ? narrowest_link(traffic_.fabric(), passage_) : kNone;
-  approach.links_on_route = static_cast<uint32_t>(route.size());
-  approach.links.assign(route.begin(), route.end());
+  approach.trunk = trunks_.hold(route);
+  approach.links.assign(route.links.begin(), route.links.end());
+  if (approach.trunk != kNone)
+    approach.links.erase(approach.links.nth(route.trunk.first), approach.links.nth(route.trunk.end));
+  approach.links_on_route = static_cast<uint32_t>(approach.links.size());
   approach.links.insert(approach.links.end(), passage_.way_back.links.begin(), passage_.way_back.links.end());
   starts_.push({transfer.draining_from_s, transfer.flow, &approach});
 }
@@ -68,7 +78,11 @@ void BatchedNetwork::start_draining(Approach& approach, double now_s) {
   if (approach.narrowest != kNone)
     traffic_.book_delay(*approach.transfer, approach.narrowest, now_s - approach.transfer->draining_from_s);
   const Crossings crossings = approach.crossings();
-  const bool meets_others = levels_.join(crossings, approach.weight, approach.bytes, to_ns(now_s));
+  const Crossings trunk = trunks_.crossings_of(approach.trunk);
+  const int64_t now_ns = to_ns(now_s);
+  bool meets_others = false;
+  for (const Crossings each : {crossings, trunk})
+    meets_others |= levels_.join(each, approach.weight, approach.bytes, now_ns);
   DrainingFlow flow{};
   flow.transfer = approach.transfer;
   flow.bytes_left = approach.wire_bytes;
@@ -76,8 +90,9 @@ void BatchedNetwork::start_draining(Approach& approach, double now_s) {
   flow.bytes_per_s = flow.ceiling_bytes_per_s = approach.ceiling_bytes_per_s;
   flow.weight = approach.weight;
   flow.bottleneck = kNone;
+  flow.trunk = approach.trunk;
   if (meets_others) {
-    set_rate(flow, levels_.limit_of(crossings), now_s);
+    set_rate(flow, levels_.limit_of(crossings).or_lower(levels_.limit_of(trunk)), now_s);
     cadence_.note_change(now_s, approach.latency_s, flow.end_s() - now_s);
   }
   ends_.push({flow.end_s(), flows_.add(approach.sender, flow, crossings)});
@@ -88,11 +103,13 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
   const DrainingFlow& flow = flows_.at(handle);
   const Crossings crossings = flows_.crossings_of(handle);
   Transfer& transfer = *flow.transfer;
-  if (flow.bottleneck != kNone) {
-    const double lost_s = now_s - flow.updated_s - (flow.bytes_left / flow.ceiling_bytes_per_s);
-    traffic_.book_delay(transfer, flow.bottleneck, flow.lost_s + lost_s);
-  }
-  if (levels_.leave(crossings, flow.weight, to_ns(now_s)))
+  if (flow.bottleneck != kNone) traffic_.book_delay(transfer, flow.bottleneck, now_s - flow.booked_s);
+  const int64_t now_ns = to_ns(now_s);
+  bool met_others = false;
+  for (const Crossings each : {crossings, trunks_.crossings_of(flow.trunk)})
+    met_others |= levels_.leave(each, flow.weight, now_ns);
+  trunks_.release(flow.trunk);
+  if (met_others)
     cadence_.note_change(now_s, transfer.draining_from_s - transfer.start_s,
                          now_s - transfer.draining_from_s);
   traffic_.fabric().release(crossings.links, crossings.on_route);
@@ -105,53 +122,71 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
 }
 
 void BatchedNetwork::solve(double now_s) {
-  const double settled = kUnsettledPerPrecision * precision_ * static_cast<double>(flows_.count());
+  const double tolerated = kUnsettledPerPrecision * precision_ * static_cast<double>(flows_.count());
   const double changed_s = cadence_.mean_change_s(now_s);
-  for (int pass = 0; pass < kMostPasses; ++pass) {
+  bool is_settled = false;
+  for (int pass = 0; pass < cadence_.affordable_passes() && !is_settled; ++pass) {
     ends_.clear();
+    trunks_.find_limits();
     flows_.sweep([&](platforms::LinkId link) { levels_.prefetch_level(link); },
                  [&](DrainingFlow& flow, Crossings crossings, DrainingFlows::Handle handle) {
-                   const Limit limit = levels_.limit_of(crossings);
-                   set_rate(flow, limit, std::max(changed_s, flow.updated_s));
-                   levels_.gather(
-                       crossings, flow.weight,
-                       std::min(limit.level, static_cast<float>(flow.ceiling_bytes_per_s) / flow.weight));
+                   pass_over(flow, crossings, changed_s);
                    ends_.push({std::max(flow.end_s(), now_s), handle});
                  });
-    if (levels_.settle(to_ns(now_s)) <= settled) break;
+    trunks_.hand_on();
+    is_settled = levels_.settle(to_ns(now_s)) <= tolerated;
   }
-  cadence_.restart(flows_.count());
+  cadence_.restart(now_s, flows_.count(), is_settled);
 }
 
-// A flow at a third of the rate that it would have alone loses two thirds of each second to its bottleneck.
+void BatchedNetwork::pass_over(DrainingFlow& flow, Crossings crossings, double changed_s) {
+  Limit limit = levels_.limit_of(crossings);
+  if (flow.trunk != kNone) limit = limit.or_lower(trunks_.limit_of(flow.trunk));
+  set_rate(flow, limit, std::max(changed_s, flow.updated_s));
+  const float level = std::min(limit.level, static_cast<float>(flow.ceiling_bytes_per_s) / flow.weight);
+  levels_.gather(crossings, {flow.weight, flow.weight * level, level}, level);
+  if (flow.trunk != kNone) trunks_.gather(flow.trunk, flow.weight, level);
+}
+
+// A flow loses to a link what its soonest end slips while that link is its bottleneck.
 void BatchedNetwork::set_rate(DrainingFlow& flow, Limit limit, double from_s) {
   const double spell_s = from_s - std::exchange(flow.updated_s, from_s);
   flow.bytes_left = std::max(flow.bytes_left - (flow.bytes_per_s * spell_s), 0.0);
-  flow.lost_s += static_cast<float>(spell_s * (1 - (flow.bytes_per_s / flow.ceiling_bytes_per_s)));
   flow.bytes_per_s = std::min<double>(flow.ceiling_bytes_per_s, limit.level * flow.weight);
   if (flow.bytes_per_s == flow.ceiling_bytes_per_s || limit.link == flow.bottleneck) return;
+  const double booked_s = std::exchange(flow.booked_s, flow.soonest_end_s(from_s));
   if (flow.bottleneck != kNone)
-    traffic_.book_delay(*flow.transfer, flow.bottleneck, std::exchange(flow.lost_s, 0));
+    traffic_.book_delay(*flow.transfer, flow.bottleneck, flow.booked_s - booked_s);
   flow.bottleneck = limit.link;
 }
 
 // Each line loads what the one before it points to, for an event that is one nearer.
+template <class RouteAt>
+void BatchedNetwork::prefetch_routes(const RouteAt& route_at) const {
+  if (const auto [own, trunk] = route_at(3); trunk != kNone) trunks_.prefetch_trunk(trunk);
+  const auto [second, second_trunk] = route_at(2);
+  for (const Crossings each : {second, trunks_.crossings_of(second_trunk)}) each.prefetch_ids();
+  const auto [next, next_trunk] = route_at(1);
+  for (const Crossings each : {next, trunks_.crossings_of(next_trunk)}) levels_.prefetch_links(each);
+}
+
 void BatchedNetwork::prefetch_starts() {
-  if (starts_.upcoming(3) == nullptr) return;
-  prefetch(starts_.upcoming(3)->approach, sizeof(Approach));
-  const Crossings crossings = starts_.upcoming(2)->approach->crossings();
-  prefetch(crossings.links, crossings.count * sizeof(platforms::LinkId));
-  levels_.prefetch_links(starts_.upcoming(1)->approach->crossings());
+  if (starts_.upcoming(4) == nullptr) return;
+  const auto approach = [&](size_t place) -> const Approach& { return *starts_.upcoming(place)->approach; };
+  prefetch(&approach(4), sizeof(Approach));
+  prefetch_routes(
+      [&](size_t place) { return std::pair(approach(place).crossings(), approach(place).trunk); });
 }
 
 void BatchedNetwork::prefetch_ends() {
-  if (ends_.upcoming(3) == nullptr) return;
-  prefetch(&flows_.at(ends_.upcoming(3)->order));
-  const Crossings crossings = flows_.crossings_of(ends_.upcoming(2)->order);
-  prefetch(crossings.links, crossings.count * sizeof(platforms::LinkId));
-  prefetch(flows_.at(ends_.upcoming(2)->order).transfer, sizeof(Transfer));
-  levels_.prefetch_links(flows_.crossings_of(ends_.upcoming(1)->order));
-  const Transfer& next = *flows_.at(ends_.upcoming(1)->order).transfer;
+  if (ends_.upcoming(4) == nullptr) return;
+  const auto handle = [&](size_t place) { return ends_.upcoming(place)->order; };
+  const auto flow = [&](size_t place) -> const DrainingFlow& { return flows_.at(handle(place)); };
+  prefetch(&flow(4), 2 * kCacheLineBytes);
+  prefetch_routes(
+      [&](size_t place) { return std::pair(flows_.crossings_of(handle(place)), flow(place).trunk); });
+  prefetch(flow(2).transfer, sizeof(Transfer));
+  const Transfer& next = *flow(1).transfer;
   traffic_.prefetch_ranks_of(next);
   prefetch(next.send.waiter(), 2 * kCacheLineBytes);
   prefetch(next.receive.waiter(), 2 * kCacheLineBytes);

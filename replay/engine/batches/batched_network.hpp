@@ -12,6 +12,7 @@
 #include "replay/engine/batches/cadence.hpp"
 #include "replay/engine/batches/draining_flows.hpp"
 #include "replay/engine/batches/link_levels.hpp"
+#include "replay/engine/batches/trunks.hpp"
 #include "replay/engine/network/connections.hpp"
 #include "replay/engine/network/network.hpp"
 #include "replay/engine/stock.hpp"
@@ -37,7 +38,8 @@ class BatchedNetwork final : public Network {
     float weight;
     int32_t sender;
     platforms::LinkId narrowest;
-    uint32_t links_on_route;
+    Trunks::Id trunk;
+    uint32_t links_on_route;  // without its trunk's
     boost::container::small_vector<platforms::LinkId, 10> links;
 
     Crossings crossings() const {
@@ -58,7 +60,10 @@ class BatchedNetwork final : public Network {
   void start_draining(Approach& approach, double now_s);
   Transfer& end(DrainingFlows::Handle handle, double now_s);
   void solve(double now_s);
+  void pass_over(DrainingFlow& flow, Crossings crossings, double changed_s);
   void set_rate(DrainingFlow& flow, Limit limit, double from_s);
+  template <class RouteAt>
+  void prefetch_routes(const RouteAt& route_at) const;
   void prefetch_starts();
   void prefetch_ends();
 
@@ -66,6 +71,7 @@ class BatchedNetwork final : public Network {
   double precision_;
   Cadence cadence_;
   LinkLevels levels_;
+  Trunks trunks_;
   DrainingFlows flows_;
   Stock<Approach> approaches_;
   Connections<Approach*> connections_;

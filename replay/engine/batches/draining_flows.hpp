@@ -12,24 +12,29 @@
 
 namespace tracewind::replay {
 
-// A flow's route, followed by that of its acknowledgements.
+// Links of a flow's route, followed by those of its acknowledgements.
 struct Crossings {
-  const platforms::LinkId* links;
-  uint32_t on_route, count;
+  const platforms::LinkId* links = nullptr;
+  uint32_t on_route = 0, count = 0;
+
+  void prefetch_ids() const { prefetch(links, count * sizeof(platforms::LinkId)); }
 };
 
-struct alignas(kCacheLineBytes) DrainingFlow {
+struct DrainingFlow {
   Transfer* transfer;  // null once it has ended
   double bytes_left;   // as of `updated_s`
   double updated_s;
   double bytes_per_s;
   double ceiling_bytes_per_s;
+  double booked_s;  // what `soonest_end_s` was when `bottleneck` began to hold it back
   float weight;
-  float lost_s;  // to `bottleneck`, and not yet booked
   platforms::LinkId bottleneck;
-  uint32_t first_link, links_on_route, link_count;
+  int32_t trunk;
+  uint32_t first_link, links_on_route, link_count;  // without its trunk's
 
   double end_s() const { return updated_s + (bytes_left / bytes_per_s); }
+  // If it were alone from `now_s` on.
+  double soonest_end_s(double now_s) const { return now_s + (bytes_left / ceiling_bytes_per_s); }
 };
 
 class DrainingFlows {

@@ -10,14 +10,6 @@ namespace {
 constexpr size_t kLinksAhead = 24;
 constexpr float kFarBelow = 1e-30F;
 
-// How much a flow counts as held by a link, given the ratio of its level to the link's: 1 at the link's, and
-// under half at 90% of it.
-float nearness(float ratio) {
-  const float squared = ratio * ratio;
-  const float fourth = squared * squared;
-  return fourth * fourth;
-}
-
 // Positive floats sort as their bits do, so the least of these is found without a branch.
 uint64_t packed(Limit limit) {
   uint32_t bits = 0;
@@ -68,7 +60,7 @@ bool LinkLevels::join(Crossings crossings, float weight, int64_t bytes, int64_t 
     if (++link.sharers == 1) continue;
     meets_others = true;
     link.level = std::max(link.capacity, link.sharers == 2 ? 0 : link.level * load_before) / link.load;
-    link.near_load = link.taken = link.fastest = 0;
+    link.demand = {};
   }
   return meets_others;
 }
@@ -109,17 +101,19 @@ double LinkLevels::settle(int64_t now_ns) {
 }
 
 // It has no branch that depends on a link. So an unshared link gathers too, and `join` forgets that.
-void LinkLevels::gather(Crossings crossings, float weight, float level) {
+void LinkLevels::gather(Crossings crossings, const Demand& demand, float level) {
   size_t met = met_;
-  for (uint32_t index = 0; index < crossings.count; ++index) {
-    Link& link = links_[crossings.links[index]];
-    shared_[met] = crossings.links[index];
-    met += static_cast<size_t>(link.sharers > 1) & static_cast<size_t>(link.fastest == 0);
-    const float load = load_of(crossings, index, weight);
-    link.near_load += load * nearness(level / link.level);
-    link.taken += load * level;
-    link.fastest = std::max(link.fastest, level);
-  }
+  const auto add = [&](platforms::LinkId id, const Demand& more) {
+    Link& link = links_[id];
+    shared_[met] = id;
+    met += static_cast<size_t>(link.sharers > 1) & static_cast<size_t>(link.demand.fastest == 0);
+    link.demand.add(more, level / link.level);
+  };
+  const Demand own = demand;
+  uint32_t index = 0;
+  for (; index < crossings.on_route; ++index) add(crossings.links[index], own);
+  for (; index < crossings.count; ++index)
+    add(crossings.links[index], {own.near_load * ack_share_, own.taken * ack_share_, own.fastest});
   met_ = met;
 }
 
@@ -127,16 +121,17 @@ void LinkLevels::gather(Crossings crossings, float weight, float level) {
 // and never settle, where a thousand others lie just below it.
 double LinkLevels::settle(platforms::LinkId id, int64_t now_ns) {
   Link& link = links_[id];
-  const float spare = link.capacity - link.taken;
+  const auto [near_load, taken, fastest] = link.demand;
+  const float spare = link.capacity - taken;
   const float mean_load = link.load / static_cast<float>(link.sharers);
-  const float held_load = std::clamp(
-      link.near_load / std::max(nearness(link.fastest / link.level), kFarBelow), mean_load, link.load);
-  const float level = std::max(link.fastest + (spare / held_load), link.capacity / link.load);
-  const bool holds_flows = link.fastest >= link.level || spare <= 0;
-  const float step = std::abs(level - link.fastest) / std::max(level, link.fastest);
+  const float held_load = std::clamp(near_load / std::max(Demand::nearness(fastest / link.level), kFarBelow),
+                                     mean_load, link.load);
+  const float level = std::max(fastest + (spare / held_load), link.capacity / link.load);
+  const bool holds_flows = fastest >= link.level || spare <= 0;
+  const float step = std::abs(level - fastest) / std::max(level, fastest);
   set_saturated(id, holds_flows, now_ns);
   link.level = level;
-  link.near_load = link.taken = link.fastest = 0;
+  link.demand = {};
   return holds_flows ? step * held_load / mean_load : 0;
 }
 

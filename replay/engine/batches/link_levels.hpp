@@ -5,6 +5,7 @@
 // fill it. Passes start from the last levels, so one or two usually do.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -17,6 +18,30 @@ namespace tracewind::replay {
 struct Limit {
   float level;  // a rate, for each unit of a flow's weight
   platforms::LinkId link;
+
+  Limit or_lower(Limit other) const { return other.level < level ? other : *this; }
+};
+
+// What flows take of a link or a trunk, as a pass gathers it.
+struct Demand {
+  float near_load = 0;  // of the flows that it holds back, or nearly so
+  float taken = 0;
+  float fastest = 0;  // of their levels
+
+  // How much a flow counts as held back, by the ratio of its level to the link's: under half at 90%.
+  static float nearness(float ratio) {
+    const float squared = ratio * ratio;
+    const float fourth = squared * squared;
+    return fourth * fourth;
+  }
+
+  void add(float load, float level, float own_level) { add({load, load * level, level}, level / own_level); }
+  // `ratio` is that of the level which `other` was gathered against to this one's.
+  void add(const Demand& other, float ratio) {
+    near_load += other.near_load * nearness(ratio);
+    taken += other.taken;
+    fastest = std::max(fastest, other.fastest);
+  }
 };
 
 class LinkLevels {
@@ -34,9 +59,9 @@ class LinkLevels {
   bool leave(Crossings crossings, float weight, int64_t now_ns);
 
   Limit limit_of(Crossings crossings) const;
-  // A pass gathers what each flow takes, and then settles the links. That returns the share by which it has
-  // moved the flows' rates, summed over the flows.
-  void gather(Crossings crossings, float weight, float level);
+  // A pass gathers what each flow or trunk takes at its level, and then settles the links. That returns the
+  // share by which it has moved the flows' rates, summed over the flows.
+  void gather(Crossings crossings, const Demand& demand, float level);
   double settle(int64_t now_ns);
 
  private:
@@ -46,11 +71,7 @@ class LinkLevels {
     float level = kUnlimited;  // it stays so while no two flows share the link
     float capacity = 0;
     float load = 0;  // what a level of one would take
-
-    float near_load = 0;  // these three are gathered in a pass
-    float taken = 0;
-    float fastest = 0;
-
+    Demand demand;
     int32_t sharers = 0;
     uint32_t carried : 31;  // those that are no acknowledgements, on a fat pipe too
     uint32_t is_saturated : 1;

@@ -38,7 +38,7 @@ bool PartRun::begin_step() {
   }
   if (step_ >= steps_) {
     sides_ = std::vector<Side>();
-    request.complete(std::exchange(outcome_, {}));  // its waiter may start it anew
+    request.complete(outcome_);  // last, since its waiter may start it anew
     return false;
   }
   Library& library = exchanger().library;

@@ -31,7 +31,7 @@ Locks::Locks(const std::vector<Holding>& holdings) : holdings_(holdings), turns_
 void Locks::acquire(int64_t holding) {
   const int64_t before = std::exchange(last_in_line_[holdings_[holding].lock], holding);
   if (before == kNone) {
-    turns_[holding].grant.complete({});
+    turns_[holding].grant.complete_freely();
   } else {
     turns_[before].next = holding;
   }
@@ -42,7 +42,8 @@ void Locks::release(int64_t holding, const Arrival& released) {
   if (next == kNone) {
     last_in_line_[holdings_[holding].lock] = kNone;
   } else {
-    turns_[next].grant.complete({released});
+    turns_[next].granted_by = {released};
+    turns_[next].grant.complete(turns_[next].granted_by);
   }
 }
 

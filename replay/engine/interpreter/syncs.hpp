@@ -41,6 +41,7 @@ class Locks {
  private:
   struct Turn {
     Request grant;
+    Outcome granted_by;
     int64_t next = kNone;
   };
 

@@ -23,6 +23,7 @@ void Calls::finish(Part& part) {
   Instance& instance = *part.instance_;
   if (--instance.unfinished == 0) instances_.erase({instance.visit, instance.members[0]});
   part.request = {};
+  part.outcome_ = {};  // which lets go of its flights
   parts_.give_back(part);
 }
 

@@ -1,5 +1,6 @@
 #include "replay/engine/skeleton/skeleton_run.hpp"
 
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -44,6 +45,9 @@ void SkeletonRun::collect_results() {
     if (!rank.is_done()) throw std::logic_error("a skeleton cannot deadlock");
     results_.ranks.push_back({to_ns(rank.end_s())});
   }
+  ranks_ = std::vector<RankRun>();
+  const auto add_size = [](size_t sum, const auto& rows) { return sum + rows.size(); };
+  results_.breakdown.reserve(std::accumulate(accounts_.begin(), accounts_.end(), size_t{0}, add_size));
   for (std::vector<BreakdownRow>& rows : accounts_) {
     for (const BreakdownRow& row : std::exchange(rows, {})) {
       if (row.total_ns() > 0) results_.breakdown.push_back(row);
