@@ -38,7 +38,7 @@ class Lines(NamedTuple):
 ROUTING = Lines("transpose-routing", "routing")
 BANDWIDTH = Lines("transpose-bandwidth", "as_written['bandwidth']")
 LATENCY = Lines("transpose-latency", "as_written['latency']")
-TRANSPOSITION = Lines("transpose-routing", "'transposition, dragonfly-mm'", "routing = 'minimal'")
+TRANSPOSITION = Lines("transpose-routing", "'transposition'", "routing = 'minimal'")
 
 TIMES = {
     "transpose": {
@@ -94,7 +94,7 @@ def draw_delays(store: Path, panel: Axes, title: str, studies: Sequence[Lines]) 
         for label, (slowdowns, percents) in series(store, sql).items():
             draw_line(panel, label, slowdowns, list(accumulate(percents)))
             panel.lines[-1].set(drawstyle="steps-post", markevery=(len(panel.lines), 5))
-    finish(panel, title, "a flow's time, over its time alone", "% of flows up to it", is_y_logarithmic=False)
+    finish(panel, title, "a flow's time, over its time alone", "flows, cumulative %", is_y_logarithmic=False)
 
 
 def draw_radices(store: Path, panel: Axes) -> None:

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 # Each line has a marker of its own too, for readers who cannot tell the colours apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555")
 _MARKERS = "os^DvP"
-_PANEL_INCHES = (3.7, 3.0)
+_PANEL_INCHES = (3.7, 3.3)
 
 matplotlib.rcParams.update(
     {
@@ -50,10 +50,10 @@ def finish(panel: Axes, title: str, x_label: str, y_label: str, *, is_y_logarith
     panel.set(yscale="log") if is_y_logarithmic else panel.set_ylim(bottom=0)
     for axis in (panel.xaxis, panel.yaxis) if is_y_logarithmic else (panel.xaxis,):
         least, most = axis.get_view_interval()
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if most < 50 * least else (1,)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if most < 100 * least else (1,)))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axis.set_minor_locator(NullLocator())
-    panel.legend()
+    panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1, handletextpad=0.4)
 
 
 def save(figure: Figure, file: Path) -> None:
