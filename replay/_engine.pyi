@@ -5,6 +5,7 @@ from ..store.columns import Columns
 from .timeline import Array
 
 SIMGRID_VERSION: str
+MOST_DELAY_NS: int  # in a replay's links or flow totals, all together
 
 def simulate(plan: dict[str, Columns], settings: dict[str, Any], /) -> dict[str, Columns]:
     """Runs the tables of engine/plan.hpp, or of engine/skeleton/program.hpp, to those of engine/results.hpp.

@@ -29,6 +29,7 @@ def list_problems(
     own = [
         *(_of_plan(job.plan) if isinstance(job.plan, Plan) else ()),
         *_of_machine(platform, placement, int(flow_totals["local_flows"].sum())),
+        _of_delays(int(flow_totals["delay_ns"].sum())),
     ]
     return [
         *inherited,
@@ -37,6 +38,18 @@ def list_problems(
         *(problem for problem in own if problem.count),
         *job.method.problems(has_adaptive_routes=platform.network.is_adaptive),
     ]
+
+
+def _of_delays(delay_ns: int) -> Problem:
+    from ._engine import MOST_DELAY_NS
+
+    return Problem(
+        "capped_delays",
+        "warning",
+        int(delay_ns >= MOST_DELAY_NS),
+        "The flows' delays add up to over a century, so `delay_ns` counts only the earliest. All other figures "
+        "are whole. To see where flows lose time, replay fewer steps.",
+    )
 
 
 def _of_plan(plan: Plan) -> list[Problem]:

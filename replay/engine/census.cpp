@@ -101,8 +101,16 @@ Census census_of(const Program& program, size_t ranks) {
   const std::vector<double> runs = count_runs(program.statements);
   Census all;
   double unawaited = 0;
+  std::vector<double> unawaited_before;  // by statement
+  int64_t last_wait = kNone;
   for (size_t index = 0; index < runs.size(); ++index) {
     const Statement& statement = program.statements[index];
+    unawaited_before.push_back(unawaited);
+    // In a loop that never waits, each round adds as many as the first.
+    if (statement.kind == StatementKind::kLoop && last_wait < statement.first_in_loop) {
+      unawaited +=
+          static_cast<double>(statement.times - 1) * (unawaited - unawaited_before[statement.first_in_loop]);
+    }
     Census once;
     if (statement.kind == StatementKind::kExchange)
       once.transfers = once.most_in_flight =
@@ -111,7 +119,10 @@ Census census_of(const Program& program, size_t ranks) {
     all.transfers += runs[index] * once.transfers;
     all.most_in_flight = std::max(all.most_in_flight, unawaited + once.most_in_flight);
     if (!statement.is_blocking) unawaited += once.most_in_flight;
-    if (statement.kind == StatementKind::kWait) unawaited = 0;
+    if (statement.kind == StatementKind::kWait) {
+      unawaited = 0;
+      last_wait = static_cast<int64_t>(index);
+    }
   }
   return all;
 }

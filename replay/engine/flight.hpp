@@ -1,5 +1,5 @@
 // A flow that has ended, and behind it the chain of flows that it had to wait for. The ledger follows a chain
-// back. Chains merge, and a flight lives only while one leads to it, so few of a long collective's are kept.
+// back. A flight lives only while a chain leads to it.
 #pragma once
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "replay/engine/stock.hpp"
+#include "replay/engine/time.hpp"
 
 namespace tracewind::replay {
 
@@ -17,16 +18,25 @@ class Flight {
   static Shared make(int64_t flow, double start_s, double ideal_end_s, double end_s, Shared before) {
     Flight& flight = stock().take();
     flight.flow = flow;
-    flight.start_s = start_s;
-    flight.ideal_end_s = ideal_end_s;
+    flight.start_ns = to_ns(start_s);
+    flight.ideal_end_ns = to_ns(ideal_end_s);
     flight.end_s = end_s;
     flight.before = std::move(before);
     return &flight;
   }
 
+  // Takes the place of the flight before it too, and keeps the sums of their transfer, their congestion and
+  // the gaps. That is right for a call that is charged with both flights in full, or with neither.
+  void absorb_before() {
+    const int64_t landed_ns = to_ns(before->end_s);
+    start_ns = before->start_ns + (start_ns - landed_ns);
+    ideal_end_ns -= landed_ns - before->ideal_end_ns;
+    before = before->before;
+  }
+
   int64_t flow = 0;
-  double start_s = 0;
-  double ideal_end_s = 0;  // had it been alone on its route
+  int64_t start_ns = 0;
+  int64_t ideal_end_ns = 0;  // had it been alone on its route
   double end_s = 0;
   Shared before;
 

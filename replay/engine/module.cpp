@@ -154,6 +154,7 @@ void bind_solver(nb::module_& module) {
 
 NB_MODULE(_engine, module) {
   module.attr("SIMGRID_VERSION") = tracewind::replay::simgrid_version();
+  module.attr("MOST_DELAY_NS") = tracewind::replay::kMostDelayNs;
   module.def("simulate", tracewind::replay::simulate);
   module.def("census", tracewind::replay::census);
   module.def("algorithms", tracewind::replay::list_algorithms);

@@ -20,8 +20,8 @@ struct Arrival {
 
 // Why something completed when it did.
 struct Outcome {
-  Arrival last_partner;        // of the ranks that it depends on
-  Flight::Shared last_flow{};  // the last to end of the flows that it depends on
+  Arrival last_partner;                // of the ranks that it depends on
+  Flight::Shared last_flow = nullptr;  // the last to end of the flows that it depends on
 
   void merge(const Outcome& other) {
     last_partner.keep_later(other.last_partner);

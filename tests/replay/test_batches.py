@@ -74,6 +74,31 @@ def test_flows_between_two_switches_share_their_trunk(lab):
     assert lab.rows(run, "SELECT DISTINCT bytes FROM links WHERE {run} AND flows = 4") == [(10**7 - 64,)]
 
 
+def test_a_crowd_on_one_link_keeps_it_just_full(lab):
+    """So many rates, if summed in a float, would miss the link's bandwidth by more than the precision."""
+    size_bytes = np.random.default_rng(0).integers(900, 1_100, 300_000)
+    nobody = np.zeros_like(size_bytes)
+    run = all_at_once(lab, 2, *np.column_stack([nobody, nobody + 1, size_bytes]))
+
+    replayed = lab.replay(run, precision="0.1%", engine="direct", detail="summary")
+
+    assert replayed.manifest.elapsed_ns == pytest.approx(1_000 + size_bytes.sum(), rel=1e-4)
+
+
+def test_flows_of_unlimited_rate_outlast_a_solve(lab):
+    """Thousands of eager flows end, which calls for a solve, just as a rendezvous starts to drain."""
+    skeleton = api.Skeleton(2_000)
+    eager = [((skeleton.rank + step) % 2_000, 10) for step in (1, 2, 3)]
+    skeleton.compute(1e-6)
+    with skeleton.repeat(3):
+        skeleton.exchange(*eager, (np.where(skeleton.rank == 0, 9, -1), 10**6))
+    run = api.store_skeleton(skeleton, store=lab.store)
+
+    replayed = lab.replay(run, "ideal", precision="1%", progress="in_mpi", engine="direct", detail="summary")
+
+    assert replayed.manifest.elapsed_ns == 1_000
+
+
 def test_a_few_long_flows_among_very_many_short_ones(lab):
     skeleton = api.Skeleton(64, jitter=0.2)
     skeleton.exchange(api.Messages(np.array([0, 40]), np.array([21, 3]), 10**7), blocking=False)

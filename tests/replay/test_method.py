@@ -57,6 +57,18 @@ def test_a_skeleton_of_many_calls_and_few_transfers_is_not_unrolled(lab):
     assert not prediction(api.store_skeleton(s, store=lab.store)).method.keeps_rows
 
 
+def test_messages_that_a_loop_never_waits_for_are_in_flight_together(lab, monkeypatch):
+    s = api.Skeleton(1_000)
+    with s.repeat(2):
+        with s.repeat(20), s.repeat(50):
+            s.exchange(((s.rank + 1) % 1_000, 8), blocking=False)
+        s.wait()
+    monkeypatch.setenv("TRACEWIND_MEMORY", "300MB")
+
+    with pytest.raises(NotEnoughMemoryError, match="Up to 1,000,000 transfers are in flight"):
+        lab.replay(api.store_skeleton(s, store=lab.store), "ideal", detail="summary")
+
+
 def test_more_ranks_than_smpi_holds_take_the_time_of_one_message(lab):
     run = lab.replay(ring(lab, 31_000), lab.platform("TORUS", "31000", 31_000), detail="summary")
 

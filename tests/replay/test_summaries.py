@@ -1,5 +1,9 @@
 """A summary beside the full replay, whose rows SQL sums anew."""
 
+import sys
+from subprocess import check_output
+
+import numpy as np
 import pytest
 
 from support.files import REFERENCE_TRACES
@@ -94,3 +98,36 @@ def test_a_summary_of_a_skeleton_is_replayed_again_from_the_skeleton(module_lab,
 
     assert again.manifest.parent == sources["skeleton"].name
     assert again.manifest.elapsed_ns == fresh.manifest.elapsed_ns < first.manifest.elapsed_ns
+
+
+def test_its_memory_does_not_grow_with_the_steps_of_a_ring(lab):
+    """No two ranks ever wait for the same flow, so each has a history of its own."""
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
+    )
+    platform = lab.platform("TORUS", "2000", 2_000)
+
+    def peak_bytes(ranks):
+        s = api.Skeleton(ranks)
+        s.allgather(1_000)
+        run = api.store_skeleton(s, store=lab.store)
+        settings = ("allgather=ring", "engine=direct", "precision=1%", "detail=summary")
+        command = lab.command("replay", run.name, "--platform", platform, *(f"--set={x}" for x in settings))
+        return int(check_output([sys.executable, "-c", measure, *command]))
+
+    assert peak_bytes(2_000) - peak_bytes(10) < 5 * 2_000**2  # a flow that is remembered takes 56 bytes
+
+
+@pytest.mark.parametrize(("size_bytes", "is_capped"), [(10**6, False), (10**7, True)])
+def test_delays_of_centuries_are_capped_and_flagged(lab, size_bytes, is_capped):
+    """A thousand flows share a link on which a byte takes 1 ms, so each waits for the 999 others."""
+    s = api.Skeleton(2)
+    s.exchange(api.Messages(np.full(1_000, 0), np.full(1_000, 1), size_bytes - 16))
+
+    run = lab.replay(api.store_skeleton(s, store=lab.store), lab.platform(bw="1kBps"), detail="summary")
+
+    expected_ns = 4 * 10**18 if is_capped else 1_000 * 999 * size_bytes * 10**6
+    for view in ("link_classes", "flow_totals"):
+        assert lab.value(run, f"SELECT sum(delay_ns) FROM {view} WHERE {{run}}") == pytest.approx(expected_ns)
+    assert ("capped_delays" in {each.code for each in run.problems()}) == is_capped

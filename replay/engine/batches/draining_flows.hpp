@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "platforms/topology/fabric.hpp"
@@ -32,7 +33,8 @@ struct DrainingFlow {
   int32_t trunk;
   uint32_t first_link, links_on_route, link_count;  // without its trunk's
 
-  double end_s() const { return updated_s + (bytes_left / bytes_per_s); }
+  // An unlimited rate for no time leaves bytes that are not a number, and `max` in this order drops those.
+  double end_s() const { return updated_s + std::max(0.0, bytes_left / bytes_per_s); }
   // If it were alone from `now_s` on.
   double soonest_end_s(double now_s) const { return now_s + (bytes_left / ceiling_bytes_per_s); }
 };

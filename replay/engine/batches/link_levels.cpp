@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
+
+#include "store/none.hpp"
 
 namespace tracewind::replay {
 namespace {
@@ -44,19 +47,29 @@ void LinkLevels::prefetch_links(Crossings crossings) const {
   }
 }
 
+// Once a flow has joined or left the `others`.
+inline float LinkLevels::load_after(platforms::LinkId id, int32_t others, float change) {
+  if (others < kMostSummedInFloat) return links_[id].load + change;
+  Crowd& crowd = crowds_[id];
+  if (others == kMostSummedInFloat && change > 0) crowd.load = links_[id].load;
+  return static_cast<float>(crowd.load += change);
+}
+
 // A spell adds to a link's times by taking off its start, and later adding its end.
 bool LinkLevels::join(Crossings crossings, float weight, int64_t bytes, int64_t now_ns) {
   bool meets_others = false;
   for (uint32_t index = 0; index < crossings.count; ++index) {
-    Link& link = links_[crossings.links[index]];
+    const platforms::LinkId id = crossings.links[index];
+    Link& link = links_[id];
     if (index < crossings.on_route) {
-      LinkLoadRow& totals = traffic_.load_of(crossings.links[index]);
+      LinkLoadRow& totals = traffic_.load_of(id);
       totals.bytes += bytes;
       ++totals.flows;
       totals.busy_ns -= link.carried++ == 0 ? now_ns : 0;
     }
     if (link.capacity == kUnlimited) continue;
-    const float load_before = std::exchange(link.load, link.load + load_of(crossings, index, weight));
+    const float load_before =
+        std::exchange(link.load, load_after(id, link.sharers, load_of(crossings, index, weight)));
     if (++link.sharers == 1) continue;
     meets_others = true;
     link.level = std::max(link.capacity, link.sharers == 2 ? 0 : link.level * load_before) / link.load;
@@ -70,12 +83,12 @@ bool LinkLevels::leave(Crossings crossings, float weight, int64_t now_ns) {
   for (uint32_t index = 0; index < crossings.count; ++index) {
     const platforms::LinkId id = crossings.links[index];
     Link& link = links_[id];
-    if (index < crossings.on_route) traffic_.load_of(id).busy_ns += --link.carried == 0 ? now_ns : 0;
+    if (index < crossings.on_route) traffic_.load_of(id).busy_ns += link.carried-- == 1 ? now_ns : 0;
     if (link.capacity == kUnlimited) continue;
     const float load_before = link.load;
+    const float load_left = load_after(id, --link.sharers, -load_of(crossings, index, weight));
     // Weights can differ by so much that what is left would be all rounding.
-    link.load =
-        --link.sharers == 0 ? 0 : std::max(link.load - load_of(crossings, index, weight), link.load * 1e-6F);
+    link.load = link.sharers == 0 ? 0 : std::max(load_left, load_before * 1e-6F);
     met_others |= link.sharers > 0;
     link.level = link.sharers < 2 ? kUnlimited : link.level * load_before / link.load;
     if (link.sharers == 1) set_saturated(id, false, now_ns);
@@ -108,6 +121,7 @@ void LinkLevels::gather(Crossings crossings, const Demand& demand, float level) 
     shared_[met] = id;
     met += static_cast<size_t>(link.sharers > 1) & static_cast<size_t>(link.demand.fastest == 0);
     link.demand.add(more, level / link.level);
+    if (link.sharers > kMostSummedInFloat) gather_in_crowd(id, more.taken);
   };
   const Demand own = demand;
   uint32_t index = 0;
@@ -117,10 +131,17 @@ void LinkLevels::gather(Crossings crossings, const Demand& demand, float level) 
   met_ = met;
 }
 
+// Out of line, so that `gather` stays a tight loop.
+[[gnu::noinline]] void LinkLevels::gather_in_crowd(platforms::LinkId id, float taken) {
+  crowds_[id].taken += taken;
+}
+
 // Newton's step from the fastest flow's level. Counting only the flows at that very level would overshoot,
 // and never settle, where a thousand others lie just below it.
 double LinkLevels::settle(platforms::LinkId id, int64_t now_ns) {
   Link& link = links_[id];
+  if (link.sharers > kMostSummedInFloat)
+    link.demand.taken = static_cast<float>(std::exchange(crowds_[id].taken, 0));
   const auto [near_load, taken, fastest] = link.demand;
   const float spare = link.capacity - taken;
   const float mean_load = link.load / static_cast<float>(link.sharers);

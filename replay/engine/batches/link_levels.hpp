@@ -5,6 +5,8 @@
 // fill it. Passes start from the last levels, so one or two usually do.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -14,6 +16,9 @@
 #include "replay/engine/network/traffic.hpp"
 
 namespace tracewind::replay {
+
+// A float's sum of more equal terms than this can be off by over 0.02%, and of a million by over 1%.
+constexpr int32_t kMostSummedInFloat = 4096;
 
 struct Limit {
   float level;  // a rate, for each unit of a flow's weight
@@ -77,15 +82,24 @@ class LinkLevels {
     uint32_t is_saturated : 1;
   };
 
+  // The sums of a link that has too many sharers for floats. Few have, and a `Link` has no room.
+  struct Crowd {
+    double load = 0;
+    double taken = 0;
+  };
+
+  float load_after(platforms::LinkId id, int32_t others, float change);
   float load_of(Crossings crossings, uint32_t index, float weight) const {
     return index < crossings.on_route ? weight : weight * ack_share_;
   }
+  void gather_in_crowd(platforms::LinkId id, float taken);
   double settle(platforms::LinkId id, int64_t now_ns);
   void set_saturated(platforms::LinkId id, bool is_saturated, int64_t now_ns);
 
   Traffic& traffic_;
   float ack_share_;
   std::vector<Link> links_;
+  tsl::robin_map<platforms::LinkId, Crowd> crowds_;
   std::vector<platforms::LinkId> shared_;  // a pass has met the first `met_` of these
   size_t met_ = 0;
 };

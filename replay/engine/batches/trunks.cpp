@@ -57,6 +57,8 @@ void Trunks::find_limits() {
 
 void Trunks::hand_on() {
   for_each_in_use([&](Trunk& trunk, Crossings crossings) {
+    const double taken = std::exchange(trunk.crowd_taken, 0);
+    if (trunk.flows > kMostSummedInFloat) trunk.demand.taken = static_cast<float>(taken);
     if (trunk.demand.fastest > 0)
       levels_.gather(crossings, std::exchange(trunk.demand, {}), trunk.limit.level);
   });

@@ -27,7 +27,9 @@ class Trunks {
   void find_limits();
   Limit limit_of(Id id) const { return trunks_[id].limit; }
   void gather(Id id, float weight, float level) {
-    trunks_[id].demand.add(weight, level, trunks_[id].limit.level);
+    Trunk& trunk = trunks_[id];
+    trunk.demand.add(weight, level, trunk.limit.level);
+    trunk.crowd_taken += weight * level;
   }
   void hand_on();
 
@@ -36,6 +38,7 @@ class Trunks {
     Limit limit{};
     Demand demand;
     int32_t flows = 0;
+    double crowd_taken = 0;  // replaces the demand's, if the flows are too many for a float
     uint64_t key = 0;
     std::vector<platforms::LinkId> links;
   };

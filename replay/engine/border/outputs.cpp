@@ -1,7 +1,6 @@
 #include "replay/engine/border/outputs.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 #include <vector>
 

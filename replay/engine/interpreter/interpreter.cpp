@@ -12,7 +12,7 @@ bool is_block(const Op& op) { return op.kind == OpKind::kBlock || op.kind == OpK
 
 }  // namespace
 
-Interpreter::Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results)
+Interpreter::Interpreter(const Plan& plan, Driver& driver, Traffic& traffic, Results& results)
     : plan_(plan),
       driver_(driver),
       traffic_(traffic),
@@ -62,6 +62,7 @@ Interpreter::TaskRun::TaskRun(Interpreter& interpreter, int32_t task)
 
 void Interpreter::TaskRun::resume() {
   const std::vector<Op>& ops = interpreter_.plan_.ops;
+  interpreter_.traffic_.note_activity(interpreter_.driver_.now_s());
   if (state_ == State::kInOp && !end(ops[next_op_])) return;
   if (state_ != State::kNew) pass_op();
   state_ = State::kInOp;

@@ -19,7 +19,7 @@ namespace tracewind::replay {
 
 class Interpreter {
  public:
-  Interpreter(const Plan& plan, Driver& driver, const Traffic& traffic, Results& results);
+  Interpreter(const Plan& plan, Driver& driver, Traffic& traffic, Results& results);
 
   // After a deadlock, the results' `stuck` says what each blocked task waits for.
   void run();
@@ -77,7 +77,7 @@ class Interpreter {
 
   const Plan& plan_;
   Driver& driver_;
-  const Traffic& traffic_;
+  Traffic& traffic_;
   Results& results_;
   Ledger ledger_;
   Library library_;

@@ -24,20 +24,21 @@ void Ledger::charge_computation(BreakdownRow& account, int64_t duration_ns, doub
 
 void Ledger::charge_flows(BreakdownRow& account, const BlockedCall& call) {
   const double arrived_s = call.from_s;
-  const auto after_arrival_ns = [&](double time_s) { return to_ns(std::max(time_s, arrived_s)); };
-  double next_start_s = call.to_s;
+  const int64_t arrived_ns = to_ns(arrived_s);
+  int64_t next_start_ns = std::max(to_ns(call.to_s), arrived_ns);
   for (const Flight* flow = call.outcome.last_flow.get(); flow != nullptr && flow->end_s > arrived_s;
        flow = flow->before.get()) {
-    const int64_t due_ns = after_arrival_ns(flow->ideal_end_s);
-    const int64_t end_ns = after_arrival_ns(flow->end_s);
-    account.transfer_ns += due_ns - after_arrival_ns(flow->start_s);
+    const int64_t start_ns = std::max(flow->start_ns, arrived_ns);
+    const int64_t due_ns = std::max(flow->ideal_end_ns, arrived_ns);
+    const int64_t end_ns = to_ns(flow->end_s);
+    account.transfer_ns += due_ns - start_ns;
     account.congestion_ns += end_ns - due_ns;
-    account.overhead_ns += after_arrival_ns(next_start_s) - end_ns;
+    account.overhead_ns += next_start_ns - end_ns;
     if (end_ns > due_ns && results_.keeps_rows)
       results_.stalls.push_back({call.op, flow->flow, account.path, due_ns, end_ns});
-    next_start_s = flow->start_s;
+    next_start_ns = start_ns;
   }
-  account.overhead_ns += after_arrival_ns(next_start_s) - to_ns(arrived_s);
+  account.overhead_ns += next_start_ns - arrived_ns;
 }
 
 // Returns when the waiting is over.

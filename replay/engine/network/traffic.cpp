@@ -49,18 +49,30 @@ void Traffic::end(Transfer& transfer, double now_s) {
   // A difference that is only rounding must not show as a nanosecond of congestion.
   if (now_s - transfer.ideal_end_s < 10 * kSimultaneousS) transfer.ideal_end_s = now_s;
   transfer.land();
-  const int64_t start_ns = to_ns(transfer.start_s);
+  const int64_t start_ns = transfer.origin.last_flow->start_ns;
   const int64_t end_ns = to_ns(now_s);
-  const int64_t ideal_ns = to_ns(transfer.ideal_end_s) - start_ns;
+  const int64_t ideal_ns = transfer.origin.last_flow->ideal_end_ns - start_ns;
   add_to_totals(transfer, end_ns - start_ns, ideal_ns);
   if (results_.keeps_rows) {
     results_.flows[transfer.flow].end_ns = end_ns;
     results_.flows[transfer.flow].ideal_ns = ideal_ns;
+  } else {
+    shorten_chain(transfer);
   }
   --flows_in_flight_;
   count_flow(transfer.sender, -1, now_s);
   count_flow(transfer.receiver, -1, now_s);
   progress_.advance();
+}
+
+// In a ring of even steps no two chains ever merge, so each flight would live to the end. But a call is
+// charged from a time at which some rank was active, and no such time lies within a stretch in which none
+// was.
+void Traffic::shorten_chain(const Transfer& transfer) const {
+  Flight& flight = *transfer.origin.last_flow;
+  if (last_activity_s_ < transfer.start_s && flight.before &&
+      to_ns(last_activity_s_) <= flight.before->start_ns)
+    flight.absorb_before();
 }
 
 // Those that serve both directions of a pair have negative numbers.
@@ -76,7 +88,7 @@ std::optional<int64_t> Traffic::connection_of(const Transfer& transfer) const {
 void Traffic::book_delay(const Transfer& transfer, platforms::LinkId link, double lost_s) {
   const int64_t delay_ns = to_ns(lost_s);
   if (delay_ns <= 0) return;
-  results_.links[link].delay_ns += delay_ns;
+  results_.links[link].delay_ns += link_delays_.spend(delay_ns);
   if (results_.keeps_rows) results_.flow_delays.push_back({transfer.flow, link, delay_ns});
 }
 
@@ -104,7 +116,7 @@ void Traffic::add_to_totals(const Transfer& transfer, int64_t duration_ns, int64
   total.bytes += transfer.bytes;
   total.hops += transfer.hops;
   total.local_flows += transfer.hops == 0 ? 1 : 0;
-  total.delay_ns += duration_ns - ideal_ns;
+  total.delay_ns += flow_delays_.spend(duration_ns - ideal_ns);
 }
 
 }  // namespace tracewind::replay

@@ -1,6 +1,7 @@
 // Routes each flow, and keeps the record of flows, links and ranks' time in communication.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -15,6 +16,10 @@
 
 namespace tracewind::replay {
 
+// A million flows that are late for some hours would overflow a sum of nanoseconds. So delays count only
+// until they come to this in all, which leaves room for the views to add them up.
+constexpr int64_t kMostDelayNs = 4'000'000'000'000'000'000;
+
 class Traffic {
  public:
   Traffic(platforms::Fabric& fabric, const Plan& plan, Results& results, Progress& progress);
@@ -26,6 +31,9 @@ class Traffic {
     prefetch(&ranks_[transfer.sender]);
     prefetch(&ranks_[transfer.receiver]);
   }
+
+  // A rank is running its program, and so may begin to block, or come to what another waits for.
+  void note_activity(double now_s) { last_activity_s_ = now_s; }
 
   // Flows on the same one drain one after another.
   std::optional<int64_t> connection_of(const Transfer& transfer) const;
@@ -51,6 +59,20 @@ class Traffic {
     double total_s = 0;
   };
 
+  class DelayBudget {
+   public:
+    // Returns as much of it as counts.
+    int64_t spend(int64_t delay_ns) {
+      delay_ns = std::min(delay_ns, left_ns_);
+      left_ns_ -= delay_ns;
+      return delay_ns;
+    }
+
+   private:
+    int64_t left_ns_ = kMostDelayNs;
+  };
+
+  void shorten_chain(const Transfer& transfer) const;
   void count_flow(int32_t rank, int change, double now_s);
   void add_to_totals(const Transfer& transfer, int64_t duration_ns, int64_t ideal_ns);
 
@@ -62,6 +84,8 @@ class Traffic {
   std::vector<std::vector<int32_t>> total_rows_;  // by path and bin
   int64_t flows_begun_ = 0;
   int64_t flows_in_flight_ = 0;
+  double last_activity_s_ = 0;
+  DelayBudget link_delays_, flow_delays_;
 };
 
 }  // namespace tracewind::replay

@@ -8,7 +8,7 @@
 
 namespace tracewind::replay {
 
-SkeletonRun::SkeletonRun(const Program& program, Driver& driver, const Traffic& traffic, Results& results)
+SkeletonRun::SkeletonRun(const Program& program, Driver& driver, Traffic& traffic, Results& results)
     : program_(program),
       driver_(driver),
       traffic_(traffic),
@@ -56,6 +56,7 @@ void SkeletonRun::collect_results() {
 }
 
 void SkeletonRun::RankRun::resume() {
+  owner_.traffic_.note_activity(owner_.driver_.now_s());
   while (!is_done()) {
     if (!go_on()) return;
   }

@@ -15,7 +15,7 @@ namespace tracewind::replay {
 
 class SkeletonRun {
  public:
-  SkeletonRun(const Program& program, Driver& driver, const Traffic& traffic, Results& results);
+  SkeletonRun(const Program& program, Driver& driver, Traffic& traffic, Results& results);
 
   void run();
 
@@ -71,7 +71,7 @@ class SkeletonRun {
 
   const Program& program_;
   Driver& driver_;
-  const Traffic& traffic_;
+  Traffic& traffic_;
   Results& results_;
   Jitter jitter_;
   Ledger ledger_;
