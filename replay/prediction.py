@@ -206,11 +206,6 @@ class Prediction:
             elapsed_ns=results.elapsed_ns,
             provenance={
                 "source_identity": source.identity,
-                **{
-                    key: source.provenance[key]
-                    for key in ("workload", "parameters")
-                    if key in source.provenance
-                },
                 "machine": self.platform.network.description,
                 "placement": str(self.placement),
                 "scenario": dict(self.scenario.settings),

@@ -14,17 +14,11 @@ from .communicators import Communicators
 class Counts:
     """Over all ranks and repeats."""
 
-    calls: int  # of MPI
-    spans: int  # the calls, and the visits to phases
+    spans: int  # the calls of MPI, and the visits to phases
     messages: int
     parts: int  # in collectives
     pairs: int  # in alltoallvs, that have bytes before jitter
     turns: int  # of a rank at a statement, whether or not it has anything to do there
-
-    @property
-    def rows(self) -> int:
-        """Of the longest table that unrolling builds."""
-        return max(self.spans, self.pairs, self.turns)
 
 
 def counts_of(program: Program) -> Counts:
@@ -45,7 +39,7 @@ def counts_of(program: Program) -> Counts:
             if statement.op == "alltoallv":
                 pairs += times * int(Communicators(program, statement).pair_counts().sum())
     calls += 2 * messages + parts
-    return Counts(calls, calls + phases, messages, parts, pairs, turns)
+    return Counts(calls + phases, messages, parts, pairs, turns)
 
 
 def computing_paths(program: Program) -> Array:

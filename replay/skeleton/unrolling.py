@@ -36,7 +36,7 @@ class _UnrolledRun(Run):
 
 
 def unrolled(source: Run, program: Program) -> Run:
-    """Its memory follows `counts_of(program).rows`."""
+    """Its memory follows the most of the program's spans, pairs and turns."""
     return _UnrolledRun(source.directory, source.manifest, _Unroller(program).tables)
 
 

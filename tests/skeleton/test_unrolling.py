@@ -88,8 +88,6 @@ def test_the_counts_are_those_of_the_unrolled_tables(lab, seed):
     program = read_program(stored)
     counts, traffic = counts_of(program), traffic_of(program)
 
-    is_call = unrolled.table("paths")["kind"].to_numpy() == "mpi"
-    assert counts.calls == is_call[unrolled.table("spans")["path"].to_numpy()].sum()
     assert [counts.spans, counts.messages, counts.parts, counts.pairs] == [
         unrolled.row_count(table) for table in ("spans", "messages", "collectives", "peer_bytes")
     ]
@@ -105,7 +103,7 @@ def test_a_trillion_repeats_are_counted_without_unrolling():
     counts = counts_of(s.program())
 
     assert (counts.messages, counts.pairs) == (1000 * 10**12, 100 * 10 * 10 * 10**12)
-    assert counts.calls == 1000 * (4 * 10**12 + 2)
+    assert counts.spans == 1000 * (4 * 10**12 + 2)
 
 
 def test_what_one_repeat_starts_the_next_one_waits_for(lab):
