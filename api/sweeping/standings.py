@@ -24,7 +24,10 @@ def with_standings(results: pa.Table) -> pa.Table:
         best = min(rivals, key=rivals.__getitem__)
         close = {run for run in rivals if run != best and within_error(rivals[run], rivals[best])}
         best_ns |= dict.fromkeys(rivals, rivals[best].elapsed_ns)
-        too_close |= {run: run in close for run in rivals} | {best: bool(close)}
+        too_close |= {
+            run: bool(close) and (run in close or each.elapsed_ns == rivals[best].elapsed_ns)
+            for run, each in rivals.items()
+        }
     for name, by_run, kind in (("best_ns", best_ns, pa.int64()), ("too_close", too_close, pa.bool_())):
         column = pa.array([by_run.get(point["run"]) for point in points], kind)
         results = results.set_column(results.schema.get_field_index(name), name, column)

@@ -128,6 +128,15 @@ def test_points_within_their_errors_of_the_best_are_a_tie(lab):
     assert "precision=exact" in done.stderr
 
 
+def test_exact_points_as_fast_as_the_best_share_its_tie(lab):
+    axes = '[axes]\nprecision = ["exact", "2%"]\ndetail = ["full", "summary"]'
+
+    found = sweep(lab, LONE + "ranks = 2\n[set]\nsize_bytes = 984\n" + axes)
+
+    assert found["elapsed_ns"] == [2_000] * 4
+    assert found["too_close"] == [True] * 4
+
+
 def test_a_dask_worker_is_sent_each_skeleton(lab, tmp_path_factory):
     if not can_hide_folders(lab.directory):
         pytest.skip("this machine allows no mount namespaces")
