@@ -11,6 +11,7 @@ from ..store.phases import PhaseRules, check_rules
 from ..store.run import Run
 from .arguments import PathLike, RunLike, Settings, StoreLike, find_runs
 from .border import public
+from .mixed_up_keys import refuse_parameters, tell_of_fixed_jitter
 from .reporter import SILENT, Reporter
 
 _MOST_SEEDS = 1_000
@@ -35,6 +36,8 @@ def replay(
     """
     store, names = find_runs(run, store)
     [prediction] = prepare(store, names, [platform], settings, phases or {}, allow_incomplete)
+    if "seed" in prediction.scenario.settings:
+        tell_of_fixed_jitter([prediction.source], reporter)
     return store_replay(store, prediction, name, reporter)
 
 
@@ -65,6 +68,8 @@ def compare(
             raise TracewindError(f"--seeds {_NEEDS_A_PLATFORM}")
         return compare_runs([store.open(name) for name in names], phases)
     predictions = prepare(store, names, platforms, settings, phases or {}, allow_incomplete)
+    if seeds > 1 or "seed" in (settings or {}):
+        tell_of_fixed_jitter((prediction.source for prediction in predictions), reporter)
     replays = [
         [store_replay(store, seeded, None, reporter) for seeded in prediction.under_seeds(seeds)]
         for prediction in predictions
@@ -90,9 +95,11 @@ def prepare(
     allow_incomplete: bool,
 ) -> list[Prediction]:
     """Checks all inputs, so that no mistake comes to light only after slow work."""
+    sources = [source_of(store, store.open(run)) for run in runs]
+    for source in sources:
+        refuse_parameters(source, settings)
     scenario = Scenario.from_settings(settings or {})
     machines = [load_platform(platform) for platform in platforms]
-    sources = [source_of(store, store.open(run)) for run in runs]
     for source in sources:
         check_replayable(source, allow_incomplete=allow_incomplete)
     check_rules(phases, (source.table("paths") for source in sources))

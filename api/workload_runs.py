@@ -8,6 +8,7 @@ from ..capture import record
 from ..convert import READER
 from ..datasets.workloads import WORKLOADS, Job, Parameter, Workload, find_workload
 from ..datasets.workloads.programs import WRONG_ANSWER_STATUS, Program
+from ..datasets.workloads.workload import Form
 from ..store.catalog import Draft
 from ..store.errors import ProgramFailedError, TracewindError
 from ..store.memory import available_bytes
@@ -17,6 +18,7 @@ from ..store.tabular import Rows
 from ..store.units import counted, format_size
 from .arguments import PathLike, Settings, StoreLike, store_at
 from .border import public
+from .mixed_up_keys import refuse_scenario_keys
 from .recording import store_recording
 from .reporter import SILENT, Reporter
 
@@ -66,7 +68,7 @@ def run_workload(
 
     `settings` holds the workload's parameters. A wrong answer raises `ProgramFailedError`, and stores nothing.
     """
-    job = find_workload(workload).job(ranks, settings, "real")
+    job = _job(workload, ranks, settings, "real")
     program = job.workload.program
     assert program is not None
     _check_memory(job, program)
@@ -83,9 +85,15 @@ def synthesize_workload(
 
     `settings` holds the workload's parameters, and `jitter` and `seed`.
     """
-    job = find_workload(workload).job(ranks, settings)
+    job = _job(workload, ranks, settings, "skeleton")
     with store_at(store).draft(name) as draft:
         return job.skeleton().store(draft, job.provenance)
+
+
+def _job(name: PathLike, ranks: int, settings: Settings, form: Form) -> Job:
+    workload = find_workload(name)
+    refuse_scenario_keys(workload, settings)
+    return workload.job(ranks, settings, form)
 
 
 def _parameter_row(workload: Workload, parameter: Parameter) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from ...store.errors import TracewindError
 from ...store.phases import PhaseRules, check_rules
 from ...store.run import Run
 from ..arguments import PathLike, Settings
+from ..mixed_up_keys import refuse_parameters
 from ..predicting import source_of
 
 DEFAULT_PLATFORM = "fattree"
@@ -42,6 +43,7 @@ def choose_setting(
     if not is_asked and (obstacle := _obstacle(store, run)):
         return Setting(False, [*notes, f"No remedy was tried, so the stakes are estimates. {obstacle}"])
     source = source_of(store, run)
+    refuse_parameters(source, settings)
     check_replayable(source, allow_incomplete=allow_incomplete)
     settings = {**manifest.provenance.get("scenario", {}), **(settings or {})}
     stored_rules = dict(manifest.provenance.get("phases", ()))

@@ -31,6 +31,7 @@ def written(lab, text):
     [
         ("hallo", 4, {}, "no workload 'hallo'. Did you mean 'halo'"),
         ("halo", 4, {"widht": 3}, "no parameter 'widht'. Did you mean 'width'"),
+        ("halo", 4, {"routing": "valiant"}, "'routing' is a scenario key.* give it to `tracewind replay`"),
         ("halo", 0, {}, "ranks must be from 1"),
         ("halo", 4, {"width": 0}, "In width=0: .* from 1 to"),
         ("halo", 4, {"nx": 2.5}, "In nx=2.5: .* whole number"),
@@ -53,6 +54,26 @@ def test_bad_input_is_refused_with_a_remedy(lab, workload, ranks, settings, comp
         api.synthesize_workload(workload, ranks, name="run", settings=settings, store=lab.store)
 
     assert lab.leftovers() == []
+
+
+@pytest.mark.parametrize("verb", [api.replay, api.compare, api.analyze])
+@pytest.mark.parametrize(("key", "made_with"), [("jitter", "0%"), ("width", "20"), ("steps", "1")])
+def test_a_parameter_given_to_a_replay_is_sent_back_to_the_workload(lab, verb, key, made_with):
+    run = api.synthesize_workload("halo", 4, name="run", store=lab.store)
+
+    with pytest.raises(
+        api.TracewindError, match=f"made with {key}={made_with}.* synth` and --set {key}=1[.]"
+    ):
+        verb(run, "torus", settings={key: 1}, store=lab.store)
+
+
+@pytest.mark.parametrize(("jitter", "is_told"), [("20%", True), ("0%", False)])
+def test_seeds_of_a_replay_are_said_to_leave_the_jitter(lab, jitter, is_told):
+    api.synthesize_workload("halo", 4, name="run", settings={"jitter": jitter}, store=lab.store)
+
+    done = lab.cli("compare", "run", "--platform", "torus", "--seeds", 3)
+
+    assert ("leave the jitter as it is" in done.stderr) == is_told
 
 
 @pytest.mark.parametrize("key", ["jitter", "seed", "compute"])
