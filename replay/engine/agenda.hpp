@@ -21,7 +21,7 @@ class Agenda {
   bool empty() const { return soon_.empty() && later_.empty(); }
 
   double next_s() {
-    if (soon_.size() <= kForesight && !later_.empty()) sort_more();
+    while (soon_.size() <= kForesight && !later_.empty()) sort_more();
     return soon_.empty() ? kNever : soon_.back().time_s;
   }
   // These two follow `next_s`. The first is null past the last event.
@@ -49,11 +49,11 @@ class Agenda {
     later_[hole] = event;
   }
 
-  // Forgets all events. Those pushed next cost nothing until the first is asked for.
-  void clear() {
+  // Forgets all events. Those that are pushed next for after `horizon_s` cost nothing until one is asked for.
+  void clear(double horizon_s) {
     soon_.clear();
     later_.clear();
-    rungs_.assign(1, {earliest_possible(), 0});
+    rungs_ = {{first_at(horizon_s), 0}, {first_at(-kNever), 0}};
   }
 
  private:
@@ -66,9 +66,9 @@ class Agenda {
     size_t first;
   };
 
-  static Event earliest_possible() {
+  static Event first_at(double time_s) {
     Event event{};
-    event.time_s = -kNever;
+    event.time_s = time_s;
     return event;
   }
 

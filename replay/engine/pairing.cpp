@@ -1,5 +1,6 @@
 #include "replay/engine/pairing.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "platforms/topology/dice.hpp"
@@ -43,8 +44,10 @@ double Pairing::close(std::vector<Side>& sides, size_t first, double from_s) {
   return overhead_s;
 }
 
+// Two ranks mostly send to each other, so both directions share a line of the cache.
 size_t Pairing::AddressHash::operator()(const Address& address) const {
-  const uint64_t ranks = (static_cast<uint64_t>(address.sender) << 32) + address.receiver;
+  const auto [low, high] = std::minmax(address.sender, address.receiver);
+  const uint64_t ranks = (static_cast<uint64_t>(low) << 32) + high;
   return platforms::scrambled(ranks + (address.channel * platforms::kGoldenRatio));
 }
 

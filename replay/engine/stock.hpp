@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "replay/engine/cache.hpp"
+
 namespace tracewind::replay {
 
 // Objects that are used again, so that their memory follows the most in use at once. They never move, and
@@ -18,6 +20,7 @@ class Stock {
     }
     Item& item = *spare_.back();
     spare_.pop_back();
+    if (!spare_.empty()) prefetch(spare_.back(), sizeof(Item));
     return item;
   }
 

@@ -124,9 +124,11 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
 void BatchedNetwork::solve(double now_s) {
   const double tolerated = kUnsettledPerPrecision * precision_ * static_cast<double>(flows_.count());
   const double changed_s = cadence_.mean_change_s(now_s);
+  const double horizon_s =
+      now_s + (2 * (now_s - std::exchange(solved_s_, now_s)));  // past the next solve, likely
   bool is_settled = false;
   for (int pass = 0; pass < cadence_.affordable_passes() && !is_settled; ++pass) {
-    ends_.clear();
+    ends_.clear(horizon_s);
     trunks_.find_limits();
     flows_.sweep([&](platforms::LinkId link) { levels_.prefetch_level(link); },
                  [&](DrainingFlow& flow, Crossings crossings, DrainingFlows::Handle handle) {

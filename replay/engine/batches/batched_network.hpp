@@ -69,6 +69,7 @@ class BatchedNetwork final : public Network {
 
   Traffic& traffic_;
   double precision_;
+  double solved_s_ = 0;
   Cadence cadence_;
   LinkLevels levels_;
   Trunks trunks_;

@@ -115,8 +115,9 @@ void schedule_by_size(Schedule& schedule, CollectiveOp op, const Sizes& sizes) {
 
 }  // namespace
 
+// SMPI runs its own algorithms. Where their transfers are only to be counted, ours stand in.
 void write_schedule(Schedule& schedule, CollectiveOp op, const Choice* choice, const Sizes& sizes) {
-  if (choice == nullptr) {
+  if (choice == nullptr || choice->is_smpi) {
     schedule_by_size(schedule, op, sizes);
   } else {
     algorithm_menu()[choice->algorithm].write(schedule, sizes, choice->radix);

@@ -76,8 +76,7 @@ void Traffic::shorten_chain(const Transfer& transfer) const {
 }
 
 // Those that serve both directions of a pair have negative numbers.
-std::optional<int64_t> Traffic::connection_of(const Transfer& transfer) const {
-  if (messaging_.delivery == Delivery::kConcurrent) return std::nullopt;
+int64_t Traffic::number_connection(const Transfer& transfer) const {
   const auto ranks = static_cast<int64_t>(ranks_.size());
   if (messaging_.delivery == Delivery::kInOrder || !transfer.is_eager)
     return (transfer.sender * ranks) + transfer.receiver;

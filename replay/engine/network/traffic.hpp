@@ -36,7 +36,10 @@ class Traffic {
   void note_activity(double now_s) { last_activity_s_ = now_s; }
 
   // Flows on the same one drain one after another.
-  std::optional<int64_t> connection_of(const Transfer& transfer) const;
+  std::optional<int64_t> connection_of(const Transfer& transfer) const {
+    if (messaging_.delivery == Delivery::kConcurrent) return std::nullopt;
+    return number_connection(transfer);
+  }
 
   LinkLoadRow& load_of(platforms::LinkId link) { return results_.links[link]; }
   // What a flow lost while this link was its bottleneck.
@@ -72,6 +75,7 @@ class Traffic {
     int64_t left_ns_ = kMostDelayNs;
   };
 
+  int64_t number_connection(const Transfer& transfer) const;
   void shorten_chain(const Transfer& transfer) const;
   void count_flow(int32_t rank, int change, double now_s);
   void add_to_totals(const Transfer& transfer, int64_t duration_ns, int64_t ideal_ns);

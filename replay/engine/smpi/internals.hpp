@@ -1,5 +1,4 @@
-// What running SMPI's algorithms needs and SimGrid's installed headers lack. Its library exports these, alike
-// from 3.32 to 4.1.
+// What SimGrid's installed headers lack. Its library exports these, alike from 3.32 to 4.1.
 #pragma once
 
 #include <xbt/sysdep.h>
@@ -23,6 +22,16 @@ namespace colls {
 std::vector<s_mpi_coll_description_t>* get_smpi_coll_descriptions(const std::string& name);
 void set_bcast(const std::string& name);
 }  // namespace colls
+
+// What MPI_Isend and the like come down to, and what SMPI's own replay calls. Each wrapper would ask the
+// system for the CPU time twice, to measure a program that is not there.
+class Request {
+ public:
+  static MPI_Request isend(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm);
+  static MPI_Request issend(const void* buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm);
+  static MPI_Request irecv(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm);
+  static int wait(MPI_Request* request, MPI_Status* status);
+};
 
 class ActorExt {
  public:

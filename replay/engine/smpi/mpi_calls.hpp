@@ -8,7 +8,7 @@
 #include <new>
 #include <vector>
 
-#include "replay/engine/smpi/compat.hpp"
+#include "replay/engine/smpi/internals.hpp"
 #include "replay/engine/transfer.hpp"
 
 namespace tracewind::replay {
@@ -24,7 +24,7 @@ class MpiCalls {
     MPI_Request receive = MPI_REQUEST_NULL;
   };
 
-  explicit MpiCalls(size_t ranks) : tags_(ranks) {
+  explicit MpiCalls(size_t ranks) : tags_(ranks), ended_(ranks) {
     if (buffer_ == MAP_FAILED) throw std::bad_alloc();
   }
   MpiCalls(const MpiCalls&) = delete;
@@ -44,16 +44,23 @@ class MpiCalls {
   }
 
   void send(const Transfer& transfer, Handles& handles) const {
-    const auto call = transfer.is_eager ? MPI_Isend : MPI_Issend;
-    call(buffer_, count(transfer), MPI_BYTE, transfer.receiver, handles.tag, MPI_COMM_WORLD, &handles.send);
+    const auto call = transfer.is_eager ? Smpi::isend : Smpi::issend;
+    handles.send = call(buffer_, count(transfer), MPI_BYTE, transfer.receiver, handles.tag, MPI_COMM_WORLD);
   }
   void receive(const Transfer& transfer, Handles& handles) const {
-    MPI_Irecv(buffer_, count(transfer), MPI_BYTE, transfer.sender, handles.tag, MPI_COMM_WORLD,
-              &handles.receive);
+    handles.receive =
+        Smpi::irecv(buffer_, count(transfer), MPI_BYTE, transfer.sender, handles.tag, MPI_COMM_WORLD);
   }
-  static void wait(MPI_Request& request) { MPI_Wait(&request, MPI_STATUS_IGNORE); }
+
+  void note_ended(int32_t rank, MPI_Request request) { ended_[rank].push_back(request); }
+  void wait_for_ended(int32_t rank) {
+    for (MPI_Request& request : ended_[rank]) Smpi::wait(&request, MPI_STATUS_IGNORE);
+    ended_[rank].clear();
+  }
 
  private:
+  using Smpi = simgrid::smpi::Request;
+
   struct Tags {
     int count = 0;
     std::vector<int> free;
@@ -66,6 +73,7 @@ class MpiCalls {
   // SMPI refuses null buffers. This one is address space only, and any touch of it would fault.
   void* buffer_ = mmap(nullptr, kMostBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   std::vector<Tags> tags_;
+  std::vector<std::vector<MPI_Request>> ended_;  // by rank
 };
 
 }  // namespace tracewind::replay

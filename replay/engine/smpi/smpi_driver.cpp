@@ -1,9 +1,10 @@
-// Each actor is its rank's progress engine: it makes the MPI calls that the interpreter asks for, and calls
-// MPI_Wait once a request's flow has ended. So it never blocks in MPI, and one rank can have many things
-// under way.
+// Each actor is its rank's progress engine: it posts the sends and receives that the interpreter asks for,
+// and waits for a request only after its flow has ended. So it never blocks in MPI, and one rank can have
+// many things under way.
 //
 // Actors take turns, in the order of one queue of calls. SMPI's flows carry no tag, and this way the flow
-// that starts is always that of the call being made.
+// that starts is always that of the call being made. A turn costs more than a call, so a wait, which takes no
+// time, is left to the actor's next turn.
 #include "replay/engine/smpi/smpi_driver.hpp"
 
 #include <algorithm>
@@ -72,9 +73,9 @@ class SmpiDriver final : public Driver {
     Step step;
     Envelope* envelope;
 
+    bool needs_actor() const { return step == Step::kSend || step == Step::kReceive; }
     int32_t rank() const {
-      return step == Step::kSend || step == Step::kFinishSend ? envelope->transfer->sender
-                                                              : envelope->transfer->receiver;
+      return step == Step::kSend ? envelope->transfer->sender : envelope->transfer->receiver;
     }
   };
 
@@ -87,13 +88,20 @@ class SmpiDriver final : public Driver {
   void serve(int rank) {
     if (rank == 0 && deputies_) deputies_->start_actors();
     for (turns_[rank]->acquire(); !is_over_; turns_[rank]->acquire()) {
-      while (!calls_.empty() && calls_.front().rank() == rank) {
-        const Call call = calls_.front();
-        calls_.pop_front();
-        make(call.step, *call.envelope);
-      }
+      mpi_.wait_for_ended(rank);
+      make_calls_as(rank);
       is_turn_taken_ = false;
       pass_turn();
+    }
+    mpi_.wait_for_ended(rank);
+  }
+
+  // Up to the first that only another rank's actor can make.
+  void make_calls_as(int32_t rank) {
+    while (!calls_.empty() && (!calls_.front().needs_actor() || calls_.front().rank() == rank)) {
+      const Call call = calls_.front();
+      calls_.pop_front();
+      make(call.step, *call.envelope);
     }
   }
 
@@ -108,10 +116,10 @@ class SmpiDriver final : public Driver {
     if (step == Step::kSend) mpi_.send(*envelope.transfer, envelope.handles);
     if (step == Step::kReceive) mpi_.receive(*envelope.transfer, envelope.handles);
     if (step == Step::kFinishSend || (step == Step::kSend && envelope.transfer->is_eager)) {
-      MpiCalls::wait(envelope.handles.send);
+      mpi_.note_ended(envelope.transfer->sender, envelope.handles.send);
       close_side(envelope).complete_send();
     } else if (step == Step::kFinishReceive || (step == Step::kReceive && envelope.has_arrived)) {
-      MpiCalls::wait(envelope.handles.receive);
+      mpi_.note_ended(envelope.transfer->receiver, envelope.handles.receive);
       close_side(envelope).complete_receive();
     }
   }
@@ -168,6 +176,7 @@ class SmpiDriver final : public Driver {
       for (Waiter* waiter : std::exchange(settling_, {})) waiter->resume();
     }
     timers_.fire(now_s);
+    make_calls_as(kNone);
     pass_turn();
   }
 
