@@ -85,7 +85,7 @@ class RunSummary:
     @property
     def caveat(self) -> str:
         """That it is approximate or a summary, in words; empty if it is neither."""
-        approximate = [f"approximate, within {format_share(self.precision)}"] if self.precision else []
+        approximate = [f"approximate, by about {format_share(self.precision)}"] if self.precision else []
         return "; ".join(approximate + ["a summary"] * (self.detail == "summary"))
 
     @property

@@ -17,7 +17,8 @@ MOST_TRANSFERS_KEPT = 2_500_000
 MOST_UNROLLED_ROWS = 12_000_000
 # Each transfer changes the exact rates of a share of all the others in flight, of which each rank has a few.
 MOST_EXACT_WORK = 4_096 * 500_000
-DEFAULT_PRECISION = 0.01
+DEFAULT_PRECISION, COARSE_PRECISION = 0.01, 0.03
+MOST_TRANSFERS_BY_DEFAULT_PRECISION = 100_000_000  # which take up to an hour
 
 
 @dataclass(frozen=True)
@@ -86,13 +87,16 @@ def choose_method(scenario: Scenario, size: Size, *, needs_rows: bool) -> Method
     driver = scenario.engine
     if driver == "auto":
         driver = "smpi" if size.ranks <= MOST_SMPI_RANKS else "direct"
-    precision = scenario.precision
-    if precision is None:
-        is_exact = scenario.solver == "simgrid" or size.ranks * size.transfers <= MOST_EXACT_WORK
-        precision = 0.0 if is_exact else DEFAULT_PRECISION
+    precision = _affordable_precision(scenario, size) if scenario.precision is None else scenario.precision
     if scenario.detail != "auto":
         return Method(driver, precision, scenario.detail == "full")
     # A recording has its rows already, but a skeleton would be unrolled for them.
     unrolled_rows = max(size.spans, size.pairs, size.turns) if size.is_of_skeleton else 0
     is_small = size.transfers <= MOST_TRANSFERS_KEPT and unrolled_rows <= MOST_UNROLLED_ROWS
     return Method(driver, precision, is_small or needs_rows)
+
+
+def _affordable_precision(scenario: Scenario, size: Size) -> float:
+    if scenario.solver == "simgrid" or size.ranks * size.transfers <= MOST_EXACT_WORK:
+        return 0.0
+    return DEFAULT_PRECISION if size.transfers <= MOST_TRANSFERS_BY_DEFAULT_PRECISION else COARSE_PRECISION

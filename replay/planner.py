@@ -35,6 +35,7 @@ class Job:
             "precision": self.method.precision,
             "keeps_rows": self.keeps_rows,
             "expected_transfers": self.size.transfers,
+            "rounds": self.size.rounds,
             **(self.plan.settings if isinstance(self.plan, NativePlan) else {}),
         }
 

@@ -35,6 +35,11 @@ class Size:
     def is_of_skeleton(self) -> bool:
         return self.turns > 0
 
+    @property
+    def rounds(self) -> float:
+        """About how many of its transfers follow one another."""
+        return self.transfers / max(self.most_in_flight, 1)
+
     def counted_in(self, tables: dict[str, Columns]) -> "Size":
         """With the transfers of a plan."""
         from ._engine import census

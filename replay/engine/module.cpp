@@ -83,7 +83,7 @@ nb::dict simulate(const nb::dict& tables, const nb::dict& settings) {
   Progress progress(print_progress);
   progress.expect(nb::cast<double>(settings["expected_transfers"]));
   Traffic traffic(*fabric, plan, results, progress);
-  std::unique_ptr<Network> network = make_network(traffic, precision);
+  std::unique_ptr<Network> network = make_network(traffic, precision, nb::cast<double>(settings["rounds"]));
   Driver& driver = make_driver(settings, plan, traffic, *network);
   nb::dict found;
   if (is_skeleton(tables)) {

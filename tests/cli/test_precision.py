@@ -63,7 +63,7 @@ def test_the_command_says_so_and_how_to_settle_it(module_lab, names):
         ["third", "~1.200", "+20.00%"],
         ["fourth", "~1.210", "+21.00%"],
     ]
-    assert text.count("(approximate, within 1%)") == 4
+    assert text.count("(approximate, by about 1%)") == 4
     assert "third and fourth cannot be told apart." in text
     assert "--set precision=exact" in text
 

@@ -37,6 +37,7 @@ def prediction(run, **settings):
         (30_001, 1, {}, ("direct", 0, "full")),
         (100_000, 25, {}, ("direct", 0.01, "full")),
         (100_000, 26, {}, ("direct", 0.01, "summary")),
+        (100_000, 1_001, {}, ("direct", 0.03, "summary")),
         (100_000, 26, {"precision": "exact", "detail": "full"}, ("direct", 0, "full")),
         (100_000, 26, {"fail": "0@1us"}, ("direct", 0.01, "full")),
         (20_000, 200, {"solver": "simgrid"}, ("smpi", 0, "summary")),

@@ -1,34 +1,19 @@
 #include "replay/engine/batches/batched_network.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 namespace tracewind::replay {
 namespace {
 
-// benchmarks/precision.py shows that these keep the elapsed time within the precision.
-constexpr double kBatchPerPrecision = 3;
-constexpr double kUnsettledPerPrecision = 1;
-
+constexpr double kUnsettledPerBatch = 1.0 / 3;
 constexpr int64_t kFewRemoved = 4096;
-
-// In small batches the error grows like their share, and in large ones like its square.
-double batch_share(double precision) {
-  constexpr double kSmall = 0.01;
-  return kBatchPerPrecision * std::min(precision, std::sqrt(precision * kSmall));
-}
 
 }  // namespace
 
-BatchedNetwork::BatchedNetwork(Traffic& traffic, double precision)
-    : traffic_(traffic),
-      precision_(precision),
-      cadence_(batch_share(precision)),
-      levels_(traffic),
-      trunks_(levels_),
-      flows_(traffic.ranks()) {}
+BatchedNetwork::BatchedNetwork(Traffic& traffic, double batch_share)
+    : traffic_(traffic), cadence_(batch_share), levels_(traffic), trunks_(levels_), flows_(traffic.ranks()) {}
 
 void BatchedNetwork::start(Transfer& transfer, double now_s) {
   traffic_.begin(transfer, now_s, passage_);
@@ -122,7 +107,7 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
 }
 
 void BatchedNetwork::solve(double now_s) {
-  const double tolerated = kUnsettledPerPrecision * precision_ * static_cast<double>(flows_.count());
+  const double tolerated = kUnsettledPerBatch * cadence_.share() * static_cast<double>(flows_.count());
   const double changed_s = cadence_.mean_change_s(now_s);
   const double horizon_s =
       now_s + (2 * (now_s - std::exchange(solved_s_, now_s)));  // past the next solve, likely

@@ -34,6 +34,7 @@ class Cadence {
     batch_ = {};
   }
 
+  double share() const { return share_; }
   double due_s() const { return due_s_; }
   double mean_change_s(double now_s) const {
     return batch_.changes == 0 ? now_s : batch_.first_s + (batch_.delays_s / batch_.changes);

@@ -10,7 +10,7 @@ namespace tracewind::replay {
 namespace {
 
 void run_burst(std::vector<Transfer>& transfers, Traffic& traffic, double precision) {
-  const std::unique_ptr<Network> network = make_network(traffic, precision);
+  const std::unique_ptr<Network> network = make_network(traffic, precision, /*rounds=*/1);
   for (Transfer& transfer : transfers) network->start(transfer, 0);
   std::vector<Transfer*> arrived;
   for (double now_s = 0; arrived.size() < transfers.size(); network->advance(now_s, arrived)) {

@@ -23,7 +23,8 @@ class Network {
   virtual void advance(double now_s, std::vector<Transfer*>& arrived) = 0;
 };
 
-// `precision` is the share by which the elapsed time may be off. With 0 the rates are exact.
-std::unique_ptr<Network> make_network(Traffic& traffic, double precision);
+// `precision` is the share by which the elapsed time may be off. With 0 the rates are exact. `rounds` is
+// about how many flows follow one another.
+std::unique_ptr<Network> make_network(Traffic& traffic, double precision, double rounds);
 
 }  // namespace tracewind::replay
