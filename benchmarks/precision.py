@@ -1,7 +1,7 @@
 """The error of batched rates, against exact ones in the same run.
 
 Run from the checkout: .venv/bin/python -m benchmarks.precision [large|small|hard]... [--precision SHARE]...
-`large` has the atmosphere codes at sizes where exact rates take up to a minute or so, `small` has them at a few
+`large` has the atmosphere codes at sizes where exact rates take up to some minutes, `small` has them at a few
 hundred ranks under several seeds, and `hard` has programs that were written to mislead the batches.
 """
 
@@ -21,7 +21,7 @@ MACHINES = ("torus-m", "fattree-m", "dragonfly-mm")
 ALGORITHMS = {"halo": {}, "transpose": {"alltoall": "ring-4"}, "gcr": {"allreduce": "recursive-4"}}
 LARGE_RANKS = {  # on each of MACHINES
     "halo": (40_000, 390_625, 390_625),
-    "transpose": (2_500, 10_000, 10_000),
+    "transpose": (2_500, 10_000, 4_900),
     "gcr": (16_384, 65_536, 65_536),
 }
 SMALL_RANKS, SEEDS = 400, 3
@@ -77,6 +77,9 @@ def hard() -> Iterator[Case]:
     for program in (long_among_short, short_among_long):
         make = partial(api.store_skeleton, program())
         yield from (Case(program.__name__, make, platform, {}) for platform in MACHINES[:2])
+    for jitter in ("20.1%", "20.5%"):  # beside `large`, they show how far the exact time moves by itself
+        case = atmosphere("transpose", 10_000, "fattree-m", jitter=jitter)
+        yield case._replace(title=f"ring-4, jitter {jitter}")
     for jitter in ("0%", "0.01%", "0.1%"):
         case = atmosphere("transpose", 300, "dragonfly-mm", jitter=jitter, compute="0s")
         yield case._replace(title=f"ring-1, jitter {jitter}", settings={"alltoall": "ring-1"})

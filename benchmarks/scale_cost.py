@@ -2,7 +2,7 @@
 
 Run from the checkout: .venv/bin/python -m benchmarks.scale_cost [--most-ranks N] [--messages N] [-o FILE.svg]
 The cost is the CPU time of `workload synth` and `replay`, results stored, with sizes and computation jittered by 20%.
-A small machine repeats its step until it has sent enough messages that start-up does not count.
+A small machine repeats its step until it has sent enough messages that start-up counts little.
 """
 
 import argparse
@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from benchmarks.contenders import Outcome, synthesise_and_replay
 from benchmarks.drawing import draw_line, finish, panels, save
-from benchmarks.scale import JITTER, LARGE, PRECISION, halo_parameters
+from benchmarks.scale import JITTER, LARGE, halo_parameters
 from tests.support.files import ROOT
 
-SETTINGS = {"engine": "direct", "detail": "summary", "precision": PRECISION, "allreduce": "recursive-4"}
+SETTINGS = {"engine": "direct", "detail": "summary", "allreduce": "recursive-4"}
 
 
 class Work(NamedTuple):
@@ -26,12 +26,13 @@ class Work(NamedTuple):
     sides: tuple[int, ...]
     parameters: Callable[[int], Mapping[str, object]]
     messages_per_rank: Callable[[int], float]  # in a step
+    messages_at_once: int  # of a rank
 
 
 WORKS = {
     # Each rank holds what it does at a million, so that the messages stay the same and only their routes change.
-    "halo": Work((30, 100, 300, 1_000), lambda side: halo_parameters(side, side), lambda side: 6),
-    "gcr": Work((32, 128, 256, 1_024), lambda side: {"allreduces": 1}, lambda side: 3 * math.log2(side)),
+    "halo": Work((30, 100, 300, 1_000), lambda side: halo_parameters(side, side), lambda side: 6, 6),
+    "gcr": Work((32, 128, 256, 1_024), lambda side: {"allreduces": 1}, lambda side: 3 * math.log2(side), 3),
 }
 Curves = dict[str, dict[int, Outcome]]  # by platform and ranks
 
@@ -47,6 +48,11 @@ MEASURES: dict[str, tuple[str, Callable[[Outcome], float]]] = {
 }
 
 
+def precision_of_like_batches(rounds: float) -> str:
+    """More rounds get smaller batches, which would make the small machines look dear. See docs/precision.md."""
+    return f"{min(max(math.sqrt(rounds / 10), 1), 3):.3f}%"
+
+
 def measured(store: Path, workload: str, options: argparse.Namespace) -> Curves:
     work, curves = WORKS[workload], {platform: {} for platform in LARGE}
     for platform in LARGE:
@@ -54,7 +60,9 @@ def measured(store: Path, workload: str, options: argparse.Namespace) -> Curves:
             ranks = side**2
             steps = max(round(options.messages / ranks / work.messages_per_rank(side)), 1)
             parameters = {**work.parameters(side), "steps": steps, "jitter": JITTER}
-            outcome = synthesise_and_replay(store, workload, ranks, parameters, platform, SETTINGS)
+            rounds = steps * work.messages_per_rank(side) / work.messages_at_once
+            settings = SETTINGS | {"precision": precision_of_like_batches(rounds)}
+            outcome = synthesise_and_replay(store, workload, ranks, parameters, platform, settings)
             curves[platform][ranks] = outcome
             figures = "".join(f"{figure(outcome):12.3f}" for _, figure in MEASURES.values())
             print(
@@ -82,7 +90,7 @@ def main(scratch: Path) -> None:
     )
     parser.add_argument("--workload", action="append", choices=WORKS, help="by default both")
     parser.add_argument("--most-ranks", type=int, default=2**20)
-    parser.add_argument("--messages", type=int, default=6_000_000, help="about the fewest that a point sends")
+    parser.add_argument("--messages", type=int, default=2_000_000, help="about the fewest that a point sends")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs" / "scale-cost.svg")
     options = parser.parse_args()
     headings = f"{'ranks':>10}{'messages':>12}{'CPU s':>8}{'peak MB':>9}{'us/message':>12}{'links':>12}{'us/link':>12}"

@@ -1,6 +1,7 @@
 """Real calibrations, of networks whose rate the kernel sets. The tolerances allow for a busy machine."""
 
 import json
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -27,10 +28,21 @@ def make():
         yield entered
 
 
+def calibrate(lab, *arguments):
+    """Again, as it advises, where it finds that the machine's load disturbed its streams."""
+    for _ in range(3):
+        result = lab.cli("platform", "calibrate", "--force", *arguments)
+        if not re.search(
+            "bandwidth is (uncertain|too low)", " ".join((result.stdout + result.stderr).split())
+        ):
+            break
+    return result.stdout
+
+
 def test_three_ranks_on_a_limited_loopback_share_one_half_duplex_medium(lab, make):
     launcher = make(limited_loopback(BITS_PER_S)).launcher(3)
 
-    found = json.loads(lab.cli("platform", "calibrate", "-o", "lo.xml", "--json", "--", *launcher).stdout)
+    found = json.loads(calibrate(lab, "-o", "lo.xml", "--json", "--", *launcher))
 
     network = found["network"]
     assert 0.6 < network["bytes_per_s"] / PAYLOAD_BYTES_PER_S < 1.05
@@ -45,7 +57,7 @@ def test_a_cable_limited_at_each_end_is_full_duplex(lab, make):
     file = lab.directory / "cable.xml"
     file.write_text("an earlier one")
 
-    printed = lab.cli("platform", "calibrate", "-o", file, "--force", "--", *launcher).stdout
+    printed = calibrate(lab, "-o", file, "--", *launcher)
 
     [link, _] = api.route(file, 0, 1)
     assert 0.6 < link.link_class.bytes_per_s / PAYLOAD_BYTES_PER_S < 1.05
