@@ -187,6 +187,6 @@ def test_a_flow_keeps_its_random_route_whenever_it_starts(lab):
 
 def test_the_error_does_not_compound_over_a_transposition_s_rounds(lab):
     """Its second stage's rings drift apart and collide, which doubles a small error every step or two."""
-    run = api.synthesize_workload("transpose", 2_500, settings={"jitter": "20%"}, store=lab.store)
+    run = api.synthesize_workload("transpose", 2_500, name="t", settings={"jitter": "20%"}, store=lab.store)
 
     assert error_of(lab, run, "fattree-m", alltoall="ring-4", detail="summary") < 0.01
