@@ -109,8 +109,8 @@ Transfer& BatchedNetwork::end(DrainingFlows::Handle handle, double now_s) {
 void BatchedNetwork::solve(double now_s) {
   const double tolerated = kUnsettledPerBatch * cadence_.share() * static_cast<double>(flows_.count());
   const double changed_s = cadence_.mean_change_s(now_s);
-  const double horizon_s =
-      now_s + (2 * (now_s - std::exchange(solved_s_, now_s)));  // past the next solve, likely
+  // Ends that are likely to come after the next solve need no sorting.
+  const double horizon_s = now_s + (2 * (now_s - std::exchange(solved_s_, now_s)));
   bool is_settled = false;
   for (int pass = 0; pass < cadence_.affordable_passes() && !is_settled; ++pass) {
     ends_.clear(horizon_s);
